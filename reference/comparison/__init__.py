@@ -1,0 +1,1 @@
+"""Comparing and combining models: evidence, predictive criteria and weights."""

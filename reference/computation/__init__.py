@@ -1,0 +1,1 @@
+"""Computing a posterior, and judging the computation: samplers, approximations, diagnostics."""

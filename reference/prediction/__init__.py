@@ -1,0 +1,1 @@
+"""Predictive distributions and what is done with them: checks, scores and decisions."""

@@ -1,0 +1,169 @@
+"""Predictive distributions. Each object holds one distribution per observation."""
+
+from abc import abstractmethod
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy import special
+
+from reference import validation as check
+from reference.results import Result, table
+from reference.validation import Floats, Seed
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+LOG_SQRT_2PI = 0.5 * np.log(2 * np.pi)
+
+
+def normal_logpdf(y: Floats, mu: Floats, sigma: Floats) -> Floats:
+    density: Floats = (y - mu) / sigma
+    density *= density
+    density *= -0.5
+    density -= np.log(sigma) + LOG_SQRT_2PI
+    return density
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class VarianceSplit(Result):
+    """Predictive variance as E[Var(y | theta)], the noise, plus Var(E[y | theta])."""
+
+    noise: Floats
+    parameters: Floats
+
+    @property
+    def total(self) -> Floats:
+        return self.noise + self.parameters
+
+    def _title(self) -> str:
+        return "Predictive variance, by source"
+
+    def summary(self) -> "DataFrame":
+        return table({"noise": self.noise, "parameters": self.parameters, "total": self.total})
+
+
+class Predictive(Result):
+    """The interface that scores, mixtures and decisions rely on.
+
+    `y` and `q` broadcast against the observation axis, which comes last: pass one number,
+    one per observation, or a (k, 1) column to get (k, observation).
+    """
+
+    @property
+    @abstractmethod
+    def mean(self) -> Floats: ...
+
+    @property
+    @abstractmethod
+    def variance(self) -> Floats: ...
+
+    @abstractmethod
+    def _logpdf(self, y: Floats) -> Floats: ...
+
+    @abstractmethod
+    def _cdf(self, y: Floats) -> Floats: ...
+
+    @abstractmethod
+    def _sf(self, y: Floats) -> Floats: ...
+
+    @abstractmethod
+    def _quantile(self, q: Floats) -> Floats: ...
+
+    @abstractmethod
+    def _sample(self, draws: int, rng: "np.random.Generator") -> Floats: ...
+
+    @abstractmethod
+    def __len__(self) -> int: ...
+
+    @property
+    def sd(self) -> Floats:
+        return np.sqrt(self.variance)
+
+    def logpdf(self, y: ArrayLike) -> Floats:
+        return self._logpdf(self._aligned("y", y))
+
+    def cdf(self, y: ArrayLike) -> Floats:
+        return self._cdf(self._aligned("y", y))
+
+    def exceedance(self, threshold: ArrayLike) -> Floats:
+        """P(y > threshold), accurate far into the tail."""
+        return self._sf(self._aligned("threshold", threshold))
+
+    def quantile(self, q: ArrayLike) -> Floats:
+        return self._quantile(self._aligned("q", check.open_unit("q", q)))
+
+    def interval(self, level: float = 0.9) -> tuple[Floats, Floats]:
+        """The lower and upper ends of the equal-tailed interval."""
+        tail = (1 - check.open_unit("level", level)) / 2
+        return self.quantile(tail), self.quantile(1 - tail)
+
+    def sample(self, draws: int, rng: Seed) -> Floats:
+        """(draw, observation), each column from its own marginal distribution.
+
+        For replicated data sets, whose rows share parameters, use `Draws.predict`.
+        """
+        return self._sample(check.count("draws", draws), check.generator(rng))
+
+    def summary(self, level: float = 0.9) -> "DataFrame":
+        lower, upper = self.interval(level)
+        ends = {f"{50 - 50 * level:g}%": lower, f"{50 + 50 * level:g}%": upper}
+        return table({"mean": self.mean, "sd": self.sd, **ends})
+
+    def _aligned(self, name: str, values: ArrayLike) -> Floats:
+        array = check.finite(name, values)
+        if array.ndim and len(self) != 1 and array.shape[-1] not in (1, len(self)):
+            raise ValueError(
+                f"{name} must be a number or have one value per observation ({len(self)}), "
+                f"got shape {array.shape}"
+            )
+        return np.broadcast_to(array, np.broadcast_shapes(array.shape, (len(self),)))
+
+
+class StudentT(Predictive):
+    """location + scale * t(df): the exact predictive of the conjugate regression."""
+
+    def __init__(self, location: ArrayLike, scale: ArrayLike, df: float) -> None:
+        self.location = np.atleast_1d(check.finite("location", location))
+        check.require_axes("location", self.location, ("observation",))
+        self.scale = check.one_each("scale", check.finite("scale", scale), len(self), "location")
+        if self.scale.min() < 0:
+            raise ValueError(f"scale must not be negative, got {self.scale.min():g}")
+        self.df = check.positive_number("df", df)
+
+    def __len__(self) -> int:
+        return len(self.location)
+
+    @property
+    def mean(self) -> Floats:
+        return self.location if self.df > 1 else np.full(len(self), np.nan)
+
+    @property
+    def variance(self) -> Floats:
+        return self.scale**2 * (self.df / (self.df - 2) if self.df > 2 else np.inf)
+
+    def _logpdf(self, y: Floats) -> Floats:
+        z = (y - self.location) / self.scale
+        # poch is Gamma(df/2 + 1/2) / Gamma(df/2) without subtracting two huge log-gammas.
+        constant = np.log(special.poch(self.df / 2, 0.5) / np.sqrt(self.df * np.pi))
+        return np.asarray(
+            constant - np.log(self.scale) - (self.df + 1) / 2 * np.log1p(z * z / self.df)
+        )
+
+    def _cdf(self, y: Floats) -> Floats:
+        return np.asarray(special.stdtr(self.df, (y - self.location) / self.scale))
+
+    def _sf(self, y: Floats) -> Floats:
+        return np.asarray(special.stdtr(self.df, (self.location - y) / self.scale))
+
+    def _quantile(self, q: Floats) -> Floats:
+        # Inverting the t distribution is slow, and the observations usually share one level.
+        levels = q[..., :1] if (q == q[..., :1]).all() else q
+        return np.asarray(self.location + self.scale * special.stdtrit(self.df, levels))
+
+    def _sample(self, draws: int, rng: "np.random.Generator") -> Floats:
+        return self.location + self.scale * rng.standard_t(self.df, (draws, len(self)))
+
+    def _title(self) -> str:
+        return f"Student-t distribution, {self.df:g} degrees of freedom"

@@ -1,0 +1,1 @@
+"""Normal linear regression: designs, priors, the exact posterior and draws from it."""

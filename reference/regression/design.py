@@ -1,0 +1,91 @@
+"""The rows that a model was fitted to, and how new rows become the same columns."""
+
+from dataclasses import dataclass
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from reference import validation as check
+from reference.regression.formulas import Formula, Table, as_frame, require_columns
+from reference.validation import Floats
+
+Rows: TypeAlias = "Table | ArrayLike | None"
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Design:
+    """X is (observation, term) and holds any intercept column itself."""
+
+    X: Floats
+    y: Floats
+    terms: tuple[str, ...]
+    formula: Formula | None = None
+    # Set when X was a DataFrame, so that later ones are matched by name and not by position.
+    columns: tuple[Any, ...] | None = None
+
+    @classmethod
+    def from_formula(cls, formula: str, data: Table) -> "Design":
+        if not isinstance(formula, str):
+            raise TypeError("formula must be a string; for arrays use the _arrays function")
+        learnt, X, y = Formula.learn(formula, data)
+        if X.shape[1] == 0:
+            raise ValueError(f"the formula {formula!r} has no terms")
+        return cls(X, y, learnt.terms, learnt)
+
+    @classmethod
+    def from_arrays(
+        cls, X: ArrayLike, y: ArrayLike, terms: tuple[str, ...] | None = None
+    ) -> "Design":
+        columns = tuple(X.columns) if hasattr(X, "columns") else None
+        X, y = regression_arrays(X, y)
+        names = terms or columns or [f"x{j}" for j in range(X.shape[1])]
+        if len(names) != X.shape[1]:
+            raise ValueError(f"X has {X.shape[1]} columns, but there are {len(names)} terms")
+        # Copies, so that a later change to the caller's arrays cannot change the fit.
+        return cls(X.copy(), y.copy(), tuple(map(str, names)), columns=columns)
+
+    def matrix(self, new: Rows = None) -> Floats:
+        """The design matrix of `new`: a table, a matrix, one row, or the fitted rows if None."""
+        if new is None:
+            return self.X
+        rows: Any = new
+        if hasattr(rows, "keys"):
+            if self.formula is not None:
+                return self.formula.matrix(rows)
+            if self.columns is not None or isinstance(rows, dict):
+                frame, names = as_frame(rows), list(self.columns or self.terms)
+                require_columns(frame, names)
+                rows = frame[names]
+        return design_rows(rows, len(self.terms))
+
+    def response(self, new: Rows = None, y: ArrayLike | None = None) -> Floats:
+        """`y` if given, or else the response held in the table `new`, or the fitted one."""
+        if y is not None:
+            return np.atleast_1d(check.finite("y", y))
+        if new is None:
+            return self.y
+        if self.formula is None:
+            raise ValueError("this model was fitted to arrays, so new rows need their y")
+        return self.formula.outcome(as_frame(new))
+
+    def __repr__(self) -> str:
+        name = self.formula.text if self.formula else f"{len(self.terms)} terms"
+        return f"{name}, {len(self.y)} observations"
+
+
+def regression_arrays(X: ArrayLike, y: ArrayLike) -> tuple[Floats, Floats]:
+    X = check.finite("X", X, ("observation", "term"))
+    y = check.finite("y", y, ("observation",))
+    check.same_length(X=X, y=y)
+    return X, y
+
+
+def design_rows(X: ArrayLike, terms: int) -> Floats:
+    """X as (observation, term). A vector is one row, unless there is only one term."""
+    X = check.finite("X", X)
+    if X.ndim < 2:
+        X = X.reshape(-1, 1) if terms == 1 else X.reshape(1, -1)
+    if X.ndim != 2 or X.shape[1] != terms:
+        raise ValueError(f"X must have one column per term ({terms}), got shape {X.shape}")
+    return X
