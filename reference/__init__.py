@@ -4,7 +4,63 @@ Arrays of draws are (draw, observation); MCMC diagnostics take (chain, draw, ...
 Randomness comes only from an `rng` argument: a NumPy Generator or an integer seed.
 """
 
+from reference import plots, statistics
+from reference.comparison.bayes_factors import (
+    bayes_factor,
+    beta_binomial_log_marginal,
+    bic,
+    bic_log_bayes_factor,
+    log_bayes_factor,
+    posterior_probability,
+)
+from reference.comparison.cross_validation import (
+    assign_folds,
+    exact_loo,
+    exact_waic,
+    kfold,
+    refit_loo,
+)
+from reference.comparison.elpd import Elpd, waic
+from reference.comparison.psis import importance_loo, psis_loo, relative_efficiency
+from reference.comparison.ranking import compare, paired_difference
+from reference.comparison.weights import (
+    MixedModel,
+    Weights,
+    bma_weights,
+    pseudo_weights,
+    stacking_weights,
+)
+from reference.computation.autocorrelation import AR1, autocovariance
+from reference.computation.convergence import diagnose
+from reference.computation.diagnostics import (
+    ess_bulk,
+    ess_mean,
+    ess_quantile,
+    ess_tail,
+    long_run_variance,
+    mcse_mean,
+    mcse_quantile,
+    rank_normalize,
+    rhat,
+    rhat_basic,
+    split_chains,
+)
+from reference.computation.hierarchical import HierarchicalNormal, HierarchicalState
+from reference.computation.importance import importance_sampling
+from reference.computation.laplace_approximation import laplace
+from reference.computation.pareto import (
+    fit_generalized_pareto,
+    k_threshold,
+    pareto_smooth,
+    tail_length,
+)
+from reference.computation.quadrature import grid_quadrature, total_variation
+from reference.prediction.checks import predictive_check, predictive_checks
+from reference.prediction.decisions import cost_loss_decision, expected_loss
 from reference.prediction.distributions import Predictive, StudentT, VarianceSplit
+from reference.prediction.evaluation import holdout, rolling_origin, rolling_splits
+from reference.prediction.mixtures import Mixture, NormalMixture, Pooled, mix_draws
+from reference.prediction.scores import Scores, score
 from reference.prediction.thresholds import (
     averaged_exceedance,
     draws_needed,
@@ -13,29 +69,100 @@ from reference.prediction.thresholds import (
 )
 from reference.regression.conjugate import Regression, fit, fit_arrays
 from reference.regression.design import Design
-from reference.regression.draws import Draws, pointwise_loglik
+from reference.regression.draws import Draws, pointwise_loglik, variance_split
+from reference.regression.exceedance import exact_exceedance
+from reference.regression.group_variance_model import GroupVarianceModel, IndependentPrior
+from reference.regression.group_variances import fit_group_variances, fit_group_variances_arrays
 from reference.regression.normal_inverse_gamma import NormalInverseGamma
 from reference.regression.priors import chapter_prior, default_prior, diagonal_prior
 from reference.results import Estimate, ReliabilityWarning
 
 __all__ = [
+    "AR1",
     "Design",
     "Draws",
+    "Elpd",
     "Estimate",
+    "GroupVarianceModel",
+    "HierarchicalNormal",
+    "HierarchicalState",
+    "IndependentPrior",
+    "MixedModel",
+    "Mixture",
     "NormalInverseGamma",
+    "NormalMixture",
+    "Pooled",
     "Predictive",
     "Regression",
     "ReliabilityWarning",
+    "Scores",
     "StudentT",
     "VarianceSplit",
+    "Weights",
+    "assign_folds",
+    "autocovariance",
     "averaged_exceedance",
+    "bayes_factor",
+    "beta_binomial_log_marginal",
+    "bic",
+    "bic_log_bayes_factor",
+    "bma_weights",
     "chapter_prior",
+    "compare",
+    "cost_loss_decision",
     "default_prior",
+    "diagnose",
     "diagonal_prior",
     "draws_needed",
+    "ess_bulk",
+    "ess_mean",
+    "ess_quantile",
+    "ess_tail",
+    "exact_exceedance",
+    "exact_loo",
+    "exact_waic",
+    "expected_loss",
     "fit",
     "fit_arrays",
+    "fit_generalized_pareto",
+    "fit_group_variances",
+    "fit_group_variances_arrays",
+    "grid_quadrature",
+    "holdout",
+    "importance_loo",
+    "importance_sampling",
+    "k_threshold",
+    "kfold",
+    "laplace",
+    "log_bayes_factor",
+    "long_run_variance",
+    "mcse_mean",
+    "mcse_quantile",
     "mean_estimate",
+    "mix_draws",
+    "paired_difference",
+    "pareto_smooth",
+    "plots",
     "pointwise_loglik",
+    "posterior_probability",
+    "predictive_check",
+    "predictive_checks",
+    "pseudo_weights",
+    "psis_loo",
+    "rank_normalize",
+    "refit_loo",
+    "relative_efficiency",
+    "rhat",
+    "rhat_basic",
+    "rolling_origin",
+    "rolling_splits",
+    "score",
     "simulated_exceedance",
+    "split_chains",
+    "stacking_weights",
+    "statistics",
+    "tail_length",
+    "total_variation",
+    "variance_split",
+    "waic",
 ]

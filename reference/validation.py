@@ -131,3 +131,28 @@ def normal_draws(mu: ArrayLike, sigma: ArrayLike) -> tuple[Floats, Floats]:
     if sigma.shape not in ((), mu.shape, (len(mu),), (len(mu), 1)):
         raise ValueError(f"sigma must have shape {mu.shape[:1]} or {mu.shape}, got {sigma.shape}")
     return mu, sigma if sigma.ndim == 2 else np.broadcast_to(sigma, len(mu))[:, None]
+
+
+def log_weights(name: str, values: ArrayLike) -> Floats:
+    """Logs of unnormalised weights, where minus infinity is a weight of zero."""
+    array = numbers(name, values)
+    require_axes(name, array, ("draw",))
+    count(f"the length of {name}", len(array), 2)
+    require_finite(name, np.where(np.isneginf(array), 0, array))
+    if np.isneginf(array).all():
+        raise ValueError(f"{name} is minus infinity everywhere, so every weight is zero")
+    return array
+
+
+def mask(name: str, values: ArrayLike) -> NDArray[np.bool_]:
+    array = finite(name, values, ("observation",))
+    if not np.isin(array, (0, 1)).all():
+        raise ValueError(f"{name} must hold only True and False, or 1 and 0")
+    return array.astype(bool)
+
+
+def by_chain(values: Floats, chains: int) -> Floats:
+    """(draw, ...) with the chains laid end to end, as (chain, draw, ...)."""
+    if len(values) % count("chains", chains):
+        raise ValueError(f"{len(values)} draws cannot be {chains} chains of equal length")
+    return values.reshape(chains, -1, *values.shape[1:])

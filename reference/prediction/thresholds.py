@@ -5,6 +5,7 @@ from numpy.typing import ArrayLike
 from scipy import special
 
 from reference import validation as check
+from reference.computation.diagnostics import mcse_mean
 from reference.results import Estimate
 from reference.validation import Floats, Seed
 
@@ -34,7 +35,12 @@ def mean_estimate(values: ArrayLike, *, chains: int | None = None) -> Estimate:
     """The mean of per-draw values, with MCSE sd / sqrt(S) (divisor S - 1) if independent."""
     values = check.finite("values", values, ("draw",))
     size = check.count("the number of draws", len(values), 2)
-    return Estimate(float(values.mean()), float(values.std(ddof=1) / np.sqrt(size)), size)
+    mcse = values.std(ddof=1) / np.sqrt(size)
+    if chains is not None:
+        dependent = mcse_mean(check.by_chain(values, chains))
+        # Constant values have no ESS, and their error is zero either way.
+        mcse = mcse if np.isnan(dependent) else dependent
+    return Estimate(float(values.mean()), float(mcse), size)
 
 
 def draws_needed(per_draw_sd: float, mcse: float) -> int:

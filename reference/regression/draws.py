@@ -7,7 +7,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from reference import validation as check
-from reference.prediction.distributions import normal_logpdf
+from reference.prediction.distributions import VarianceSplit, normal_logpdf
+from reference.prediction.mixtures import NormalMixture
 from reference.regression.design import Design, Rows
 from reference.results import Result, table
 from reference.validation import Floats, Seed
@@ -23,6 +24,13 @@ def pointwise_loglik(y: ArrayLike, mu: ArrayLike, sigma: ArrayLike) -> Floats:
     if mu.shape[1] != len(y):
         raise ValueError(f"mu has {mu.shape[1]} observations (columns), but y has {len(y)}")
     return normal_logpdf(y, mu, sigma)
+
+
+def variance_split(mu: ArrayLike, sigma: ArrayLike) -> VarianceSplit:
+    """mean(sigma^2) and var(mu), with divisor S, from `mu` as (draw,) or (draw, observation)."""
+    mu = check.finite("mu", mu)
+    mu, sigma = check.normal_draws(mu[:, None] if mu.ndim == 1 else mu, sigma)
+    return VarianceSplit(np.broadcast_to((sigma**2).mean(axis=0), mu.shape[1]), mu.var(axis=0))
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -44,6 +52,16 @@ class Draws(Result):
     def loglik(self, new: Rows = None, y: ArrayLike | None = None) -> Floats:
         """The pointwise log likelihood, as (draw, observation)."""
         return pointwise_loglik(self.design.response(new, y), self.mu(new), self.sigma)
+
+    def predictive(self, new: Rows = None) -> NormalMixture:
+        """The predictive distribution as these draws estimate it."""
+        return NormalMixture(self.mu(new), self.sigma)
+
+    def response(self, new: Rows = None) -> Floats:
+        return self.design.response(new)
+
+    def variance_split(self, new: Rows = None) -> VarianceSplit:
+        return variance_split(self.mu(new), self.sigma)
 
     def summary(self) -> "DataFrame":
         values = np.column_stack([self.beta, self.sigma])

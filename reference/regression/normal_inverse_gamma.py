@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -84,11 +84,11 @@ class NormalInverseGamma(Result):
 
     def predictive(self, X: ArrayLike) -> StudentT:
         """The distribution of a new observation at each row."""
-        return self._student_t(X, 1 + self.leverage(X))
+        return self.student_t(design_rows(X, len(self.b)) @ self.b, 1 + self.leverage(X))
 
     def conditional_mean(self, X: ArrayLike) -> StudentT:
         """The distribution of x' beta at each row: no observation noise."""
-        return self._student_t(X, self.leverage(X))
+        return self.student_t(design_rows(X, len(self.b)) @ self.b, self.leverage(X))
 
     def variance_split(self, X: ArrayLike) -> VarianceSplit:
         leverage = self.leverage(X)
@@ -112,8 +112,8 @@ class NormalInverseGamma(Result):
         names = self.terms or [f"x{j}" for j in range(len(self.b))]
         return table(dict(zip(frame.columns, rows.T, strict=True)), [*names, "sigma"])
 
-    def _student_t(self, X: ArrayLike, spread: Floats) -> StudentT:
-        location = design_rows(X, len(self.b)) @ self.b
+    def student_t(self, location: Floats, spread: Floats) -> StudentT:
+        """N(location, sigma^2 spread), with sigma^2 integrated out."""
         return StudentT(location, np.sqrt(self.d / self.a * spread), 2 * self.a)
 
     def _title(self) -> str:
@@ -129,11 +129,10 @@ def triangular_factor(*columns: Floats, above: Floats | None = None) -> Floats:
 
     Rows are folded in a block at a time, which keeps the work in cache and the memory flat.
     """
-    factor = above
+    factor: Any = above
     for start in range(0, len(columns[0]), BLOCK_ROWS):
         block = np.column_stack([column[start : start + BLOCK_ROWS] for column in columns])
         factor = np.linalg.qr(block if factor is None else np.vstack([block, factor]), mode="r")
-    assert factor is not None
     return np.asarray(np.where(np.diag(factor) < 0, -1.0, 1.0)[:, None] * factor)
 
 

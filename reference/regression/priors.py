@@ -10,6 +10,7 @@ from reference import validation as check
 from reference.regression.design import Design, regression_arrays
 from reference.regression.normal_inverse_gamma import NormalInverseGamma, triangular_factor
 from reference.results import first_few
+from reference.validation import Floats
 
 # A distribution, a function from term names to one (such as `chapter_prior`), or the default.
 Prior: TypeAlias = NormalInverseGamma | Callable[[Sequence[str]], NormalInverseGamma] | None
@@ -65,27 +66,41 @@ def default_prior(X: ArrayLike, y: ArrayLike) -> NormalInverseGamma:
     """
     X, y = regression_arrays(X, y)
     n, p = X.shape
-    constant = X.min(axis=0) == X.max(axis=0)
-    intercepts = np.flatnonzero(constant & (X[0] != 0))
-    centre = np.append(X.mean(axis=0), y.mean()) if len(intercepts) else np.zeros(p + 1)
-    centre[:p][constant & (len(intercepts) > 0)] = X[0, constant & (len(intercepts) > 0)]
-    factor = triangular_factor(X - centre[:p], y - centre[p])
-    spread = np.linalg.norm(factor, axis=0) / np.sqrt(n)
-    if spread[p] == 0 or (len(intercepts) and y.min() == y.max()):
+    centre, intercept = _centre(X, y)
+    spread = np.sqrt(np.append(np.square(X - centre[:p]).mean(0), np.square(y - centre[p]).mean()))
+    if spread[p] == 0:
         raise ValueError("the response is constant, so the default prior has no scale; give one")
     # A column that never varies has no spread, so its own size, or else 1, sets its scale.
     spread[:p] = np.where(spread[:p] > 0, spread[:p], np.where(X[0] != 0, np.abs(X[0]), 1.0))
-
-    scaled = factor[:, :p] / spread[:p]
-    slopes, _, rank, _ = np.linalg.lstsq(scaled, factor[:, p], rcond=1e-12)
-    freedom = n - rank - min(len(intercepts), 1)
-    residual = float(np.linalg.norm(factor[:, p] - scaled @ slopes))
-    s = max(residual / np.sqrt(freedom), 1e-12 * spread[p]) if freedom > 0 else spread[p]
+    residual, rank = least_squares(X, y)
+    s = max(residual / np.sqrt(n - rank), 1e-12 * spread[p]) if n > rank else spread[p]
 
     b, root = np.zeros(p), np.diag(spread[:p])
-    for j in intercepts[:1]:
-        b[j], root[j] = centre[p] / X[0, j], centre[:p]
+    if intercept is not None:
+        b[intercept], root[intercept] = centre[p] / X[0, intercept], centre[:p]
     return NormalInverseGamma.from_root(b, root * s / (DEFAULT_WIDTH * spread[p]), 1.0, s**2)
+
+
+def least_squares(X: Floats, y: Floats) -> tuple[float, int]:
+    """The length of the least-squares residual and the rank of X, whatever the columns' units."""
+    centre, intercept = _centre(X, y)
+    factor = triangular_factor(X - centre[:-1], y - centre[-1])
+    lengths = np.linalg.norm(factor[:, :-1], axis=0)
+    scaled = factor[:, :-1] / np.where(lengths > 0, lengths, 1)
+    slopes, _, rank, _ = np.linalg.lstsq(scaled, factor[:, -1], rcond=1e-12)
+    residual = float(np.linalg.norm(factor[:, -1] - scaled @ slopes))
+    return residual, int(rank) + (intercept is not None)
+
+
+def _centre(X: Floats, y: Floats) -> tuple[Floats, int | None]:
+    """The means of X's columns and of y, and the intercept's column; zeros if there is none."""
+    constant = (X[0] == X).all(axis=0)
+    intercepts = np.flatnonzero(constant & (X[0] != 0))
+    if not len(intercepts):
+        return np.zeros(X.shape[1] + 1), None
+    # A mean of equal numbers can be off by rounding, which would pass for spread.
+    means = np.append(np.where(constant, X[0], X.mean(axis=0)), y[0] + (y - y[0]).mean())
+    return means, int(intercepts[0])
 
 
 def resolve_prior(prior: Prior, design: Design) -> NormalInverseGamma:

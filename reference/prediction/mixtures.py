@@ -1,0 +1,198 @@
+"""Mixtures of predictive distributions: over models, over posterior draws, or over rows."""
+
+from abc import abstractmethod
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, Literal, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy import special
+
+from reference import validation as check
+from reference.prediction.distributions import Predictive, normal_logpdf
+from reference.validation import Floats, Seed
+
+Method: TypeAlias = Literal["_logpdf", "_cdf", "_sf", "_quantile"]
+
+
+class _FiniteMixture(Predictive):
+    weights: Floats
+
+    @abstractmethod
+    def _parts(self, method: Method, values: Floats) -> Floats:
+        """Each component's result for one value per observation, as (component, observation)."""
+
+    @abstractmethod
+    def _moments(self) -> tuple[Floats, Floats]:
+        """The components' means and variances, as (component, observation)."""
+
+    @property
+    def mean(self) -> Floats:
+        return self.weights @ self._moments()[0]
+
+    @property
+    def variance(self) -> Floats:
+        means, variances = self._moments()
+        return self.weights @ (variances + (means - self.weights @ means) ** 2)
+
+    def _logpdf(self, y: Floats) -> Floats:
+        with np.errstate(divide="ignore"):
+            log_weights = np.log(self.weights)[:, None]
+        return _by_row(
+            lambda row: special.logsumexp(self._parts("_logpdf", row) + log_weights, 0), y
+        )
+
+    def _cdf(self, y: Floats) -> Floats:
+        return np.minimum(_by_row(lambda row: self.weights @ self._parts("_cdf", row), y), 1)
+
+    def _sf(self, y: Floats) -> Floats:
+        return np.minimum(_by_row(lambda row: self.weights @ self._parts("_sf", row), y), 1)
+
+    def _quantile(self, q: Floats) -> Floats:
+        return _by_row(self._invert, q)
+
+    def _invert(self, q: Floats) -> Floats:
+        """Newton's method, bisecting whenever it leaves the components' own range of quantiles."""
+        ends = self._parts("_quantile", q)
+        lower, upper, x = ends.min(axis=0), ends.max(axis=0), self.weights @ ends
+        tolerance = 1e-11 * (upper - lower) + 4 * np.spacing(np.abs(ends).max(axis=0))
+        for _ in range(200):
+            gap = q - self._cdf(x) if q.max() < 0.5 else self._sf(x) - (1 - q)
+            lower, upper = np.where(gap > 0, x, lower), np.where(gap > 0, upper, x)
+            with np.errstate(all="ignore"):
+                newton = x + gap / (self.weights @ np.exp(self._parts("_logpdf", x)))
+            usable = (newton == x) | ((lower < newton) & (newton < upper))
+            previous, x = x, np.where(usable, newton, (lower + upper) / 2)
+            if (np.abs(x - previous) <= tolerance).all():
+                break
+        return np.asarray(x)
+
+
+class Mixture(_FiniteMixture):
+    """Several models' predictive distributions for the same observations, weighted.
+
+    If both arguments go by name (a dict, or `Weights`), they are matched by name.
+    """
+
+    def __init__(
+        self, components: Sequence[Predictive] | Mapping[str, Predictive], weights: Any
+    ) -> None:
+        parts, shares = weighted(components, weights)
+        if len({len(part) for part in parts}) > 1:
+            sizes = [len(part) for part in parts]
+            raise ValueError(f"components must predict the same observations, got sizes {sizes}")
+        self.components: list[Predictive] = [parts[j] for j in np.flatnonzero(shares)]
+        self.weights = shares[shares > 0]
+
+    def __len__(self) -> int:
+        return len(self.components[0])
+
+    def _parts(self, method: Method, values: Floats) -> Floats:
+        return np.array([getattr(part, method)(values) for part in self.components])
+
+    def _moments(self) -> tuple[Floats, Floats]:
+        means = np.array([part.mean for part in self.components])
+        return means, np.array([part.variance for part in self.components])
+
+    def _sample(self, draws: int, rng: "np.random.Generator") -> Floats:
+        chosen = rng.choice(len(self.weights), draws, p=self.weights)
+        values = np.empty((draws, len(self)))
+        for j, part in enumerate(self.components):
+            values[chosen == j] = part._sample(int((chosen == j).sum()), rng)
+        return values
+
+    def _title(self) -> str:
+        return f"Mixture of {len(self.components)} predictive distributions"
+
+
+class NormalMixture(_FiniteMixture):
+    """The predictive distribution that draws imply: N(mu, sigma^2) averaged over them.
+
+    `mu` is (draw, observation); `sigma` is (draw,) or shaped like `mu`.
+    """
+
+    def __init__(self, mu: ArrayLike, sigma: ArrayLike, weights: ArrayLike | None = None) -> None:
+        self.mu, self.sigma = check.normal_draws(mu, sigma)
+        size = len(self.mu)
+        equal = np.full(size, 1 / size)
+        self.weights = equal if weights is None else check.simplex("weights", weights, size)
+
+    def __len__(self) -> int:
+        return int(self.mu.shape[1])
+
+    def _parts(self, method: Method, values: Floats) -> Floats:
+        if method == "_logpdf":
+            return normal_logpdf(values, self.mu, self.sigma)
+        if method == "_quantile":
+            return np.asarray(self.mu + self.sigma * special.ndtri(values))
+        z = (values - self.mu) / self.sigma
+        return np.asarray(special.ndtr(z if method == "_cdf" else -z))
+
+    def _moments(self) -> tuple[Floats, Floats]:
+        return self.mu, self.sigma**2
+
+    def _sample(self, draws: int, rng: "np.random.Generator") -> Floats:
+        chosen = rng.choice(len(self.weights), draws, p=self.weights)
+        return rng.normal(self.mu[chosen], self.sigma[chosen])
+
+    def _title(self) -> str:
+        return f"Predictive distribution from {len(self.weights)} normal components"
+
+
+class Pooled(_FiniteMixture):
+    """One distribution: that of an observation at a row picked at random from `rows`."""
+
+    def __init__(self, rows: Predictive) -> None:
+        self.rows, self.weights = rows, np.full(len(rows), 1 / len(rows))
+
+    def __len__(self) -> int:
+        return 1
+
+    def _parts(self, method: Method, values: Floats) -> Floats:
+        return np.asarray(getattr(self.rows, method)(np.repeat(values, len(self.rows)))[:, None])
+
+    def _moments(self) -> tuple[Floats, Floats]:
+        return self.rows.mean[:, None], self.rows.variance[:, None]
+
+    def _sample(self, draws: int, rng: "np.random.Generator") -> Floats:
+        chosen = rng.integers(len(self.rows), size=(draws, 1))
+        return np.take_along_axis(self.rows._sample(draws, rng), chosen, axis=1)
+
+    def _title(self) -> str:
+        return f"Predictive distribution pooled over {len(self.rows)} rows"
+
+
+def mix_draws(
+    components: Sequence[ArrayLike] | Mapping[str, ArrayLike], weights: Any, draws: int, rng: Seed
+) -> Floats:
+    """Pick a model by its weight, then one of its (draw, ...) rows at random, `draws` times."""
+    parts, shares = weighted(components, weights)
+    arrays = [np.atleast_1d(check.finite("components", part)) for part in parts]
+    if len({array.shape[1:] for array in arrays}) > 1:
+        raise ValueError(f"components may differ only in draws, got {[a.shape for a in arrays]}")
+    rng = check.generator(rng)
+    chosen = rng.choice(len(shares), check.count("draws", draws), p=shares)
+    values = np.empty((draws, *arrays[0].shape[1:]))
+    for j, array in enumerate(arrays):
+        values[chosen == j] = rng.choice(array, int((chosen == j).sum()))
+    return values
+
+
+def weighted(
+    components: Sequence[Any] | Mapping[str, Any], weights: Any
+) -> tuple[list[Any], Floats]:
+    """The components and their weights, in one order."""
+    if hasattr(weights, "keys"):
+        names = list(weights.keys())
+        if isinstance(components, Mapping):
+            if set(names) != set(components):
+                raise ValueError(f"the weights are for {names}, but the models {list(components)}")
+            names = list(components)
+        weights = [weights[name] for name in names]
+    parts = list(components.values() if isinstance(components, Mapping) else components)
+    return parts, check.simplex("weights", weights, len(parts))
+
+
+def _by_row(function: Callable[[Floats], Any], values: Floats) -> Floats:
+    rows = values.reshape(-1, values.shape[-1])
+    return np.array([function(row) for row in rows]).reshape(values.shape)

@@ -1,0 +1,63 @@
+"""Fitting a model to some rows and predicting others: the step that all validation repeats."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, TypeAlias
+
+from reference.prediction.distributions import Predictive
+from reference.regression.conjugate import Regression, fit, fit_arrays
+from reference.regression.formulas import Table, as_frame
+from reference.regression.priors import Prior
+from reference.validation import Floats, Indices
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+
+class Fitted(Protocol):
+    def predictive(self, new: Any, /) -> Predictive: ...
+
+    def response(self, new: Any, /) -> Floats: ...
+
+
+# A formula, a function that fits a training table, or a regression to refit on its own rows.
+Model: TypeAlias = "str | Callable[[DataFrame], Fitted] | Regression"
+
+
+class Refitter(NamedTuple):
+    """`forecast(train, test)` takes row positions, and gives the forecast and the outcomes."""
+
+    rows: int
+    forecast: Callable[[Indices, Indices], tuple[Predictive, Floats]]
+
+
+def refitter(model: Model, data: "Table | None", prior: Prior) -> Refitter:
+    if prior is not None and not isinstance(model, str):
+        raise ValueError("prior goes with a formula; a fitted model or a function has its own")
+    if isinstance(model, Regression):
+        if data is not None:
+            raise ValueError("a fitted model is refitted on its own rows; leave data out")
+        return _on_own_rows(model)
+    if not (isinstance(model, str) or callable(model)):
+        raise TypeError(
+            "model must be a formula, a Regression, or a function that fits a training table; "
+            f"got {type(model).__name__}"
+        )
+    frame = as_frame(data)
+
+    def forecast(train: Indices, test: Indices) -> tuple[Predictive, Floats]:
+        past, future = frame.iloc[train], frame.iloc[test]
+        fitted = fit(model, past, prior) if isinstance(model, str) else model(past)
+        return fitted.predictive(future), fitted.response(future)
+
+    return Refitter(len(frame), forecast)
+
+
+def _on_own_rows(model: Regression) -> Refitter:
+    # The default prior has seen every row, so it is made afresh from the training rows.
+    prior = None if model.prior_from_data else model.prior
+
+    def forecast(train: Indices, test: Indices) -> tuple[Predictive, Floats]:
+        fitted = fit_arrays(model.X[train], model.y[train], prior)
+        return fitted.predictive(model.X[test]), model.y[test]
+
+    return Refitter(len(model.y), forecast)

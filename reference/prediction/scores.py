@@ -1,0 +1,111 @@
+"""How well a predictive distribution forecast what then happened."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, fields, replace
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from reference import validation as check
+from reference.comparison.elpd import Elpd
+from reference.prediction.distributions import Predictive
+from reference.results import Result, table
+from reference.validation import Floats
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Scores(Result):
+    """Arrays have one value per forecast. Without a threshold, `probability` and Brier are NaN."""
+
+    y: Floats
+    mean: Floats
+    log_density: Floats
+    lower: Floats
+    upper: Floats
+    pit: Floats
+    probability: Floats
+    level: float
+    threshold: float | None
+
+    @property
+    def pointwise(self) -> dict[str, Floats]:
+        """The terms that each score averages; RMSE's are the squared errors."""
+        happened = np.nan if self.threshold is None else self.y > self.threshold
+        return {
+            "rmse": (self.y - self.mean) ** 2,
+            "mean_log_density": self.log_density,
+            "brier": (self.probability - happened) ** 2,
+            "coverage": ((self.lower <= self.y) & (self.y <= self.upper)).astype(np.float64),
+            "width": self.upper - self.lower,
+        }
+
+    @property
+    def rmse(self) -> float:
+        return float(np.sqrt(self.pointwise["rmse"].mean()))
+
+    @property
+    def mean_log_density(self) -> float:
+        return float(self.log_density.mean())
+
+    @property
+    def brier(self) -> float:
+        return float(self.pointwise["brier"].mean())
+
+    @property
+    def coverage(self) -> float:
+        return float(self.pointwise["coverage"].mean())
+
+    @property
+    def width(self) -> float:
+        return float(self.pointwise["width"].mean())
+
+    def as_elpd(self) -> Elpd:
+        return Elpd("Held-out density", self.log_density)
+
+    def subset(self, where: ArrayLike) -> "Scores":
+        """The scores of the forecasts where `where` is true."""
+        chosen = check.mask("where", where)
+        check.same_length(where=chosen, y=self.y)
+        check.count("the number of chosen forecasts", int(chosen.sum()))
+        return replace(self, **{name: array[chosen] for name, array in self._arrays().items()})
+
+    @staticmethod
+    def pool(parts: Sequence["Scores"]) -> "Scores":
+        arrays = [part._arrays() for part in parts]
+        joined: Any = {name: np.concatenate([a[name] for a in arrays]) for name in arrays[0]}
+        return replace(parts[0], **joined)
+
+    def summary(self) -> "DataFrame":
+        """Standard errors take the forecasts as independent; RMSE's is by the delta method."""
+        terms = table(self.pointwise).dropna(axis="columns")
+        se = terms.sem()
+        se["rmse"] /= 2 * self.rmse or 1
+        return table({"estimate": [getattr(self, str(n)) for n in terms], "se": se}, terms.columns)
+
+    def _arrays(self) -> dict[str, Any]:
+        values = {field.name: getattr(self, field.name) for field in fields(self)}
+        return {name: value for name, value in values.items() if isinstance(value, np.ndarray)}
+
+    def _title(self) -> str:
+        event = "" if self.threshold is None else f", Brier score for y > {self.threshold:g}"
+        return f"{len(self.y)} forecasts, {100 * self.level:g}% intervals{event}"
+
+
+def score(
+    predictive: Predictive, y: ArrayLike, *, threshold: float | None = None, level: float = 0.9
+) -> Scores:
+    """Score forecasts of `y`. Brier is for y > `threshold`; intervals are equal-tailed."""
+    y = check.finite("y", y, ("observation",))
+    if len(y) != len(predictive):
+        raise ValueError(f"there are {len(predictive)} forecasts, but y has {len(y)} values")
+    threshold = None if threshold is None else check.number("threshold", threshold)
+    probability = np.full(len(y), np.nan) if threshold is None else predictive.exceedance(threshold)
+    lower, upper = predictive.interval(level)
+    density, pit = predictive.logpdf(y), predictive.cdf(y)
+    return Scores(
+        y, predictive.mean, density, lower, upper, pit, probability, float(level), threshold
+    )
