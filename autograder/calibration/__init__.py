@@ -1,0 +1,1 @@
+"""Measures how often the hidden tests fail right answers and pass wrong ones."""

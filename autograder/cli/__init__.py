@@ -1,0 +1,21 @@
+"""The `bayeslab` command. Commands import what they need when they run, so that help is quick."""
+
+import os
+import sys
+
+from autograder.errors import CourseError
+
+
+def main() -> None:
+    # Submissions run side by side, and one thread each also makes sums repeat exactly.
+    os.environ.update(OPENBLAS_NUM_THREADS="1", OMP_NUM_THREADS="1", MKL_NUM_THREADS="1")
+    try:
+        from autograder.cli.commands import app
+    except ModuleNotFoundError as error:
+        sys.exit(f'{error}. The grader needs its extra: pip install ".[grader]"')
+    try:
+        app()
+    except CourseError as error:
+        sys.exit(f"Error: {error}")
+    except OSError as error:
+        sys.exit(f"Error: {error}. Finished work is kept: put this right, and run it again.")

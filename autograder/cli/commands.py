@@ -1,0 +1,141 @@
+"""The commands and their options."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from autograder.cli.shared import (
+    Jobs,
+    LabName,
+    LabNames,
+    Unconfined,
+    chosen_labs,
+    console,
+    current_course,
+    progress_bar,
+)
+
+if TYPE_CHECKING:
+    from autograder.course.folder import Course
+
+app = typer.Typer(
+    help="An autograded course in Bayesian model checking and comparison.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+
+
+@app.command()
+def init(folder: Annotated[Path, typer.Argument(metavar="DIR")]) -> None:
+    """Make a course folder, ready to grade in."""
+    from autograder.course.create import create_course
+
+    _release(create_course(folder), None)
+    typer.echo(f"Made the course in {folder}. Hand out only its release/ folder.")
+
+
+@app.command()
+def release(labs: LabNames = None) -> None:
+    """Turn source/ into release/, without answers or rubrics."""
+    for folder in _release(current_course(), labs):
+        typer.echo(f"Released {folder}")
+
+
+@app.command()
+def grade(
+    lab: LabName,
+    path: Annotated[
+        Path | None, typer.Argument(help="A notebook, folder or zip. By default, submitted/.")
+    ] = None,
+    jobs: Jobs = None,
+    force: Annotated[bool, typer.Option("--force", help="Grade unchanged work again.")] = False,
+    unconfined: Unconfined = False,
+) -> None:
+    """Grade a lab, record the marks and write the feedback pages."""
+    _grade(current_course(), lab, path, jobs, force, unconfined)
+
+
+@app.command()
+def calibrate(
+    labs: LabNames = None,
+    quick: Annotated[bool, typer.Option("--quick", help="A few runs, as a smoke test.")] = False,
+    seed: Annotated[int, typer.Option(help="Chooses the secrets that are tried.")] = 0,
+    jobs: Jobs = None,
+) -> None:
+    """Measure how often the hidden tests fail right answers and pass wrong ones."""
+    from autograder.calibration import report, run
+    from autograder.workers import available_cores
+
+    course = current_course()
+    rates = run.calibrate(
+        course,
+        chosen_labs(course, labs),
+        quick=quick,
+        seed=seed,
+        jobs=jobs or available_cores(),
+        progress=progress_bar,
+    )
+    for lab in rates:
+        report.print_lab(console(), lab)
+    report.print_summary(console(), rates)
+    if not all(lab.ok for lab in rates):
+        typer.echo("The promise is not kept: see the rows marked FAILS.", err=True)
+        raise typer.Exit(1)
+
+
+@app.command()
+def demo(
+    folder: Annotated[
+        Path | None, typer.Argument(metavar="[DIR]", help="By default, demo/ or demo-2/ and so on.")
+    ] = None,
+    lab: Annotated[str, typer.Option("--lab", metavar="LAB")] = "lab01",
+    jobs: Jobs = None,
+    unconfined: Unconfined = False,
+) -> None:
+    """Make a synthetic class in a new course folder, and grade it."""
+    from autograder.course.demo import create_demo
+    from autograder.step3_run.support import require_support
+
+    require_support(not unconfined)
+    course, name = create_demo(folder, lab)
+    typer.echo(f"Grading a synthetic class in {course.root}")
+    _grade(course, name, None, jobs, False, unconfined, refusals_expected=True)
+
+
+def _release(course: "Course", names: list[str] | None) -> list[Path]:
+    from autograder.course.release import release
+
+    return [release(course, lab) for lab in chosen_labs(course, names)]
+
+
+def _grade(
+    course: "Course",
+    lab: str,
+    path: Path | None,
+    jobs: int | None,
+    force: bool,
+    unconfined: bool,
+    refusals_expected: bool = False,
+) -> None:
+    from autograder.step3_run.sandbox import Sandbox
+
+    lab = course.find_lab(lab)
+    # The warm parent loads its libraries while this process loads nbgrader.
+    with Sandbox(course, confined=not unconfined) as sandbox:
+        from autograder.pipeline import grade_class
+        from autograder.step6_report.terminal import print_class
+        from autograder.workers import available_cores
+
+        jobs = jobs or available_cores()
+        outcome = grade_class(
+            course, sandbox, lab, path, jobs=jobs, force=force, progress=progress_bar
+        )
+    print_class(console(), outcome)
+    if outcome.results:
+        typer.echo(f"Feedback pages: {course.feedback('STUDENT', lab)}")
+        typer.echo(f"Marks: {course.gradebook}")
+    if outcome.grader_faults or (outcome.refused and not refusals_expected):
+        raise typer.Exit(1)

@@ -1,0 +1,52 @@
+"""Options and helpers that several commands use."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+if TYPE_CHECKING:
+    from rich.console import Console
+
+    from autograder.course.folder import Course
+    from autograder.course.lab import Lab
+
+LabName = Annotated[str, typer.Argument(metavar="LAB", help="A lab, or the start of its name.")]
+LabNames = Annotated[
+    list[str] | None, typer.Argument(metavar="[LAB]...", help="By default, every lab.")
+]
+Jobs = Annotated[
+    int | None, typer.Option(min=1, help="Processes to work with. By default, one per core.")
+]
+Unconfined = Annotated[
+    bool,
+    typer.Option("--unconfined", help="Let student code read and change whatever you can."),
+]
+
+
+def current_course() -> "Course":
+    from autograder.course.folder import Course
+
+    return Course.around(Path.cwd())
+
+
+def chosen_labs(course: "Course", names: list[str] | None) -> list["Lab"]:
+    from autograder.course.lab import load_lab
+
+    return [load_lab(course, name) for name in names or course.lab_names()]
+
+
+def console() -> "Console":
+    from rich.console import Console
+
+    terminal = Console(highlight=False)
+    return terminal if terminal.is_terminal else Console(highlight=False, width=140)
+
+
+def progress_bar(values: Iterable[Any], total: int) -> Iterable[Any]:
+    from rich.console import Console
+    from rich.progress import track
+
+    errors = Console(stderr=True)
+    return track(values, "", total, console=errors, transient=True, disable=not errors.is_terminal)

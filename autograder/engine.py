@@ -1,0 +1,91 @@
+"""Grades one submission: repaired, run confined, checked."""
+
+import hashlib
+from dataclasses import dataclass
+from typing import Literal
+
+from autograder.course.folder import Course
+from autograder.course.lab import Lab
+from autograder.notebooks import points, to_bytes
+from autograder.results import Result, WrittenAnswer
+from autograder.step1_collect.handed_in import HandedIn
+from autograder.step2_repair.choosing import choose_notebook
+from autograder.step2_repair.repair import Repaired
+from autograder.step3_run.sandbox import Sandbox
+from autograder.step3_run.session import CellRun, Session
+from autograder.step4_check.evidence import task_result
+from autograder.step4_check.examiner import Examiner
+from autograder.step4_check.marking import Marker
+from autograder.step5_record.sanitise import sanitise
+
+MAX_FAILED_CELLS_SHOWN = 10
+
+
+@dataclass(frozen=True)
+class Graded:
+    result: Result
+    notebook: bytes  # with its outputs, for the marker
+
+
+class Engine:
+    """Serves one lab of one course, for any number of submissions."""
+
+    def __init__(self, course: Course, lab: Lab, sandbox: Sandbox) -> None:
+        self.lab = lab
+        self.limits = sandbox.limits
+        self._sandbox = sandbox
+        self._kit = sandbox.stock(lab.kit)
+        self._examiner = Examiner(
+            f"{course.secret}/{lab.name}", course.state / "examples" / lab.name / lab.tests_version
+        )
+        self.marker = Marker(lab, self._examiner, self.limits)
+        self._basis = f"{self._examiner.seed('basis')} {lab.version} {self.limits}".encode()
+
+    def fingerprint(self, found: HandedIn) -> str:
+        digest = hashlib.sha256(self._basis + ascii((list(found.files), found.refusals)).encode())
+        for content in found.files.values():
+            digest.update(content)
+        return digest.hexdigest()
+
+    def session(self) -> Session:
+        return Session(self._sandbox, self._kit, self._examiner.seed("cells"))
+
+    def grade(self, student: str, found: HandedIn) -> Graded:
+        repaired = choose_notebook(found, self.lab, self.limits)
+        with self.session() as session:
+            runs = session.run_cells(repaired.code)
+            marked = list(self.marker.mark(session, repaired.code))
+        result = Result(
+            student=student,
+            lab=self.lab.name,
+            title=self.lab.title,
+            fingerprint=self.fingerprint(found),
+            tasks=[task_result(self.lab, task) for task in marked],
+            written=[self._written(name, repaired) for name in self.lab.written],
+            repairs=repaired.repairs,
+            failed_cells=_failed_cells(runs, repaired)[:MAX_FAILED_CELLS_SHOWN],
+        )
+        for count, (number, run) in enumerate(runs.items(), 1):
+            repaired.notebook.cells[number - 1].update(outputs=run.outputs, execution_count=count)
+        sanitise(repaired.notebook, self.lab.released)
+        return Graded(result, to_bytes(repaired.notebook))
+
+    def _written(self, name: str, repaired: Repaired) -> WrittenAnswer:
+        state: Literal["answered", "blank", "lost"] = "answered"
+        if name in repaired.blank + repaired.lost:
+            state = "blank" if name in repaired.blank else "lost"
+        digest = hashlib.sha256(" ".join(repaired.text_of(name).split()).encode()).hexdigest()
+        title, max_points = self.lab.question_title(name), points(self.lab.cells[name])
+        return WrittenAnswer(name, title, max_points, state, digest[:20])
+
+
+def _failed_cells(runs: dict[int, CellRun], repaired: Repaired) -> list[str]:
+    notes = []
+    for number, run in runs.items():
+        if run.fault and run.fault.kind != "unwritten":
+            start = repaired.notebook.cells[number - 1].source.strip().partition("\n")[0][:60]
+            where = f" ({run.fault.where})" if run.fault.where else ""
+            notes.append(
+                f"Cell {number}, which starts “{start}”, did not finish. {run.fault}{where}"
+            )
+    return notes

@@ -1,0 +1,1 @@
+"""Lab 1: threshold probabilities and their Monte Carlo error."""

@@ -1,0 +1,102 @@
+"""What grading one submission found: plain records, stored as JSON and shown in every report."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Literal
+
+import msgspec
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """One number against its allowed range. `se` is its Monte Carlo error, if it has any."""
+
+    label: str
+    got: float
+    expected: float
+    low: float
+    high: float
+    se: float | None
+
+    @property
+    def ok(self) -> bool:
+        return self.low <= self.got <= self.high
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """Why a check failed, or how near a stochastic one came."""
+
+    problem: str = ""
+    where: str = ""
+    inputs: list[tuple[str, str]] = field(default_factory=list)
+    returned: str = ""
+    calls: int = 1
+    comparisons: list[Comparison] = field(default_factory=list)  # one for each stage
+
+
+@dataclass(frozen=True)
+class CheckResult:
+    title: str
+    passed: bool
+    points: float
+    max_points: float
+    evidence: Evidence
+
+
+@dataclass(frozen=True)
+class TaskResult:
+    function: str
+    title: str
+    cell: str
+    points: float
+    max_points: float
+    checks: list[CheckResult]
+    mistake: str = ""
+    advice: str = ""
+    followed_through: list[str] = field(default_factory=list)
+    fault: str = ""  # the kind of fault that stopped a check, if any
+
+    @property
+    def full(self) -> bool:
+        return all(check.passed for check in self.checks)
+
+
+@dataclass(frozen=True)
+class WrittenAnswer:
+    cell: str
+    title: str
+    max_points: float
+    state: Literal["answered", "blank", "lost"]
+    digest: str
+
+
+@dataclass(frozen=True)
+class Result:
+    student: str
+    lab: str
+    title: str
+    fingerprint: str  # of all that the marks depend on
+    tasks: list[TaskResult]
+    written: list[WrittenAnswer]
+    repairs: list[str]
+    failed_cells: list[str]
+
+    @property
+    def points(self) -> float:
+        return sum(task.points for task in self.tasks)
+
+    @property
+    def max_points(self) -> float:
+        return sum(task.max_points for task in self.tasks)
+
+    def to_bytes(self) -> bytes:
+        return msgspec.json.encode(self)
+
+
+def stored_result(path: Path) -> Result | None:
+    """A result that cannot be read only means that the submission is graded again."""
+    try:
+        return msgspec.json.decode(path.read_bytes(), type=Result)
+    except (FileNotFoundError, msgspec.DecodeError):
+        return None

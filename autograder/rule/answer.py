@@ -1,0 +1,64 @@
+"""The student's function, as a hidden test sees it."""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from autograder.rule.stage import Call, current_stage
+from autograder.step3_run.answer_fault import Fault
+from autograder.step3_run.calls import Batch, Runner
+
+
+class Answer:
+    """Call it as you would the function. Arguments are copied, and only plain data returns.
+
+    A Generator among the arguments stands for "a fresh random stream". A function among them
+    stays in the grader's process, and the student's code calls it there.
+    """
+
+    def __init__(
+        self,
+        runner: Runner,
+        name: str,
+        streams: np.random.Generator,
+        *,
+        plots: bool = False,
+        salted: bool = True,
+        stand_ins: Mapping[str, Callable[..., Any]] | None = None,
+    ) -> None:
+        self._runner = runner
+        self._streams = streams
+        self._batch = Batch(name, [], 0, salted, plots, stand_ins or {})
+
+    def __call__(self, *arguments: Any) -> Any:
+        return self.each([arguments])[0]
+
+    def repeat(self, times: int, *arguments: Any) -> list[Any]:
+        """The values of independent calls on the same arguments."""
+        return self.each([arguments] * times)
+
+    def each(self, calls: Iterable[tuple[Any, ...]]) -> list[Any]:
+        """The value for each tuple of arguments. Much faster than a loop of single calls."""
+        return self._run(calls, int(self._streams.integers(2**62)))
+
+    def again(self, *arguments: Any) -> Any:
+        """Call with the same random numbers as last time, to see what an argument changes."""
+        return self._run([arguments], self._batch.seed)[0]
+
+    def _run(self, calls: Iterable[tuple[Any, ...]], seed: int) -> list[Any]:
+        stream = np.random.Generator(np.random.PCG64(seed))
+        calls = [
+            tuple([stream if isinstance(item, np.random.Generator) else item for item in call])
+            for call in calls
+        ]
+        self._batch = replace(self._batch, calls=calls, seed=seed)
+        stage = current_stage.get()
+        try:
+            values = self._runner.call(self._batch)
+        except Fault as fault:
+            stage.call = Call(calls[fault.index % len(calls)], count=0)
+            raise
+        stage.call = Call(calls[0], values[0], len(calls))
+        return values

@@ -1,0 +1,148 @@
+"""Comparisons. Each is recorded, and the stage is judged when the test returns.
+
+A label names the quantity for the student, as in "P(orders > threshold)". Arrays are compared
+element by element, and every random element takes an equal share of the stage's level.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy import special
+
+from autograder.rule import read
+from autograder.rule.stage import Finding, current_stage
+from autograder.rule.types import Array
+
+# Exact comparisons
+
+
+def close(
+    label: str, got: Any, expected: ArrayLike, *, rtol: float = 1e-6, atol: float = 1e-9
+) -> None:
+    """Equal up to the rounding of any sound formula."""
+    between(label, got, expected, expected, rtol=rtol, atol=atol)
+
+
+def between(
+    label: str,
+    got: Any,
+    one: ArrayLike,
+    other: ArrayLike,
+    *,
+    rtol: float = 1e-6,
+    atol: float = 1e-9,
+) -> None:
+    """Between two values that are both right, such as those of either variance divisor."""
+    expected = np.asarray(one, float)
+    low, high = np.minimum(expected, other), np.maximum(expected, other)
+    allowed = low - atol - rtol * np.abs(low), high + atol + rtol * np.abs(high)
+    _record(label, got, expected, None, lambda level: allowed)
+
+
+def that(holds: Any, otherwise: str) -> None:
+    """A yes-or-no fact. `otherwise` tells the student what is wrong if it does not hold."""
+    _record(otherwise, bool(holds), 1.0, None, lambda level: (1.0, 1.0), statement=True)
+
+
+# Comparisons within Monte Carlo error
+
+
+def normal(label: str, got: Any, mean: ArrayLike, se: ArrayLike) -> None:
+    """An estimate that is normal, even 4 SEs out, with this exact mean and standard error."""
+    centre, scale = np.asarray(mean, float), np.asarray(se, float)
+
+    def bounds(level: float) -> tuple[Array, Array]:
+        half_width = -special.ndtri(level / 2) * scale
+        return centre - half_width, centre + half_width
+
+    _record(label, got, centre, scale, bounds)
+
+
+def follows(label: str, got: Any, distribution: Any) -> None:
+    """A statistic whose exact distribution is this frozen one from `scipy.stats`."""
+
+    def bounds(level: float) -> tuple[Array, Array]:
+        return distribution.ppf(level / 2), distribution.isf(level / 2)
+
+    _record(label, got, distribution.mean(), distribution.std(), bounds)
+
+
+def mean(label: str, samples: Array, exact: ArrayLike, sd: ArrayLike) -> None:
+    """The mean of independent samples, along the first axis, each with this exact sd."""
+    got = samples.mean(axis=0)
+    centre = np.broadcast_to(np.asarray(exact, float), got.shape)
+    normal(label, got, centre, np.asarray(sd) / np.sqrt(len(samples)))
+
+
+def spread(label: str, samples: Array, sd: ArrayLike, *, kurtosis: ArrayLike = 3.0) -> None:
+    """The standard deviation of independent samples, along the first axis.
+
+    Exact for normal samples. For others, give the kurtosis, and use some hundreds of them.
+    """
+    exact, n = np.asarray(sd, float), len(samples)
+    df = 2 / (2 / (n - 1) + (np.asarray(kurtosis, float) - 3) / n)
+
+    def bounds(level: float) -> tuple[Array, Array]:
+        low, high = (special.chdtri(df, tail) for tail in (1 - level / 2, level / 2))
+        return exact * np.sqrt(low / df), exact * np.sqrt(high / df)
+
+    got = samples.std(axis=0, ddof=1)
+    _record(label, got, np.broadcast_to(exact, got.shape), exact / np.sqrt(2 * df), bounds)
+
+
+def uncorrelated(label: str, first: Array, second: Array) -> None:
+    """The correlation of independent, roughly normal quantities, paired along the first axis."""
+    first, second = first - first.mean(axis=0), second - second.mean(axis=0)
+    size = np.sqrt(np.sum(first**2, axis=0) * np.sum(second**2, axis=0))
+    correlation = np.sum(first * second, axis=0) / np.where(size > 0, size, 1)
+    normal(label, correlation, np.zeros(correlation.shape), 1 / np.sqrt(len(first) - 1))
+
+
+def standard_normal(label: str, scores: Array) -> None:
+    """Independent N(0, 1) values: their mean, spread, shape, and the link between neighbours."""
+    scores = np.ravel(scores)
+    count = len(scores)
+    mean(f"Mean of {label}", scores, 0, 1)
+    spread(f"Standard deviation of {label}", scores, 1)
+    uncorrelated(f"Correlation between neighbours among {label}", scores[:-1], scores[1:])
+    shares = np.array([0.05, 0.25, 0.75, 0.95])
+    below = np.mean(scores[:, None] < special.ndtri(shares), axis=0)
+    proportion(f"Share of {label} below the 5, 25, 75 and 95% points", below, shares, count)
+
+
+def proportion(label: str, got: Any, probability: ArrayLike, trials: int) -> None:
+    """A share of independent trials, judged by the exact binomial distribution."""
+    p = np.asarray(probability, float)
+
+    def bounds(level: float) -> tuple[Array, Array]:
+        # bdtrik inverts the distribution function as if counts were continuous.
+        low = np.ceil(special.bdtrik(level / 2, trials, p))
+        high = trials - np.ceil(special.bdtrik(level / 2, trials, 1 - p))
+        return (low - 0.5) / trials, (high + 0.5) / trials
+
+    _record(label, got, p, np.sqrt(p * (1 - p) / trials), bounds)
+
+
+def normal_scores(probabilities: ArrayLike) -> Array:
+    """Turns values of an exact distribution function into N(0, 1) values."""
+    return np.asarray(special.ndtri(np.clip(np.asarray(probabilities, float), 1e-15, 1 - 1e-15)))
+
+
+def _record(
+    label: str,
+    got: Any,
+    expected: ArrayLike,
+    se: ArrayLike | None,
+    bounds: Callable[[float], tuple[Any, Any]],
+    statement: bool = False,
+) -> None:
+    exact = np.asarray(expected, float)
+    scale = None if se is None else np.broadcast_to(np.asarray(se, float), exact.shape)
+    # A fault in the test must surface as the grader's, and never be charged to a student.
+    if not np.all(np.isfinite(exact)) or (scale is not None and not np.all(scale > 0)):
+        raise ValueError(f"{label}: the expected value must be finite and its error positive")
+    stage = current_stage.get()
+    found = read.array(got, exact.shape, label)
+    stage.findings.append(Finding(label, found, exact, scale, bounds, stage, stage.call, statement))

@@ -1,0 +1,91 @@
+"""Structure first: reads what came back as the thing that the task asked for, or says why not.
+
+Whatever means the same is accepted: a list, Series or array; a NumPy or Python scalar; a
+DataFrame or a dict of columns, in any order.
+"""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from autograder.rule.stage import Malformed
+from autograder.rule.types import Array
+from autograder.step3_run.inside.wire import Opaque
+
+RESULT = "The result"
+
+
+def kind_of(value: Any) -> str:
+    if value is None:
+        return "None (is a `return` missing?)"
+    if isinstance(value, Opaque):
+        return f"a {value.type_name}"
+    if isinstance(value, bool):
+        return "True or False"
+    if isinstance(value, int | float):
+        return "a single number"
+    if isinstance(value, np.ndarray | pd.Series | pd.DataFrame):
+        name = "an array" if isinstance(value, np.ndarray) else f"a {type(value).__name__}"
+        return f"{name} of shape {value.shape}"
+    return "text" if isinstance(value, str) else f"a {type(value).__name__} of length {len(value)}"
+
+
+def array(value: Any, shape: int | Sequence[int], what: str = RESULT) -> Array:
+    """Finite numbers of this shape. Axes of length one may be added or left out."""
+    shape = (shape,) if isinstance(shape, int) else tuple(shape)
+    wanted = f"an array of shape {shape}" if shape else "a single number"
+    try:
+        found = np.asarray(value)
+        if found.dtype == object and all(isinstance(x, int | float) for x in found.flat):
+            found = found.astype(float)
+    except (ValueError, TypeError):
+        found = np.asarray(None)
+    if found.dtype.kind not in "biuf" or found.squeeze().shape != tuple(n for n in shape if n != 1):
+        raise Malformed(f"{what} should be {wanted}, but it is {kind_of(value)}.")
+    if not np.all(np.isfinite(found)):
+        culprit = "NaN" if np.isnan(found).any() else "an infinite value"
+        raise Malformed(f"{what} should be finite, but {culprit} came back.")
+    return found.astype(float).reshape(shape)
+
+
+def number(value: Any, what: str = RESULT) -> float:
+    return float(array(value, (), what))
+
+
+def arrays(values: Sequence[Any], shape: int | Sequence[int] = (), what: str = RESULT) -> Array:
+    """The values of a batch of calls, stacked along a new first axis."""
+    return np.stack([array(value, shape, what) for value in values])
+
+
+def parts(value: Any, count: int, what: str = RESULT) -> list[Any]:
+    """The items of a tuple, or of any other sequence of that length."""
+    if not isinstance(value, tuple | list | np.ndarray | pd.Series) or len(value) != count:
+        raise Malformed(f"{what} should hold {count} items, but it is {kind_of(value)}.")
+    return list(value)
+
+
+def fields(value: Any, names: Sequence[str], what: str = RESULT) -> list[Any]:
+    """The named entries of a dict, Series, dataclass or DataFrame, in the order of `names`."""
+    listed = ", ".join(map(repr, names))
+    if not isinstance(value, Mapping | pd.Series | pd.DataFrame):
+        raise Malformed(f"{what} should have the entries {listed}, but it is {kind_of(value)}.")
+    for name in names:
+        if name not in value:
+            raise Malformed(f"{what} should have the entries {listed}, but it has no {name!r}.")
+    return [value[name] for name in names]
+
+
+def columns(value: Any, names: Sequence[str], rows: int, what: str = RESULT) -> list[Array]:
+    """The named numeric columns of a table."""
+    found = fields(value, names, what)
+    return [array(column, rows, f"Column {n!r}") for n, column in zip(names, found, strict=True)]
+
+
+def axes(value: list[dict[str, Any]], count: int = 1) -> list[dict[str, Any]]:
+    """The axes with data on them, from a task that plots. See docs/authoring.md for the keys."""
+    used = [ax for ax in value if ax["curves"] or len(ax["bars"])]
+    if len(used) != count:
+        raise Malformed(f"It should draw {count} set(s) of axes with data, but drew {len(used)}.")
+    return used

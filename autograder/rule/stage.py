@@ -1,0 +1,85 @@
+"""One run of a hidden test: what it compared, and whether that rejects the answer."""
+
+from collections.abc import Callable
+from contextvars import ContextVar
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from autograder.rule.types import Array
+from autograder.step3_run.answer_fault import Fault
+
+LEVEL = 1e-3  # the chance that one stage rejects a correct answer, shared among its tests
+STAGES = 3
+
+
+class Malformed(AssertionError):
+    """An answer has the wrong type or shape, or is not finite. This ends the check."""
+
+
+@dataclass(frozen=True)
+class Call:
+    """The latest call of the student's function, or the first of a batch of `count`."""
+
+    arguments: tuple[Any, ...]
+    value: Any = None
+    count: int = 1
+
+
+@dataclass
+class Finding:
+    """One comparison. The arrays share a shape; `se` is None where nothing is random."""
+
+    label: str
+    got: Array
+    expected: Array
+    se: Array | None
+    bounds: Callable[[float], tuple[Any, Any]]  # the allowed range, given a two-sided level
+    stage: "Stage"
+    call: Call | None
+    statement: bool = False  # a yes-or-no fact, whose label says what is wrong
+
+    @cached_property
+    def allowed(self) -> tuple[Array, Array]:
+        """Known only when the stage is over, since its tests share the level."""
+        low, high = self.bounds(LEVEL / max(self.stage.tests, 1))
+        return np.broadcast_to(low, self.got.shape), np.broadcast_to(high, self.got.shape)
+
+    @cached_property
+    def excess(self) -> Array:
+        """How far outside the allowed range each value lies: negative inside it."""
+        low, high = self.allowed
+        return np.maximum(low - self.got, self.got - high)
+
+    @cached_property
+    def ok(self) -> bool:
+        return bool(np.all(self.excess <= 0))
+
+
+@dataclass
+class Stage:
+    findings: list[Finding] = field(default_factory=list)
+    call: Call | None = None
+    stopped_by: AssertionError | Fault | None = None
+
+    @property
+    def tests(self) -> int:
+        return sum(finding.got.size for finding in self.findings if finding.se is not None)
+
+    @property
+    def misses(self) -> list[Finding]:
+        return [finding for finding in self.findings if not finding.ok]
+
+    @property
+    def rejects(self) -> bool:
+        return self.stopped_by is not None or bool(self.misses)
+
+    @property
+    def conclusive(self) -> bool:
+        """Whether chance cannot explain the rejection, so that retesting is pointless."""
+        return self.stopped_by is not None or any(miss.se is None for miss in self.misses)
+
+
+current_stage: ContextVar[Stage] = ContextVar("current_stage")

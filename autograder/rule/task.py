@@ -1,0 +1,134 @@
+"""A coding task: its checks, other correct solutions, and known mistakes."""
+
+import inspect
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any, TypeVar
+
+from hypothesis.strategies import SearchStrategy
+from numpy.random import Generator
+
+from autograder.rule import expect
+from autograder.rule.answer import Answer
+from autograder.rule.stage import STAGES
+from autograder.step3_run.inside.wire import Packer
+
+Body = Callable[[Answer, Any], None]
+Test = Callable[[Any], None]
+Function = TypeVar("Function", bound=Callable[..., Any])
+# A whole function, or edits to the model answer as {old text: new text}.
+Code = Callable[..., Any] | Mapping[str, str]
+
+
+@dataclass(frozen=True, eq=False)
+class Check:
+    task: "Task" = field(repr=False)
+    name: str
+    title: str
+    body: Body
+    weight: float
+    stages: int = 1
+    examples: SearchStrategy[Any] | None = None
+    # Only for the check that repeats differ, which noise alone could pass.
+    of_freshness: bool = False
+
+    @property
+    def stochastic(self) -> bool:
+        return self.stages > 1
+
+
+@dataclass(frozen=True, eq=False)
+class Variant:
+    """Another way to write the function. Only a mistake has advice."""
+
+    title: str
+    code: Code
+    advice: str = ""
+
+
+@dataclass(eq=False)
+class Task:
+    """`function` is the function's name, and the id of its answer cell.
+
+    With `plots`, a call returns the data on the axes that the function drew. `time_factor`
+    stretches the CPU limit of each stage, for tasks whose plain-loop solutions need it.
+    """
+
+    function: str
+    title: str
+    plots: bool = False
+    time_factor: float = 1
+    checks: list[Check] = field(default_factory=list, init=False)
+    alternatives: list[Variant] = field(default_factory=list, init=False)
+    mistakes: list[Variant] = field(default_factory=list, init=False)
+    harmless: dict[str, str] = field(default_factory=dict, init=False)
+
+    def exact(
+        self, weight: float = 1, *, examples: SearchStrategy[Any] | None = None
+    ) -> Callable[[Body], Test]:
+        """A deterministic check: `test(answer, rng)`, or `test(answer, example)` for Hypothesis."""
+        return lambda body: self._add(body, body, weight, examples=examples)
+
+    def stochastic(self, weight: float = 1) -> Callable[[Body], Test]:
+        """A check `test(answer, rng)` that fails only if three fresh stages all reject."""
+        return lambda body: self._add(body, body, weight, stages=STAGES)
+
+    def repeats_differ(
+        self, weight: float, *, rng: str = "rng"
+    ) -> Callable[[Callable[[Generator], tuple[Any, ...]]], Test]:
+        """The check that catches a fixed seed. Decorates a function from `rng` to arguments."""
+
+        def decorate(arguments: Callable[[Generator], tuple[Any, ...]]) -> Test:
+            def body(answer: Answer, generator: Generator) -> None:
+                results = set(map(_fingerprint, answer.repeat(8, *arguments(generator))))
+                expect.that(len(results) > 1, "Eight calls gave exactly the same result.")
+
+            return self._add(arguments, body, weight, of_freshness=True)
+
+        self.mistake(
+            "A fixed seed inside the function",
+            "Every call restarts the same random numbers, so repeats agree perfectly and hide "
+            f"the Monte Carlo error. Draw from the `{rng}` that is passed in, and seed once, "
+            "outside the function.",
+            {"": f"{rng} = np.random.default_rng(1)"},
+        )
+        return decorate
+
+    def correct(self, function: Function) -> Function:
+        """Another correct solution. Its docstring says how it differs."""
+        self.alternatives.append(Variant(_docstring(function), function))
+        return function
+
+    def mistake(self, title: str, advice: str, code: Code) -> None:
+        """A known mistake. `advice` explains how to think about it, without giving the code.
+
+        An edit whose old text is empty becomes the first line of the function.
+        """
+        self.mistakes.append(Variant(title, code, advice))
+
+    def equivalent(self, mutant: str, reason: str) -> None:
+        """Declares that a mechanical change to the model answer leaves it correct."""
+        self.harmless[mutant] = reason
+
+    def _add(self, written: Callable[..., Any], body: Body, weight: float, **kind: Any) -> Test:
+        check = Check(self, written.__name__, _docstring(written), body, weight, **kind)
+        self.checks.append(check)
+
+        def test(submission: Any) -> None:
+            __tracebackhide__ = True
+            submission.require(check)
+
+        test.__name__, test.__doc__, test.__module__ = check.name, check.title, written.__module__
+        return test
+
+
+def _docstring(function: Callable[..., Any]) -> str:
+    text = inspect.getdoc(function)
+    if not text:
+        raise ValueError(f"{function.__name__} needs a docstring: it is shown as its title")
+    return " ".join(text.split("\n\n")[0].split())
+
+
+def _fingerprint(value: Any) -> bytes:
+    packer = Packer(depth=100)
+    return packer.message(packer.pack(value))

@@ -1,0 +1,36 @@
+"""The files in one student's folder that may be their notebook."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from autograder.errors import SubmissionError
+from autograder.limits import Limits
+from autograder.step1_collect.entries import Entry, folder_entries
+
+MAX_NOTEBOOKS = 20
+
+
+@dataclass(frozen=True)
+class HandedIn:
+    files: dict[str, bytes]
+    refusals: list[str]
+
+
+def notebook_entries(entries: list[Entry]) -> list[Entry]:
+    """Those named as notebooks. Failing that, those that will at least explain their absence."""
+    named = [entry for entry in entries if ".ipynb" in entry.name.lower()]
+    if len(named) > MAX_NOTEBOOKS:
+        raise SubmissionError(f"it holds {len(named)} notebooks, over the limit of {MAX_NOTEBOOKS}")
+    return named or [entry for entry in entries if entry.name != "timestamp.txt"][:MAX_NOTEBOOKS]
+
+
+def handed_in(folder: Path, limits: Limits) -> HandedIn:
+    if folder.is_symlink() or folder.parent.is_symlink():
+        raise SubmissionError("its folder is a link")
+    found = HandedIn({}, [])
+    for entry in notebook_entries(folder_entries(folder, limits)):
+        try:
+            found.files["/".join(entry.parts)] = entry.read(limits)
+        except SubmissionError as error:
+            found.refusals.append(str(error))
+    return found

@@ -1,0 +1,1 @@
+"""Step 3: run student code in a confined process."""

@@ -1,0 +1,64 @@
+"""Which paths student code may read: Python and its libraries, less whatever holds answers."""
+
+import importlib.util
+import site
+import sys
+import sysconfig
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+SECRET_PACKAGES = ("autograder", "labkit", "reference")
+SYSTEM = (
+    "/lib",
+    "/lib64",
+    "/usr/lib",
+    "/usr/lib64",
+    "/usr/share/fonts",
+    "/usr/share/zoneinfo",
+    "/etc/ld.so.cache",
+    "/etc/localtime",
+    "/dev/urandom",
+)
+
+
+def library_folders() -> list[Path]:
+    """Where packages are installed. Never sys.path: an editable install puts the checkout there."""
+    folders = site.getsitepackages()
+    if site.ENABLE_USER_SITE:
+        folders = [site.getusersitepackages(), *folders]
+    return _existing(folders)
+
+
+def readable_paths(private: Iterable[Path]) -> list[Path]:
+    """The fewest paths that cover the libraries and nothing of `private` or of this project."""
+    python = [Path(sysconfig.get_path("stdlib")), Path(sys.base_prefix, "lib")]
+    roots = _existing([*SYSTEM, *python, *library_folders()])
+    hidden = _existing([*private, *_secret_packages(roots)])
+    return sorted({path for root in roots for path in _around(root, hidden)})
+
+
+def _secret_packages(roots: list[Path]) -> Iterator[Path]:
+    """The running copy of each package, and any other installed under a readable root."""
+    for name in SECRET_PACKAGES:
+        spec = importlib.util.find_spec(name)
+        yield from map(Path, spec.submodule_search_locations or []) if spec else []
+        for root in roots:
+            for pattern in (name, f"*-packages/{name}", f"python*/*-packages/{name}"):
+                yield from root.glob(pattern)
+
+
+def _around(path: Path, hidden: list[Path]) -> Iterator[Path]:
+    """Landlock can only allow, so hiding a folder means allowing each of its neighbours."""
+    if path in hidden:
+        return
+    inside = [secret for secret in hidden if secret.is_relative_to(path)]
+    if not inside:
+        yield path
+        return
+    for child in path.iterdir():
+        if not child.is_symlink():  # a link is readable exactly when its target is
+            yield from _around(child, inside)
+
+
+def _existing(paths: Iterable[str | Path]) -> list[Path]:
+    return list(dict.fromkeys(Path(path).resolve() for path in paths if Path(path).exists()))

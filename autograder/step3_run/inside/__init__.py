@@ -1,0 +1,1 @@
+"""All of the grader that the student's process holds. No test, answer or secret belongs here."""

@@ -1,0 +1,115 @@
+"""Starts the warm parent, and asks it for student processes."""
+
+import compileall
+import dataclasses
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import tempfile
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, Self
+
+import autograder
+from autograder.course.folder import Course
+from autograder.errors import CourseError
+from autograder.step3_run import grants
+from autograder.step3_run.support import require_support
+
+ONE_BLAS_THREAD = dict.fromkeys(("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+# -S keeps .pth files, and with them an editable checkout, off the student's path.
+BOOT = """import sys
+sys.path += {libraries!r} + [{project!r}]
+from autograder.step3_run.inside import warm_parent
+sys.path.pop()
+warm_parent.main()"""
+
+
+class Sandbox:
+    """One warm parent, which any number of forked graders can share. Starting does not wait."""
+
+    def __init__(self, course: Course, confined: bool = True) -> None:
+        require_support(confined)
+        self.limits = course.settings.limits
+        self.folder = Path(tempfile.mkdtemp(prefix="bayeslab-")).resolve()
+        self._log = self.folder / "log"
+        self._control, theirs = socket.socketpair()
+        libraries = [str(folder) for folder in grants.library_folders()]
+        boot = BOOT.format(libraries=libraries, project=str(Path(autograder.__file__).parents[1]))
+        mode = "confined" if confined else "unconfined"
+        with theirs, self._log.open("w") as log:
+            self._process = subprocess.Popen(
+                [sys.executable, "-SP", "-c", boot, str(theirs.fileno()), mode, self.folder],
+                pass_fds=[theirs.fileno()],
+                env=self._environment(course.state),
+                cwd=self.folder,
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.DEVNULL,
+                stderr=log,
+                start_new_session=True,
+            )
+        self._readable = grants.readable_paths([course.root, self.folder]) if confined else []
+        self._listable = libraries
+
+    def _environment(self, state: Path) -> dict[str, str]:
+        # The loader may need its own variable to start this Python. Nothing else is passed on.
+        loader = {name: os.environ[name] for name in ("LD_LIBRARY_PATH",) if name in os.environ}
+        return {
+            **loader,
+            **ONE_BLAS_THREAD,
+            "PATH": os.defpath,
+            "HOME": str(self.folder),
+            "IPYTHONDIR": str(self.folder),
+            "MPLCONFIGDIR": str(state / "matplotlib"),  # keeps the font list between runs
+            "MPLBACKEND": "agg",
+            "MALLOC_ARENA_MAX": "2",  # or each thread reserves 64 MB of the memory limit
+            "PYTHONHASHSEED": "0",
+            "PYTHONUTF8": "1",
+        }
+
+    def stock(self, files: Mapping[str, Path]) -> Path:
+        """A read-only folder of the files that students were given beside the notebook."""
+        kit = Path(tempfile.mkdtemp(dir=self.folder))
+        for name, original in files.items():
+            (kit / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(original, kit / name)
+        compileall.compile_dir(kit, quiet=2)
+        return kit
+
+    def connect(self) -> socket.socket:
+        """A channel to a new child of the warm parent."""
+        ours, theirs = socket.socketpair()
+        with theirs:
+            try:
+                socket.send_fds(self._control, [b"f"], [theirs.fileno()])
+            except OSError as error:
+                ours.close()
+                raise self.failure(str(error)) from error
+        return ours
+
+    def setup(self, kit: Path, scratch: Path, seed: int) -> dict[str, Any]:
+        return {
+            "scratch": str(scratch),
+            "seed": seed,
+            "limits": dataclasses.asdict(self.limits),
+            "readable": [[str(path), path.is_dir()] for path in [*self._readable, kit]],
+            "listable": self._listable,
+        }
+
+    def failure(self, cause: str) -> CourseError:
+        log = self._log.read_text(errors="replace")[-2000:]
+        return CourseError(f"The process for student code could not start: {cause}\n{log}".strip())
+
+    def close(self) -> None:
+        self._control.close()
+        self._process.kill()
+        self._process.wait()
+        shutil.rmtree(self.folder, ignore_errors=True)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()

@@ -1,0 +1,1 @@
+"""Step 4: run the hidden tests against the student's functions and diagnose misses."""

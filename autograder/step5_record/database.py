@@ -1,0 +1,29 @@
+"""Opens nbgrader's gradebook, creating it whole if need be."""
+
+import os
+import sys
+import tempfile
+from pathlib import Path
+from typing import Any
+from unittest.mock import patch
+
+from nbgrader.api import Gradebook
+
+from autograder.course.folder import Course
+
+
+def open_gradebook(course: Course) -> Any:
+    with course.lock("gradebook"):
+        if not course.gradebook.exists():
+            _create(course)
+    # The formgrader may hold the file for a moment, so wait rather than fail.
+    return Gradebook(f"sqlite:///{course.gradebook}?timeout=120")
+
+
+def _create(course: Course) -> None:
+    # nbgrader runs `alembic` by name, which fails unless the virtual environment is active.
+    path = os.pathsep.join([str(Path(sys.executable).parent), os.environ.get("PATH", "")])
+    with tempfile.TemporaryDirectory(dir=course.state) as folder, patch.dict(os.environ, PATH=path):
+        draft = Path(folder, "gradebook.db")
+        Gradebook(f"sqlite:///{draft}").close()
+        draft.replace(course.gradebook)

@@ -1,0 +1,1 @@
+"""Step 6: tell the student and the instructor."""
