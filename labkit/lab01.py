@@ -187,4 +187,5 @@ def plot_repeats(repeats: Mapping[float, pd.DataFrame], exact: Mapping[float, fl
     ax.set_yticks(range(len(repeats)), [f"{threshold:g}" for threshold in repeats])
     ax.set(xlabel="estimate minus exact value", ylabel="threshold", title="One dot per repeat")
     ax.invert_yaxis()
+    ax.margins(x=0.25)  # room for the legend
     ax.legend(loc="upper right", frameon=False, markerscale=3)

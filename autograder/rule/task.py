@@ -29,8 +29,8 @@ class Check:
     weight: float
     stages: int = 1
     examples: SearchStrategy[Any] | None = None
-    # Only for the check that repeats differ, which noise alone could pass.
-    of_freshness: bool = False
+    extra: bool = False  # counts only when another check passes, since a constant could pass it
+    salted: bool = True  # see step3_run/inside/seeding.py
 
     @property
     def stochastic(self) -> bool:
@@ -64,14 +64,14 @@ class Task:
     harmless: dict[str, str] = field(default_factory=dict, init=False)
 
     def exact(
-        self, weight: float = 1, *, examples: SearchStrategy[Any] | None = None
+        self, weight: float = 1, *, examples: SearchStrategy[Any] | None = None, extra: bool = False
     ) -> Callable[[Body], Test]:
         """A deterministic check: `test(answer, rng)`, or `test(answer, example)` for Hypothesis."""
-        return lambda body: self._add(body, body, weight, examples=examples)
+        return lambda body: self._add(body, body, weight, examples=examples, extra=extra)
 
-    def stochastic(self, weight: float = 1) -> Callable[[Body], Test]:
+    def stochastic(self, weight: float = 1, *, extra: bool = False) -> Callable[[Body], Test]:
         """A check `test(answer, rng)` that fails only if three fresh stages all reject."""
-        return lambda body: self._add(body, body, weight, stages=STAGES)
+        return lambda body: self._add(body, body, weight, stages=STAGES, extra=extra)
 
     def repeats_differ(
         self, weight: float, *, rng: str = "rng"
@@ -83,7 +83,7 @@ class Task:
                 results = set(map(_fingerprint, answer.repeat(8, *arguments(generator))))
                 expect.that(len(results) > 1, "Eight calls gave exactly the same result.")
 
-            return self._add(arguments, body, weight, of_freshness=True)
+            return self._add(arguments, body, weight, extra=True, salted=False)
 
         self.mistake(
             "A fixed seed inside the function",

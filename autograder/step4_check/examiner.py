@@ -54,13 +54,13 @@ class Examiner:
 
     def examine(self, task: Task, candidate: Candidate) -> list[Verdict]:
         verdicts: dict[Check, Verdict] = {}
-        for check in sorted(task.checks, key=lambda check: check.of_freshness):
+        for check in sorted(task.checks, key=lambda check: check.extra):
             faults = [verdict.fault for verdict in verdicts.values() if verdict.fault]
             if any(fault.kind in ("missing", "unwritten") for fault in faults):
                 verdicts[check] = Verdict(check, [], "Not run: there is no answer to run.")
             elif any(fault.kind in ("time", "idle") for fault in faults):
                 verdicts[check] = Verdict(check, [], "Not run: the function ran out of time.")
-            elif check.of_freshness and not any(v.passed for v in verdicts.values()):
+            elif check.extra and not any(v.passed and not c.extra for c, v in verdicts.items()):
                 verdicts[check] = Verdict(check, [], "Counts only when another check passes.")
             else:
                 verdicts[check] = self.verdict(check, candidate)
@@ -103,7 +103,7 @@ class Examiner:
             task.function,
             self._generator(check, number, candidate.streams),
             plots=task.plots,
-            salted=not check.of_freshness,
+            salted=check.salted,
             stand_ins=candidate.stand_ins,
         )
         candidate.runner.start_stage(task.time_factor)

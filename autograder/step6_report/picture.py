@@ -69,5 +69,8 @@ def figure(value: float, comparison: Comparison) -> str:
     resolution = comparison.se or abs(comparison.got - comparison.expected)
     if not value or not resolution:
         return f"{value:.6g}"
-    digits = math.floor(math.log10(abs(value))) - math.floor(math.log10(resolution)) + 2
+    decimals = 1 - math.floor(math.log10(resolution))
+    if comparison.se and 0 <= decimals <= 7 and abs(value) < 1e7:
+        return f"{value:.{decimals}f}"
+    digits = math.floor(math.log10(abs(value))) + 1 + decimals
     return f"{value:.{min(max(digits, 4), 12 if comparison.se is None else 6)}g}"

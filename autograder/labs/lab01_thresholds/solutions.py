@@ -129,7 +129,7 @@ def repeats_all_at_once(
     """All the draws in one call, cut into rows."""
     mu, sigma = (x.reshape(n_repeats, n_draws) for x in draw_posterior(n_draws * n_repeats, rng))
     above, tails = rng.normal(mu, sigma) > threshold, stats.norm.sf(threshold, mu, sigma)
-    return pd.DataFrame({"simulated": above.mean(axis=1), "averaged": tails.mean(axis=1)})
+    return pd.DataFrame({"simulated": above.mean(axis=1), "averaged": np.mean(tails, axis=1)})
 
 
 @task.repeat.correct

@@ -176,7 +176,7 @@ def test_repeats_are_independent_estimates(answer: Answer, rng: Generator) -> No
         expect.uncorrelated(f"Correlation of neighbouring {name} rows", column[:-1], column[1:])
 
 
-@repeat.exact(0.5)
+@repeat.exact(0.5, extra=True)
 def test_every_repeat_redraws(answer: Answer, rng: Generator) -> None:
     """Every repeat takes new posterior draws"""
     posterior, n_draws, n_repeats = Posterior(rng), int(rng.integers(30, 60)), 5

@@ -1,0 +1,20 @@
+import pytest
+
+
+@pytest.fixture(scope="session")
+def bench(tmp_path_factory):
+    """One course and one warm parent, for tests that grade without recording."""
+    # Imported here because pytest also loads this file when it only runs a lab's hidden tests.
+    from courses import Bench, new_course
+
+    from autograder.step3_run.sandbox import Sandbox
+
+    course = new_course(tmp_path_factory.mktemp("bench") / "course")
+    with Sandbox(course) as sandbox:
+        yield Bench(course, sandbox)
+
+
+@pytest.fixture
+def course(tmp_path, bench):
+    """A course of the test's own, with an empty gradebook."""
+    return bench.spare_course(tmp_path / "course")

@@ -1,0 +1,72 @@
+"""Course folders, commands and graded notebooks for the tests."""
+
+import functools
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+from autograder.course.create import create_course
+from autograder.course.folder import Course, write_whole
+from autograder.course.lab import load_lab
+from autograder.engine import Engine
+from autograder.notebooks import to_bytes
+from autograder.step1_collect.handed_in import HandedIn
+from autograder.step5_record.database import open_gradebook
+
+CHECKOUT = Course(Path(__file__).parents[2])
+BIN = Path(sys.executable).parent
+LAB1 = "lab01_thresholds"
+
+
+def new_course(folder):
+    course = create_course(folder)
+    (course.state / "secret").write_text("the tests' secret")
+    return course
+
+
+class Bench:
+    def __init__(self, course, sandbox):
+        self.course, self.sandbox = course, sandbox
+        self.lab = functools.cache(lambda name=LAB1: load_lab(course, name))
+        self.engine = functools.cache(lambda name=LAB1: Engine(course, self.lab(name), sandbox))
+
+    def grade(self, notebook, lab=LAB1):
+        content = notebook if isinstance(notebook, bytes) else to_bytes(notebook)
+        return self.engine(lab).grade("student", HandedIn({f"{lab}.ipynb": content}, []))
+
+    def spare_course(self, folder):
+        """Copies the gradebook and the font list, which each take seconds to make."""
+        open_gradebook(self.course).close()
+        shutil.copytree(self.course.root, folder, ignore=shutil.ignore_patterns("*.lock"))
+        return Course(folder)
+
+
+def submit(course, student, notebook, lab=LAB1):
+    content = notebook if isinstance(notebook, bytes) else to_bytes(notebook)
+    write_whole(course.submitted(student, lab), content)
+
+
+def run(course, program, *arguments, **options):
+    """Run an installed command in a course folder, as a user would."""
+    return subprocess.run(
+        [BIN / program, *map(str, arguments)],
+        cwd=getattr(course, "root", course),
+        env={**os.environ, **options.pop("env", {})},
+        capture_output=True,
+        text=True,
+        timeout=600,
+        **options,
+    )
+
+
+def scores(course, lab=LAB1):
+    """Each student's code marks, as nbgrader itself reads them."""
+    with open_gradebook(course) as gradebook:
+        return {s.student_id: s.code_score for s in gradebook.assignment_submissions(lab)}
+
+
+def lost(result):
+    """The tasks that lost marks."""
+    return {task.function for task in result.tasks if not task.full}
