@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 export OPENBLAS_NUM_THREADS := 1
 
-.PHONY: demo test lint calibrate
+.PHONY: demo test soak lint calibrate
 
 demo: .venv/installed
 	$(BIN)/bayeslab demo
@@ -14,6 +14,9 @@ lint: .venv/installed
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+
+soak: .venv/installed
+	$(BIN)/pytest -m slow
 
 calibrate: .venv/installed
 	$(BIN)/bayeslab calibrate

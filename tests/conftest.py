@@ -1,3 +1,6 @@
+import os
+from pathlib import Path
+
 import pytest
 
 
@@ -9,7 +12,9 @@ def bench(tmp_path_factory):
 
     from autograder.step3_run.sandbox import Sandbox
 
-    course = new_course(tmp_path_factory.mktemp("bench") / "course")
+    # test_installations.py names a folder that already holds the virtual environment.
+    folder = os.environ.get("BAYESLAB_TEST_COURSE") or tmp_path_factory.mktemp("bench") / "course"
+    course = new_course(Path(folder))
     with Sandbox(course) as sandbox:
         yield Bench(course, sandbox)
 

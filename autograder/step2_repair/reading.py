@@ -1,5 +1,6 @@
 """Reads a submitted file into plain cells, trusting nothing about it."""
 
+import itertools
 import json
 from dataclasses import dataclass
 from typing import Any
@@ -11,7 +12,9 @@ from autograder.limits import MB, Limits
 from autograder.step3_run.inside.wire import clean_text
 
 OTHER_FORMATS = {b"%PDF": "a PDF", b"PK\x03\x04": "a zip or Word file", b"<": "a web page"}
-MAX_CELL_CHARACTERS = MB
+MAX_CODE_CHARACTERS = MB
+IMAGES = ("image/png", "image/jpeg", "image/gif")
+MAX_ATTACHMENTS = 20
 
 
 @dataclass(frozen=True)
@@ -66,14 +69,23 @@ def _cell(number: int, cell: Any) -> HandedCell:
             source = "".join(lines)
         case _:
             raise SubmissionError(f"cell {number} is damaged: it has no type or no text")
-    if kind == "code" and len(source) > MAX_CELL_CHARACTERS:
+    if kind == "code" and len(source) > MAX_CODE_CHARACTERS:
         raise SubmissionError(f"cell {number} holds more than a million characters of code")
     return HandedCell(
         "code" if kind == "code" else "markdown",
-        clean_text(source).replace("\r\n", "\n"),
+        clean_text(_with_images(source, cell.get("attachments"))).replace("\r\n", "\n"),
         _text_at(cell, "metadata", "nbgrader", "grade_id"),
         _text_at(cell, "id") or _text_at(cell, "metadata", "id"),  # the second is Colab's place
     )
+
+
+def _with_images(source: str, attachments: Any) -> str:
+    """A picture pasted into a written answer is stored beside it, and the marker must see it."""
+    if isinstance(attachments, dict):
+        for name, mime in itertools.product([*attachments][:MAX_ATTACHMENTS], IMAGES):
+            if data := "".join(_text_at(attachments, name, mime).split()):
+                source = source.replace(f"(attachment:{name})", f"(data:{mime};base64,{data})", 1)
+    return source
 
 
 def _text_at(value: Any, *keys: str) -> str:

@@ -1,7 +1,6 @@
 """Supervises one student process from outside: its messages, time, threads and disk."""
 
 import os
-import shutil
 import tempfile
 import time
 from collections.abc import Callable
@@ -13,21 +12,25 @@ import psutil
 
 from autograder.limits import MB
 from autograder.step3_run.answer_fault import Fault
+from autograder.step3_run.inside.faults import CRASH_FILE
 from autograder.step3_run.inside.wire import Packer, WireError, read_message
 from autograder.step3_run.sandbox import Sandbox
 
 TICK = 0.1  # seconds between looks at a busy process
 GRACE = 1.0  # CPU seconds in which the process may report its own timeout, with the line
 MAX_FILES = 2000
+REWRITES = 5  # all that is ever written may come to this many times the disk limit
 
 
 class StudentProcess:
     def __init__(self, sandbox: Sandbox, kit: Path, seed: int) -> None:
         self.limits = sandbox.limits
-        self.scratch = Path(tempfile.mkdtemp(dir=sandbox.folder))
+        self._folder = tempfile.TemporaryDirectory(dir=sandbox.folder, ignore_cleanup_errors=True)
+        self.scratch = Path(self._folder.name)
         for entry in kit.iterdir():
             (self.scratch / entry.name).symlink_to(entry)
         self._channel = sandbox.connect()
+        self._ticket = 0
         self._process: psutil.Process | None = None
         try:
             self._process = psutil.Process(self.receive()[0]["pid"])
@@ -63,6 +66,10 @@ class StudentProcess:
         """Count work that the grader did at the student's request."""
         self._deadline -= cpu_seconds
 
+    def ask(self, request: dict[str, Any], packer: Packer | None = None) -> None:
+        self._ticket += 1
+        self.send((packer or Packer(0)).message({**request, "ticket": self._ticket}))
+
     def send(self, message: bytes) -> None:
         rest = memoryview(message)
         while rest:
@@ -70,9 +77,19 @@ class StudentProcess:
 
     def receive(self) -> tuple[dict[str, Any], memoryview]:
         try:
-            return read_message(self._receive_exactly, self.limits.value_mb * MB)
+            reply, block = read_message(self._receive_exactly, self.limits.value_mb * MB)
         except WireError as error:
             raise Fault("reply", str(error)) from error
+        # Otherwise one stray message would shift every later reply onto the wrong question.
+        if reply.get("ticket") != self._ticket:
+            raise Fault("reply", "it is malformed")
+        return reply, block
+
+    def last_place(self) -> str:
+        """The end of the traceback that Python writes when it crashes, if it did."""
+        with suppress(OSError), (self.scratch / CRASH_FILE).open(errors="replace") as file:
+            return file.read(20_000).rpartition("Current thread")[2]
+        return ""
 
     def _receive_exactly(self, size: int) -> bytearray:
         buffer = bytearray(size)
@@ -118,6 +135,10 @@ class StudentProcess:
         with suppress(psutil.Error):
             if self._process.num_threads() > self.limits.threads:
                 raise Fault("threads")
+            # Files that were deleted while open take up room, but are in no folder.
+            written = self._process.io_counters().write_chars if psutil.LINUX else 0
+            if written > REWRITES * self.limits.disk_mb * MB:
+                raise Fault("disk")
         if not _fits(self.scratch, self.limits.disk_mb * MB, self.limits.folder_depth):
             raise Fault("disk")
 
@@ -127,7 +148,7 @@ class StudentProcess:
                 self._process.kill()
         self._channel.close()
         with suppress(RecursionError):
-            shutil.rmtree(self.scratch, ignore_errors=True)
+            self._folder.cleanup()
 
 
 def _fits(folder: Path, size: float, max_depth: int) -> bool:

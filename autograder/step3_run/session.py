@@ -4,8 +4,9 @@ When the process dies, a new one is brought to the same state by running the cel
 keeping only the definitions of any cell that proved fatal.
 """
 
+import re
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import nullcontext
 from dataclasses import dataclass, field
 from functools import partial
@@ -25,6 +26,7 @@ from autograder.step3_run.sandbox import Sandbox
 # One endless function would otherwise use the full limit again in each cell that calls it.
 SHARE_AFTER_TIMEOUT = 0.2
 MAX_FATAL_CELLS = 12
+CRASH_PLACE = re.compile(r'File "<cell (\d{1,9})>", line (\d{1,9})')
 
 
 @dataclass
@@ -79,7 +81,7 @@ class Session:
         reply: dict[str, Any] = {}
         try:
             process.allow(cpu)
-            process.send(Packer(0).message(request))
+            process.ask(request)
             reply, _ = process.receive()
             process.check_holdings()
             fault = Fault.reported(reply["fault"]) if reply.get("fault") else None
@@ -87,11 +89,17 @@ class Session:
         except Fault as error:
             fault, used = error, cpu if error.kind in ("time", "idle") else 0
         if fault and fault.fatal:
-            self.close()
-            (self._skipped if number in self._definitions_only else self._definitions_only).add(
-                number
-            )
+            self._abandon(process, fault)
+            demoted = self._skipped if number in self._definitions_only else self._definitions_only
+            demoted.add(number)
         return reply, fault, used
+
+    def _abandon(self, process: StudentProcess, fault: Fault) -> None:
+        if fault.kind == "crash" and (place := CRASH_PLACE.search(process.last_place())):
+            number, line = map(int, place.groups())
+            text = self._sources.get(number, "").splitlines()[line - 1 : line]
+            fault.where = f"cell {number}, line {line}: {''.join(text).strip()}"[:300]
+        self.close()
 
     def _alive(self) -> StudentProcess:
         # Each failed replay demotes a cell, so this ends.
@@ -101,6 +109,18 @@ class Session:
                 if number not in self._skipped and self._process:
                     self._run_cell(process, number, self.limits.cell_cpu_seconds, room=0)
         return self._process
+
+    def used_by(self, function: str, candidates: Iterable[str]) -> list[str]:
+        """Those of the candidates that the student's function calls, directly or not."""
+        process = self._alive()
+        try:
+            process.allow(self.limits.check_cpu_seconds)
+            process.ask({"used_by": function})
+            names = process.receive()[0].get("names")
+        except Fault:
+            self.close()
+            return []
+        return [name for name in candidates if isinstance(names, list) and name in names]
 
     def start_stage(self, time_factor: float) -> None:
         self._stage_seconds = self.limits.check_cpu_seconds * time_factor
@@ -115,13 +135,13 @@ class Session:
             return self._call(process, batch)
         except Fault as fault:
             if fault.fatal:
-                self.close()
+                self._abandon(process, fault)
             raise
 
     def _call(self, process: StudentProcess, batch: Batch) -> list[Any]:
         functions: list[Callable[..., Any]] = []
         packer = Packer(self.limits.value_depth, functions)
-        process.send(packer.message(batch.request(packer, process.cpu_left())))
+        process.ask(batch.request(packer, process.cpu_left()), packer)
         with memory_cap(self.limits.memory_mb) if functions else nullcontext():
             while True:
                 reply, block = process.receive()

@@ -9,7 +9,6 @@ from autograder.limits import Limits
 from autograder.rule.task import Task, Variant
 from autograder.step3_run.answer_fault import Fault
 from autograder.step3_run.session import Session
-from autograder.step4_check.dependencies import names_used
 from autograder.step4_check.diagnosis import Diagnostician
 from autograder.step4_check.examiner import Candidate, Examiner, Verdict
 
@@ -40,13 +39,13 @@ class Marker:
         self._diagnostician = Diagnostician(lab, examiner, limits)
 
     def mark(self, session: Session, sources: Mapping[int, str]) -> Iterator[Marked]:
-        wrong: set[str] = set()
+        wrong: list[str] = []
         for task in self._lab.tasks:
-            used = wrong & names_used(task.function, sources.values()) if wrong else set()
-            marked = self._mark_task(task, session, sorted(used))
+            used = session.used_by(task.function, wrong) if wrong else []
+            marked = self._mark_task(task, session, used)
             _blame_broken_cell(marked, session, sources)
             if not marked.full:
-                wrong.add(task.function)
+                wrong.append(task.function)
             yield marked
 
     def _mark_task(self, task: Task, session: Session, wrong_helpers: list[str]) -> Marked:

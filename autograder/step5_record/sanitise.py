@@ -8,26 +8,31 @@ from typing import Any
 import nh3
 from nbconvert.filters.markdown_mistune import markdown2html_mistune
 
-from autograder.notebooks import Cell, Notebook
+from autograder.notebooks import Notebook
+from autograder.step3_run.inside.clock import OutOfTime, cpu_limit
 
 MARKUP = re.compile(r"<[A-Za-z/!?]|\]\s*[(:]")  # a tag, a link or an image
 EMBEDDED_IMAGE = re.compile(r"data:image/(png|jpeg|gif);base64,")
+INERT = ("text/plain", "image/png", "image/jpeg")
+RENDERING_SECONDS = 5
 
 
 def sanitise(notebook: Notebook, released: Notebook) -> None:
     """Clean, in place, every output and all text that is not the instructor's own."""
     ours = {cell.source for cell in released.cells}
-    for cell in notebook.cells:
-        if cell.cell_type == "code":
-            _clean_outputs(cell)
-        elif cell.source not in ours:
-            cell.source = clean_markdown(cell.source)
-
-
-def _clean_outputs(cell: Cell) -> None:
-    for output in cell.outputs:
-        if "data" in output:
-            output["data"] = _clean_bundle(output["data"])
+    texts = [c for c in notebook.cells if c.cell_type != "code" and c.source not in ours]
+    outputs = [out for c in notebook.cells for out in c.get("outputs", []) if "data" in out]
+    try:
+        with cpu_limit(RENDERING_SECONDS):
+            sources = [clean_markdown(cell.source) for cell in texts]
+            bundles = [_clean_bundle(output["data"]) for output in outputs]
+    except OutOfTime:  # some markdown takes for ever to parse, so show it as typed
+        sources = [_one_line(f"<pre>{html.escape(cell.source)}</pre>") for cell in texts]
+        bundles = [{k: v for k, v in out["data"].items() if k in INERT} for out in outputs]
+    for cell, source in zip(texts, sources, strict=True):
+        cell.source = source
+    for output, bundle in zip(outputs, bundles, strict=True):
+        output["data"] = bundle
 
 
 def _clean_bundle(data: Mapping[str, Any]) -> dict[str, Any]:
@@ -50,7 +55,11 @@ def clean_markdown(text: str) -> str:
         rendered = clean_html(markdown2html_mistune(text))
     except Exception:  # such as an attachment, which is not kept
         rendered = f"<pre>{html.escape(text)}</pre>"
-    # A blank line would end the HTML block, and what followed would be markdown again.
+    return _one_line(rendered)
+
+
+def _one_line(rendered: str) -> str:
+    """A blank line would end the HTML block, and what followed would be markdown again."""
     return "<div>" + re.sub(r"\r\n?|\n", "&#10;", rendered) + "</div>"
 
 

@@ -3,6 +3,7 @@
 import ast
 import linecache
 from contextlib import suppress
+from types import CodeType, ModuleType
 from typing import Any
 
 from autograder.step3_run.inside import faults
@@ -51,7 +52,7 @@ class Notebook:
     def __init__(self, shell: Any) -> None:
         self.shell = shell
         self.namespace: dict[str, Any] = shell.user_ns
-        self.functions: dict[str, Any] = {}
+        self._defined: dict[str, Any] = {}  # what each `def` and `import` last bound
 
     def run(self, request: dict[str, Any]) -> dict[str, Any]:
         OUTPUTS.start(request["text_room"], request["total_room"])
@@ -97,10 +98,36 @@ class Notebook:
                 OUTPUTS.show(self.shell.display_formatter.format(value)[0])
             return
         exec(compile(ast.Module([statement], []), filename, "exec"), self.namespace)
-        if name:
-            self.functions[name] = self.namespace.get(name)
+        if isinstance(statement, ast.Import | ast.ImportFrom):
+            names = [(alias.asname or alias.name).partition(".")[0] for alias in statement.names]
+        else:
+            names = [name] if name else []
+        self._defined |= {name: self.namespace.get(name) for name in names}
 
     def function(self, name: str) -> Any:
-        """The function of that name, even if a later line reused the name for its result."""
-        current = self.namespace.get(name)
-        return current if callable(current) else self.functions.get(name)
+        """The function of that name, or None.
+
+        A scratch line such as `stats = days.describe()` must not break an answer that worked
+        where it was written, so a function or module that data has replaced is put back.
+        """
+        for defined, value in self._defined.items():
+            if _is_code(value) and not _is_code(self.namespace.get(defined)):
+                self.namespace[defined] = value
+        found = self.namespace.get(name)
+        return found if callable(found) else None
+
+    def names_used(self, name: str) -> list[str]:
+        """The global names that a function comes to use, through any helpers."""
+        found: set[str] = set()
+        pending = [getattr(self.function(name), "__code__", None)]
+        while pending:
+            if isinstance(code := pending.pop(), CodeType):
+                new = set(code.co_names) - found
+                found |= new
+                pending += code.co_consts
+                pending += [getattr(self.namespace.get(used), "__code__", None) for used in new]
+        return sorted(found - {name})
+
+
+def _is_code(value: object) -> bool:
+    return callable(value) or isinstance(value, ModuleType)

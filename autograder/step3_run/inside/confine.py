@@ -2,6 +2,7 @@
 
 import ctypes
 import errno
+import mmap
 import os
 import resource
 import signal
@@ -24,7 +25,7 @@ ALLOWED_CALLS = """
     fstat stat lstat newfstatat statx fstatfs access faccessat faccessat2 readlink readlinkat
     getdents getdents64 getcwd chdir fchdir umask ftruncate fsync fdatasync
     mkdir mkdirat rmdir unlink unlinkat rename renameat renameat2
-    brk mmap munmap mremap mprotect madvise msync membarrier
+    brk munmap mremap mprotect madvise msync membarrier
     futex set_robust_list set_tid_address rseq sched_yield sched_getaffinity getcpu
     rt_sigaction rt_sigprocmask rt_sigreturn sigaltstack restart_syscall pause
     setitimer getitimer alarm clock_gettime clock_getres clock_nanosleep nanosleep
@@ -91,6 +92,8 @@ def restrict_calls() -> None:
     rules: list[tuple[Any, ...]] = [(name,) for name in ALLOWED_CALLS]
     rules += [("fcntl", equal(1, command)) for command in ALLOWED_FCNTL]
     rules += [(name, equal(0, os.getpid())) for name in ("kill", "tgkill")]
+    # A shared mapping can hold memory or disk that no limit counts.
+    rules.append(("mmap", masked(3, mmap.MAP_SHARED, 0)))
     rules.append(("clone", masked(0, CLONE_THREAD, CLONE_THREAD)))
     rules.append(("prlimit64", equal(0, 0), equal(2, 0)))  # read its own limits, set none
     # Landlock before Linux 6.2 lets a read-only open truncate the file.

@@ -81,6 +81,10 @@ class Shell(InteractiveShell):
     def system(self, cmd: str) -> None:
         OUTPUTS.write("stderr", "[Shell commands are not run during grading.]\n")
 
+    def getoutput(self, cmd: str, *args: Any, **kwargs: Any) -> list[str]:
+        self.system(cmd)
+        return []
+
 
 def _png(figure: Figure) -> bytes | None:
     if not OUTPUTS.wanted:

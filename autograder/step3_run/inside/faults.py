@@ -5,6 +5,7 @@ import traceback
 from autograder.step3_run.inside.clock import OutOfTime
 
 CELL_PREFIX = "<cell "
+CRASH_FILE = ".crash"
 
 
 def cell_filename(number: int) -> str:

@@ -1,5 +1,6 @@
 """The student's process: confines itself, then runs cells and calls as the grader asks."""
 
+import faulthandler
 import functools
 import os
 import socket
@@ -12,6 +13,7 @@ from autograder.step3_run.inside import seeding
 from autograder.step3_run.inside.calling import call_batch
 from autograder.step3_run.inside.cells import Notebook
 from autograder.step3_run.inside.display import Stream
+from autograder.step3_run.inside.faults import CRASH_FILE
 from autograder.step3_run.inside.wire import Packer, Unpacker, read_message
 
 
@@ -20,7 +22,7 @@ class Server:
         self.channel = channel
         self.reader = channel.makefile("rb")
         self.notebook = Notebook(shell)
-        self.depth = 0
+        self.depth = self.ticket = 0
 
     def serve(self, confine: Callable[[dict[str, Any]], None]) -> None:
         self._send({"pid": os.getpid()})
@@ -34,8 +36,11 @@ class Server:
         self._send({"ready": True})
         while self.reader.peek(1):
             request, block = read_message(self.reader.read)
+            self.ticket = request["ticket"]
             if "source" in request:
                 self._send(self.notebook.run(request))
+            elif "used_by" in request:
+                self._send({"names": self.notebook.names_used(request["used_by"])})
             else:
                 self._call(request, block)
 
@@ -49,10 +54,13 @@ class Server:
         sys.stdout, sys.stderr = Stream("stdout"), Stream("stderr")
         sys.breakpointhook = lambda *args, **kwargs: None
         os.dup2(1, 2)  # 1 is the null device, and 2 is the warm parent's log
+        faulthandler.enable(os.open(CRASH_FILE, os.O_WRONLY | os.O_CREAT, 0o644))
         seeding.reseed(setup["seed"])
 
     def _send(self, tree: dict[str, Any], packer: Packer | None = None) -> None:
-        self.channel.sendall((packer or Packer(self.depth)).message(tree))
+        self.channel.sendall(
+            (packer or Packer(self.depth)).message({**tree, "ticket": self.ticket})
+        )
 
     def _call(self, request: dict[str, Any], block: memoryview) -> None:
         function = self.notebook.function(request["name"])
