@@ -3,6 +3,7 @@
 pytest --pyargs autograder.labs.lab01_thresholds --notebook PATH
 """
 
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -16,6 +17,18 @@ def pytest_addoption(parser: pytest.Parser) -> None:
         type=Path,
         help="the notebook for bayeslab's hidden tests (default: the lab's model answers)",
     )
+
+
+def pytest_collection(session: pytest.Session) -> None:
+    """A course's own copy of a lab's hidden tests is run in place of the shipped ones."""
+    for position, argument in enumerate(session.config.args):
+        if shipped := re.fullmatch(r"autograder\.labs\.(\w+)", argument):
+            from autograder.course.folder import Course
+
+            for root in (Path.cwd(), *Path.cwd().parents):
+                if (own := Course(root).own_tests(shipped[1])).is_dir():
+                    session.config.args[position] = str(own)
+                    break
 
 
 @pytest.fixture(scope="module")

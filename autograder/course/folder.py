@@ -71,6 +71,13 @@ class Course:
     def source(self, lab: str) -> Path:
         return self.root / "source" / lab / f"{lab}.ipynb"
 
+    def own_tests(self, lab: str) -> Path:
+        """Outside source/, all of whose files go to students."""
+        return self.root / "hidden_tests" / lab
+
+    def export(self, name: str) -> Path:
+        return self.root / "exports" / name
+
     def submitted(self, student: str, lab: str) -> Path:
         return self.root / "submitted" / student / lab / f"{lab}.ipynb"
 

@@ -3,8 +3,6 @@
 import ast
 import copy
 import hashlib
-import importlib
-import pkgutil
 import re
 from dataclasses import dataclass
 from functools import cached_property
@@ -13,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from autograder.course.folder import Course
+from autograder.course.hidden_tests import load_tasks, tests_folder
 from autograder.course.kit import kit_files
 from autograder.errors import CourseError
 from autograder.notebooks import Cell, Notebook, grade_id, is_written, points, read_source
@@ -48,6 +47,15 @@ class Lab:
         """The heading of the cell above a written answer."""
         position = self.source.cells.index(self.cells[written])
         return _heading(self.source.cells[position - 1]) or written
+
+    def question(self, written: str) -> str:
+        """The text of the cell above a written answer."""
+        return str(self.source.cells[self.source.cells.index(self.cells[written]) - 1].source)
+
+    def rubric(self, written: str) -> str:
+        """The model answer and the mark scheme, for markers only."""
+        text = self.cells[written].source.replace("=== BEGIN MARK SCHEME ===", "**Rubric**")
+        return re.sub(r"=== END MARK SCHEME ===|### (BEGIN|END) SOLUTION", "", text).strip()
 
     def points(self, task: Task) -> float:
         return points(self.cells[check_cell_id(task)])
@@ -123,24 +131,13 @@ def digest(paths: list[Path]) -> str:
 
 def load_lab(course: Course, prefix: str) -> Lab:
     name = course.find_lab(prefix)
-    folder, tasks = _hidden_tests(name)
+    folder = tests_folder(course, name)
+    tasks = load_tasks(folder)
     lab = Lab(name, course.source(name), read_source(course.source(name)), tasks, folder)
     _check_agreement(lab)
     order = list(lab.cells)
     tasks.sort(key=lambda task: order.index(task.function))
     return lab
-
-
-def _hidden_tests(name: str) -> tuple[Path, list[Task]]:
-    folder = Path(str(files("autograder.labs") / name))
-    if not folder.is_dir():
-        raise CourseError(f"{name} has no hidden tests: expected the folder {folder}")
-    modules = [
-        importlib.import_module(f"autograder.labs.{name}.{module.name}")
-        for module in pkgutil.iter_modules([str(folder)])
-    ]
-    found = (value for module in modules for value in vars(module).values())
-    return folder, list(dict.fromkeys(value for value in found if isinstance(value, Task)))
 
 
 def _check_agreement(lab: Lab) -> None:

@@ -8,6 +8,7 @@ import nbformat
 
 from autograder.course.folder import Course, write_whole
 from autograder.course.lab import Lab
+from autograder.course.soundness import require_sound
 from autograder.step5_record.recorder import Recorder
 
 
@@ -20,6 +21,7 @@ def release_files(lab: Lab) -> dict[str, bytes]:
 def release(course: Course, lab: Lab) -> Path:
     """Builds the release aside and swaps it in, so a failure leaves the old one."""
     files = release_files(lab)
+    require_sound(course, lab)
     with Recorder(course, lab):  # nbgrader's own commands need the lab in the gradebook
         pass
     target = course.root / "release" / lab.name
