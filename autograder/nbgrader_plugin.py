@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import nbformat
-from nbconvert.preprocessors import Preprocessor
+from nbgrader.preprocessors import NbGraderPreprocessor
 
 from autograder.course.folder import Course
 from autograder.course.lab import Lab, load_lab
@@ -19,7 +19,7 @@ from autograder.step3_run.support import confined_by_default
 from autograder.step5_record.recorder import Recorder
 
 
-class GradeWithEngine(Preprocessor):
+class GradeWithEngine(NbGraderPreprocessor):  # type: ignore[misc]
     """Stands in for nbgrader's sanitising, execution and scoring."""
 
     def preprocess(self, nb: Notebook, resources: Any) -> tuple[Notebook, Any]:

@@ -1,6 +1,8 @@
 """Rebuilds a submission around the lab's own cells, keeping all that the student wrote."""
 
+import ast
 import copy
+import re
 from collections import defaultdict
 from dataclasses import dataclass, field
 
@@ -11,6 +13,8 @@ from autograder.errors import SubmissionError
 from autograder.notebooks import Cell, Notebook, grade_id, is_answer, is_written, new_cell
 from autograder.step2_repair.matching import defines, match_cells, same_text
 from autograder.step2_repair.reading import HandedCell
+
+INDENT = re.compile(r"[ \t]+")
 
 
 @dataclass
@@ -46,7 +50,7 @@ def repair(handed: list[HandedCell], lab: Lab) -> Repaired:
     for i, (theirs, position) in enumerate(zip(handed, matches, strict=True)):
         own = new_cell(theirs.cell_type, theirs.source, f"student-{i}")
         if position is None:
-            cells.append(own)
+            _add_own(own, result)
             continue
         ours = released[position]
         while missing and missing[0] < position:
@@ -54,7 +58,7 @@ def repair(handed: list[HandedCell], lab: Lab) -> Repaired:
         if i == copies[position][0]:
             cells += _first_copy(ours, own, [handed[j] for j in copies[position]], result)
         elif not is_written(ours):
-            _add_later_copy(own, cells)
+            _add_own(own, result)
     cells += [_restored(released[position], result) for position in missing]
 
     if any(grade_id(released[p]) not in {handed[i].grade_id for i in copies[p]} for p in copies):
@@ -116,10 +120,24 @@ def _first_copy(ours: Cell, own: Cell, copies: list[HandedCell], result: Repaire
     return [cell]
 
 
-def _add_later_copy(own: Cell, cells: list[Cell]) -> None:
-    previous = cells[-1]
-    continues = own.source.lstrip("\n").startswith((" ", "\t"))
-    if continues and own.cell_type == previous.cell_type == "code":
-        previous.source += "\n" + own.source  # a function that was cut in two
+def _add_own(own: Cell, result: Repaired) -> None:
+    cells = result.notebook.cells
+    if cells and own.cell_type == cells[-1].cell_type == "code" and _continues(own, cells[-1]):
+        cells[-1].source += "\n" + own.source
+        result.repairs.append("A cell that was split in the middle of a block has been joined.")
     else:
         cells.append(own)
+
+
+def _continues(cell: Cell, previous: Cell) -> bool:
+    """Whether a cell is the sound, indented rest of a block that the previous one leaves open."""
+    indent = INDENT.match(cell.source.lstrip("\n"))
+    last_line = previous.source.rstrip().rpartition("\n")[2]
+    if not indent or not (last_line.startswith(indent[0]) or last_line.endswith(":")):
+        return False
+    try:
+        # From the last function on, since the cell may open with IPython's magics.
+        ast.parse(previous.source[previous.source.rfind("\ndef ") + 1 :] + "\n" + cell.source)
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return False
+    return True
