@@ -1,6 +1,7 @@
 """Plots of the library's results. Each returns a Matplotlib figure; none shows or saves it."""
 
 from collections.abc import Callable, Mapping, Sequence
+from itertools import cycle
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -99,9 +100,11 @@ def rolling_scores(results: Mapping[str, RollingScores]) -> "Figure":
     names = [name for name in SCORE_TITLES if name in first.summary()]
     figure, axes = _panels(len(names), columns=2 if len(names) == 4 else 3)
     for ax, name in zip(axes, names, strict=True):
-        for result in results.values():
+        # Hollow markers of different shapes keep tied models visible.
+        for result, marker in zip(results.values(), cycle("os^Dv")):
             origins = sorted(result.by_origin)
-            ax.plot(origins, [getattr(result.by_origin[t], name) for t in origins], marker="o")
+            values = [getattr(result.by_origin[t], name) for t in origins]
+            ax.plot(origins, values, marker=marker, markerfacecolor="none")
         if name == "coverage":
             ax.axhline(first.pooled.level, color=GREY, linestyle="--")
         ax.set(title=SCORE_TITLES[name], xlabel="Origin")
@@ -112,7 +115,7 @@ def rolling_scores(results: Mapping[str, RollingScores]) -> "Figure":
 def traces(draws: ArrayLike | Convergence, names: Sequence[str] | None = None) -> "Figure":
     """For each quantity of (chain, draw, ...), its traces and each chain's histogram of ranks."""
     if isinstance(draws, Convergence):
-        draws, names = draws.draws, draws.names if names is None else names
+        return traces(draws.draws, draws.names if names is None else names)
     x = chain_array(draws)
     x = x.reshape(*x.shape[:2], -1)
     names = [f"x{j}" for j in range(x.shape[2])] if names is None else names

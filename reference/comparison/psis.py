@@ -151,7 +151,7 @@ def _split_off_tails(matrix: NDArray[Any], columns: Indices, length: int) -> tup
         floor = smallest[part, :1]
         ratios = np.exp(np.subtract(floor, block, out=block), out=block)
         with np.errstate(divide="ignore", over="ignore"):
-            lppd[part] = floor[:, 0] + np.log(np.reciprocal(ratios).mean(axis=1))
+            lppd[part] = floor[:, 0] + np.log((1 / ratios).mean(axis=1))
         body = ratios[:, length:]
         body_mean[part] = body.mean(axis=1)
         body -= body_mean[part, None]

@@ -22,8 +22,9 @@ if TYPE_CHECKING:
 Objective: TypeAlias = Callable[[Floats], float]
 
 STEP = 0.04  # in approximate posterior sds
+MAX_CLIMBS = 50
 NO_MODE = (
-    "found no interior mode with positive curvature; try another start, or a transform if a "
+    "found no smooth interior mode with positive curvature; try another start, or a transform if a "
     "parameter is bounded"
 )
 
@@ -119,22 +120,26 @@ def laplace(
     with np.errstate(all="ignore"):
         if not (np.isfinite(u).all() and np.isfinite(objective(u))):
             raise ValueError(f"start must be inside the support, with a finite density: {initial}")
-        # The second climb uses the scales found near the top.
-        mode, basis = _polish(objective, _climb(objective, _climb(objective, u)))
+        # Far from the mode the scales mislead, so each climb measures them afresh.
+        for _ in range(MAX_CLIMBS):
+            height, u = objective(u), _climb(objective, u)
+            if objective(u) - height < 0.01:
+                break
+        mode, basis = _polish(objective, u)
         return Laplace(mode, basis @ basis.T, objective(mode), maps)
 
 
-def _axis_scales(f: Objective, u: Floats) -> Floats:
-    """Roughly how far each parameter can move before the log density changes by one."""
+def _axis_scales(f: Objective, u: Floats, drop: float = 1) -> Floats:
+    """Roughly how far each parameter can move before the log density changes by `drop`."""
     scales, here = np.ones(len(u)), f(u)
     for j, axis in enumerate(np.eye(len(u))):
 
         def change(step: float, axis: Floats = axis) -> float:
             return max(abs(f(u + step * axis) - here), abs(f(u - step * axis) - here))
 
-        while change(scales[j]) < 0.25 and scales[j] < 1e30:
+        while change(scales[j]) < drop / 4 and scales[j] < 1e30:
             scales[j] *= 2
-        while change(scales[j]) > 1 and scales[j] > 1e-30:
+        while change(scales[j]) > drop and scales[j] > 1e-30:
             scales[j] /= 2
     return scales
 
@@ -142,7 +147,8 @@ def _axis_scales(f: Objective, u: Floats) -> Floats:
 def _climb(f: Objective, u: Floats) -> Floats:
     from scipy import optimize
 
-    scales = _axis_scales(f, u)
+    # Far below the peak, a change of one would be lost in the rounding of the log density.
+    scales = _axis_scales(f, u, max(1, 1e-6 * abs(f(u))))
 
     def cost(z: Any) -> float:
         # A finite wall, unlike infinity, lets the line search back away from it.
@@ -163,20 +169,24 @@ def _polish(f: Objective, u: Floats) -> tuple[Floats, Floats]:
     """
     basis = np.diag(_axis_scales(f, u))
     for _ in range(30):
-        gradient, hessian = _derivatives(f, u, basis)
+        gradient, hessian, roughness = _derivatives(f, u, basis)
         if not np.isfinite(hessian).all() or np.linalg.eigvalsh(-hessian)[0] <= 0:
             break
         whiten = np.linalg.inv(np.linalg.cholesky(-hessian)).T
         step = whiten.T @ gradient
         basis = basis @ whiten
         u = u + basis @ step
-        if np.abs(step).max() < 1e-4 and np.abs(hessian + np.eye(len(u))).max() < 1e-2:
+        settled = np.abs(step).max() < 1e-4 and np.abs(hessian + np.eye(len(u))).max() < 1e-2
+        if settled and roughness < 0.05:
             return u, basis
     raise ValueError(NO_MODE)
 
 
-def _derivatives(f: Objective, u: Floats, basis: Floats) -> tuple[Floats, Floats]:
-    """Central differences along the basis at three steps, extrapolated to a step of zero."""
+def _derivatives(f: Objective, u: Floats, basis: Floats) -> tuple[Floats, Floats, float]:
+    """Central differences along the basis at three steps, extrapolated to a step of zero.
+
+    Last comes how far extrapolating moved the Hessian, which is large at a kink.
+    """
     here, size = f(u), len(u)
     gradient, hessian = np.zeros(size), np.zeros((size, size))
     for step, weight in ((STEP, 1 / 45), (STEP / 2, -20 / 45), (STEP / 4, 64 / 45)):
@@ -188,4 +198,4 @@ def _derivatives(f: Objective, u: Floats, basis: Floats) -> tuple[Floats, Floats
             second[i, j] = second[j, i] = (both - second[i, i] - second[j, j]) / 2
         gradient += weight * (up - down) / (2 * step)
         hessian += weight * second / step**2
-    return gradient, hessian
+    return gradient, hessian, float(np.abs(hessian - second / step**2).max())

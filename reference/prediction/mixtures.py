@@ -38,18 +38,23 @@ class _FiniteMixture(Predictive):
     def _logpdf(self, y: Floats) -> Floats:
         with np.errstate(divide="ignore"):
             log_weights = np.log(self.weights)[:, None]
-        return _by_row(
+        return self._by_row(
             lambda row: special.logsumexp(self._parts("_logpdf", row) + log_weights, 0), y
         )
 
     def _cdf(self, y: Floats) -> Floats:
-        return np.minimum(_by_row(lambda row: self.weights @ self._parts("_cdf", row), y), 1)
+        return np.minimum(self._by_row(lambda row: self.weights @ self._parts("_cdf", row), y), 1)
 
     def _sf(self, y: Floats) -> Floats:
-        return np.minimum(_by_row(lambda row: self.weights @ self._parts("_sf", row), y), 1)
+        return np.minimum(self._by_row(lambda row: self.weights @ self._parts("_sf", row), y), 1)
 
     def _quantile(self, q: Floats) -> Floats:
-        return _by_row(self._invert, q)
+        return self._by_row(self._invert, q)
+
+    def _by_row(self, function: Callable[[Floats], Any], values: Floats) -> Floats:
+        """One value per observation at a time, so that memory is only that of the components."""
+        rows = values.reshape(-1, len(self))
+        return np.array([function(row) for row in rows]).reshape(values.shape)
 
     def _invert(self, q: Floats) -> Floats:
         """Newton's method, bisecting whenever it leaves the components' own range of quantiles."""
@@ -191,8 +196,3 @@ def weighted(
         weights = [weights[name] for name in names]
     parts = list(components.values() if isinstance(components, Mapping) else components)
     return parts, check.simplex("weights", weights, len(parts))
-
-
-def _by_row(function: Callable[[Floats], Any], values: Floats) -> Floats:
-    rows = values.reshape(-1, values.shape[-1])
-    return np.array([function(row) for row in rows]).reshape(values.shape)

@@ -44,6 +44,7 @@ class Formula:
         if y.shape[1] != 1 or _kinds(response) - {"numerical"}:
             raise ValueError(f"the response {str(parsed.lhs)!r} must be one numeric column")
         X, predictors = _evaluate(parsed.rhs, frame)
+        _refuse_dependence_on_other_rows(predictors, frame, X)
         return cls(text, predictors, response), X, y[:, 0]
 
     @property
@@ -69,7 +70,7 @@ def as_frame(data: Any) -> "DataFrame":
         raise TypeError(f"data must be a DataFrame or a dict of columns, got {type(data).__name__}")
     if len(data) == 0:
         raise ValueError("data has no rows")
-    return data
+    return data.infer_objects()
 
 
 def require_columns(frame: "DataFrame", names: Iterable[str]) -> None:
@@ -100,16 +101,17 @@ def _evaluate(spec: Any, frame: "DataFrame") -> tuple[Floats, Any]:
     from formulaic.errors import DataMismatchWarning, FormulaicError
 
     spec = ModelSpec.from_spec(spec, na_action="ignore", output="numpy")
-    require_columns(frame, map(str, spec.required_variables))
+    plain = _plain_columns(spec, frame)
     _refuse_text_for_numbers(spec, frame)
     try:
         with warnings.catch_warnings(), np.errstate(all="ignore"):
             # formulaic would only warn, and treat an unseen level as the baseline.
             warnings.simplefilter("error", DataMismatchWarning)
-            matrix = spec.get_model_matrix(frame, context={})
+            matrix = spec.get_model_matrix(plain, context={})
         values = np.asarray(matrix, dtype=np.float64)
     except DataMismatchWarning as warning:
-        raise ValueError(_unseen_levels(spec, frame) or _first_line(warning)) from None
+        cause = _unseen_levels(spec, frame) or str(warning).partition(". They")[0]
+        raise ValueError(cause) from None
     except (FormulaicError, TypeError, ValueError) as error:
         cause = _unseen_levels(spec, frame) or _first_line(error)
         raise ValueError(f"cannot evaluate {str(spec.formula)!r}: {cause}") from None
@@ -122,14 +124,42 @@ def _evaluate(spec: Any, frame: "DataFrame") -> tuple[Floats, Any]:
     return values, matrix.model_spec
 
 
+def _plain_columns(spec: Any, frame: "DataFrame") -> "DataFrame":
+    """Check the columns in use; make numbers doubles, since integer powers overflow silently."""
+    import pandas as pd
+
+    uses = [(f.expr, _columns_in(f, frame)) for term in spec.formula for f in term.factors]
+    used = {name for _, names in uses for name in names}
+    require_columns(frame, used.union(map(str, spec.required_variables)))
+    computed = {name for expr, names in uses if not expr.startswith("C(") for name in names}
+    # Leaving out the rest also keeps a column named C or I from hiding that function.
+    plain = frame[sorted(used)].reset_index(drop=True)
+    for name in used:
+        if isinstance(plain[name].dtype, pd.CategoricalDtype):
+            plain[name] = plain[name].cat.remove_unused_categories()
+        elif name in computed and plain[name].dtype.kind in "iuf":
+            plain[name] = plain[name].astype(np.float64)
+    return plain
+
+
+def _columns_in(factor: Any, frame: "DataFrame") -> set[str]:
+    """Before a first fit, formulaic cannot list the columns inside center(x) and the like."""
+    if factor.eval_method.value == "lookup":
+        return {factor.expr}
+    quoted, text = r"""`([^`]*)`|Q\(['"](.*?)['"]\)""", r""""[^"]*"|'[^']*'"""
+    variable = r"(?<![\w.])(\w+)\b(?!\(|=[^=])"
+    found = re.findall(f"{quoted}|{text}|{variable}", factor.expr)
+    return {"".join(match) for match in found}.intersection(frame.columns)
+
+
 def _kinds(spec: Any) -> set[str]:
     return {kind.value for kind, _ in spec.encoder_state.values()}
 
 
 def _unseen_levels(spec: Any, frame: "DataFrame") -> str | None:
-    for factor, variables in spec.factor_variables.items():
+    for factor in (factor for term in spec.formula for factor in term.factors):
         known = spec.encoder_state.get(factor.expr, (None, {}))[1].get("categories")
-        columns = [str(name) for name in variables if name in frame.columns]
+        columns = list(_columns_in(factor, frame))
         if known is None or len(columns) != 1:
             continue
         if unseen := [level for level in frame[columns[0]].unique().tolist() if level not in known]:
@@ -167,6 +197,21 @@ def _refuse_numbers_as_text(parsed: Any, frame: "DataFrame") -> None:
                 f"column {name!r} holds numbers stored as text (such as {example!r}); "
                 f"convert it, or write C({name}) if its values are categories"
             )
+
+
+def _refuse_dependence_on_other_rows(spec: Any, frame: "DataFrame", X: Floats) -> None:
+    """I(x - x.mean()) would be recomputed from new rows, and predict wrongly without a sign."""
+    if not any(f.eval_method.value == "python" for term in spec.formula for f in term.factors):
+        return
+    try:
+        alone = _evaluate(spec, frame.iloc[-1:])[0][0]
+    except ValueError:
+        alone = np.full(X.shape[1], np.nan)
+    if not np.allclose(alone, X[-1], rtol=1e-9, atol=1e-12):
+        raise ValueError(
+            f"a term of {str(spec.formula)!r} depends on other rows, so it would change on new "
+            "data; use center() or scale(), or add it to the table as a column"
+        )
 
 
 def _first_line(error: BaseException) -> str:
