@@ -1,0 +1,245 @@
+"""Lab 4's self-checks and figures."""
+
+import re
+from collections.abc import Mapping, Sequence
+from typing import Any
+from unittest.mock import patch
+
+import matplotlib.pyplot as plt
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy import stats
+
+from labkit.plotting import BLUE, GREEN, GREY, ORANGE, RED, panels
+from labkit.selfcheck import Function, SelfChecks, fresh, near, numbers, parts, require
+
+check = SelfChecks()
+
+COLOURS = (ORANGE, BLUE, GREEN)
+# A study that can be done by hand: 3 successes in 4 trials have probability 1/4 under the null,
+# and 8/35 under Beta(2, 2). The table is for 3 and 4 successes, with a = 0.5, 2 and 10.
+COUNTS, A_VALUES = np.array([3, 4]), np.array([0.5, 2.0, 10.0])
+TABLE = np.array([[-0.47000, -0.08961, -0.00623], [1.47591, 0.82668, 0.25613]])
+
+
+@check.of("simulate_counts")
+def _simulate_counts(f: Function) -> None:
+    counts = numbers(f(4, 0.5, 4000, np.random.default_rng(1)), (4000,))
+    require(
+        np.isin(counts, range(5)).all(),
+        "4 trials give 0, 1, 2, 3 or 4 successes, but other values came back. Simulate the "
+        "trials as well as p.",
+    )
+    near(
+        "for 4 trials and a = 0.5, the share of studies with 0, 1, 2, 3 and 4 successes",
+        np.bincount(counts.astype(int), minlength=5) / 4000,
+        [0.273, 0.156, 0.141, 0.156, 0.273],
+        within=0.037,
+        hints={
+            "That is a fair coin. The trials of one study share one p, drawn from the "
+            "prior.": np.array([1, 4, 6, 4, 1]) / 16,
+            "That is the uniform prior, which is right only for a = 1.": np.full(5, 0.2),
+        },
+        otherwise="Each study needs its own p, and then its own trials.",
+    )
+    near(
+        "for 100 trials and a = 10,000, the sd of the counts",
+        numbers(f(100, 1e4, 400, np.random.default_rng(1)), (400,)).std(),
+        5,
+        within=1,
+        otherwise="Here p is almost exactly 1/2, but the trials are still random.",
+    )
+    fresh(lambda rng: f(40, 2.0, 10, rng))
+
+
+@check.of("log_marginals")
+def _log_marginals(f: Function) -> None:
+    near(
+        "for 3 successes in 4 trials and a = 2, the result",
+        [numbers(part) for part in parts(f(3, 4, 2.0), 2)],
+        np.log([1 / 4, 8 / 35]),
+        hints={
+            "Return the null first.": np.log([8 / 35, 1 / 4]),
+            "Both need the binomial coefficient.": np.log([1 / 16, 2 / 35]),
+            "The null needs the binomial coefficient too.": np.log([1 / 16, 8 / 35]),
+            "The alternative needs the binomial coefficient too.": np.log([1 / 4, 2 / 35]),
+            "The prior's constant B(a, a) is missing.": np.log([1 / 4, 4 / 105]),
+            "Use natural logarithms.": np.log10([1 / 4, 8 / 35]),
+            "Return the logarithms.": [1 / 4, 8 / 35],
+        },
+        otherwise="The two probabilities are 1/4 and 8/35.",
+    )
+    large = _in_range("3,600 successes in 4,000 trials", f, 3600, 4000, 1.0)
+    near("for 3,600 successes in 4,000 trials and a = 1, the result", large, [-1476.11903, -8.2943])
+
+
+@check.of("log_bayes_factor")
+def _log_bayes_factor(f: Function) -> None:
+    near(
+        "for 3 successes in 4 trials and a = 2, the result",
+        f(3, 4, 2.0),
+        np.log(32 / 35),
+        hints={
+            "That is log BF01: the alternative goes on top.": np.log(35 / 32),
+            "Only the null has the binomial coefficient.": np.log(8 / 35),
+            "Only the alternative has the binomial coefficient.": np.log(128 / 35),
+            "The prior's constant B(a, a) is missing.": np.log(16 / 105),
+            "Use natural logarithms.": np.log10(32 / 35),
+            "Return the logarithm.": 32 / 35,
+        },
+        otherwise="The Bayes factor is 8/35 divided by 1/4.",
+    )
+    large = _in_range("3,600 successes in 4,000 trials", f, 3600, 4000, 1.0)
+    near("for 3,600 successes in 4,000 trials and a = 1, the result", large, 1467.82473)
+
+
+def _in_range(case: str, f: Function, *arguments: float) -> Any:
+    with np.errstate(all="ignore"):
+        try:
+            value = f(*arguments)
+        except (OverflowError, ZeroDivisionError):
+            value = np.inf
+    require(
+        np.isfinite(np.asarray(value, float)).all(),
+        f"for {case}, part of the calculation is too large or too small for a float. Work with "
+        "logarithms from the start.",
+    )
+    return value
+
+
+@check.of("posterior_probability")
+def _posterior_probability(f: Function) -> None:
+    near(
+        "for a Bayes factor of 6 and a prior probability of 0.2, the result",
+        f(float(np.log(6)), 0.2),
+        0.6,
+        hints={
+            "That ignores the prior.": 6 / 7,
+            "A probability of 0.2 is odds of 1 to 4, not 1 to 5.": 6 / 11,
+            "Those are the posterior odds. Turn them into a probability.": 1.5,
+            "That is the probability of the null.": 0.4,
+        },
+        otherwise="Odds of 1 to 4 become 6 to 4. The argument is the logarithm of 6.",
+    )
+    ends = [_in_range(f"log_bf = {value:g}", f, value, 0.2) for value in (900.0, -900.0)]
+    near("for log_bf = 900 and -900, the result", ends, [1, 0])
+
+
+@check.of("log_bf_table")
+def _log_bf_table(f: Function) -> None:
+    near(
+        "for counts [3, 4] in 4 trials and a_values [0.5, 2, 10], the table",
+        f(COUNTS.copy(), 4, A_VALUES.copy()),
+        TABLE,
+        hints={"The decimals were lost: fill an array of floats.": np.trunc(TABLE)},
+        otherwise="Use the arguments, not the notebook's 40 trials.",
+    )
+
+
+@check.of("plot_sensitivity")
+def _plot_sensitivity(f: Function) -> None:
+    plt.close("all")
+    try:
+        # Either would discard the figure before it is read.
+        with patch("matplotlib.pyplot.show"), patch("matplotlib.pyplot.close"):
+            f(COUNTS.copy(), 4, A_VALUES.copy())
+        axes = [ax for number in plt.get_fignums() for ax in plt.figure(number).axes]
+    finally:
+        plt.close("all")
+    used = [ax for ax in axes if ax.has_data()]
+    require(used, "nothing was drawn.")
+    require(len(used) == 1, f"all the curves go on one set of axes, but {len(used)} were used.")
+    _check_sensitivity_axes(used[0])
+
+
+def _check_sensitivity_axes(ax: Any) -> None:
+    lines = [line.get_xydata() for line in ax.lines]
+    for collection in ax.collections:
+        lines += getattr(collection, "get_segments", list)() or [collection.get_offsets()]
+    points = np.vstack([np.empty((0, 2)), *lines])
+    for count, row in zip(COUNTS, TABLE, strict=True):
+        for a, height in zip(A_VALUES, row, strict=True):
+            require(
+                np.isclose(points, [a, height], atol=1e-4).all(axis=1).any(),
+                f"the curve for {count} successes in 4 trials should have a point at x = {a:g}, "
+                f"y = {height:.3f}. Plot the natural log of BF10 against a itself.",
+            )
+    require(ax.get_xscale() == "log", "the x axis should have a logarithmic scale.")
+    require(
+        any(len(xy) > 1 and not np.any(xy[:, 1]) for xy in lines),
+        "there should be a horizontal line at 0.",
+    )
+    figure = ax.figure
+    require(ax.get_xlabel() or figure.get_supxlabel(), "the x axis should have a label.")
+    require(ax.get_ylabel() or figure.get_supylabel(), "the y axis should have a label.")
+    legends = filter(None, [ax.get_legend(), *figure.legends])
+    shown = re.findall(r"\d+", " ".join(t.get_text() for key in legends for t in key.get_texts()))
+    require({"3", "4"} <= set(shown), "there should be a legend that shows each curve's count.")
+
+
+@check.of("bic_log_bayes_factor")
+def _bic_log_bayes_factor(f: Function) -> None:
+    near(
+        "for 9 successes in 10 trials, the result",
+        f(9, 10),
+        2.52935,
+        hints={
+            "That is the whole difference of the BICs: halve it.": 5.0587,
+            "The BICs are subtracted the wrong way round.": -2.52935,
+            "The alternative must pay for its one parameter.": 3.68064,
+            "The penalty is halved along with the rest.": 1.37806,
+        },
+        otherwise="Without the binomial coefficient, the two BICs are 13.863 and 8.804.",
+    )
+    with np.errstate(all="ignore"):
+        ends = [f(0, 4), f(4, 4)]
+    require(np.isfinite(ends).all(), "0 or 4 successes in 4 trials give NaN. Count 0 log 0 as 0.")
+    near("for 0 and for 4 successes in 4 trials, the result", ends, np.log([8, 8]))
+
+
+def plot_priors(a_values: Sequence[float], observed_share: float) -> None:
+    ax = panels()
+    p = np.linspace(0.002, 0.998, 300)
+    for a, colour in zip(a_values, COLOURS, strict=True):
+        ax.plot(p, stats.beta.pdf(p, a, a), color=colour, label=f"a = {a:g}")
+    ax.axvline(observed_share, color=RED, linewidth=1, label="observed share")
+    ax.set(xlabel="p", ylabel="prior density", title="Three ways to say that p is not 1/2")
+    ax.set(xlim=(0, 1), ylim=(0, 12))
+    ax.legend(loc="upper left", bbox_to_anchor=(0.05, 1), frameon=False)
+
+
+def plot_predictions(counts: Mapping[float, ArrayLike], successes: int, trials: int) -> None:
+    """Each alternative's simulated counts, beside a fair coin's."""
+    ax = panels()
+    edges = np.arange(trials + 2) - 0.5
+    coin = stats.binom(trials, 0.5).pmf(np.arange(trials + 1))
+    ax.stairs(coin, edges, fill=True, color=GREY, alpha=0.35, label="null")
+    for (a, simulated), colour in zip(counts.items(), COLOURS, strict=True):
+        shares = np.histogram(simulated, edges)[0] / np.size(simulated)
+        ax.stairs(shares, edges, color=colour, linewidth=1.5, label=f"a = {a:g}")
+    ax.axvline(successes, color=RED, linewidth=1, label="observed")
+    ax.set(xlabel=f"successes in {trials} trials", ylabel="probability", title="Each model's bet")
+    ax.legend(loc="upper left", bbox_to_anchor=(0.08, 1), frameon=False)
+
+
+def plot_over_counts(counts: ArrayLike, a_values: Sequence[float], table: ArrayLike) -> None:
+    """The columns of a table of log Bayes factors."""
+    ax = panels()
+    for a, column, colour in zip(a_values, np.asarray(table).T, COLOURS, strict=True):
+        ax.plot(counts, column, ".-", color=colour, label=f"a = {a:g}")
+    ax.axhline(0, color=GREY, linewidth=0.8)
+    ax.set(xlabel="successes", ylabel="log BF10", title="What other counts would have said")
+    ax.locator_params(axis="x", integer=True)
+    ax.legend(loc="upper center", frameon=False)
+
+
+def plot_bic_errors(sizes: Sequence[int], errors: Mapping[float, ArrayLike]) -> None:
+    ax = panels()
+    for (a, error), colour in zip(errors.items(), COLOURS, strict=True):
+        ax.plot(sizes, error, ".-", color=colour, label=f"a = {a:g}")
+    ax.axhline(0, color=GREY, linewidth=0.8)
+    ax.set(xscale="log", xlabel="trials, of which 70% succeed", title="BIC's error does not fade")
+    ax.set_ylabel("BIC's log BF10 minus exact")
+    ax.set_xticks(sizes, [f"{size:,}" for size in sizes])
+    ax.minorticks_off()
+    ax.legend(frameon=False)
