@@ -52,7 +52,7 @@ def run(course, program, *arguments, **options):
     """Run an installed command in a course folder, as a user would."""
     return subprocess.run(
         [BIN / program, *map(str, arguments)],
-        cwd=getattr(course, "root", course),
+        cwd=course.root if isinstance(course, Course) else course,
         env={**os.environ, **options.pop("env", {})},
         capture_output=True,
         text=True,
