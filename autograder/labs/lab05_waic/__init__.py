@@ -1,0 +1,1 @@
+"""Lab 5: WAIC, and the uncertainty of a comparison."""
