@@ -1,0 +1,1 @@
+"""Lab 8: exact leave-one-out and Pareto-smoothed importance sampling."""
