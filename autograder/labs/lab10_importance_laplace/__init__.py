@@ -1,0 +1,1 @@
+"""Lab 10: importance sampling, the Laplace approximation, and their errors."""
