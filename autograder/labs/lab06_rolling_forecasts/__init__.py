@@ -1,0 +1,1 @@
+"""Lab 6: rolling-origin forecasts, and the stability of a ranking."""

@@ -1,0 +1,273 @@
+"""Lab 6's hidden tests."""
+
+import numpy as np
+import pandas as pd
+from scipy import stats
+
+import reference
+from autograder.labs.lab06_rolling_forecasts import inputs
+from autograder.rule import Answer, Array, Generator, Task, expect, read
+
+split = Task("split_at", "Split at an origin")
+interval = Task("predictive_interval", "A predictive interval")
+density = Task("log_density", "The log predictive density")
+rolling = Task("rolling_forecasts", "Roll the origin")
+scores = Task("score_forecasts", "Four scores")
+compare = Task("compare_windows", "Wins, gap and standard error")
+design = Task("design_origins", "Design your own origins")
+
+FORECASTS = ["mean", "p_peak", "lower", "upper"]
+
+
+@split.exact()
+def test_split(answer: Answer, rng: Generator) -> None:
+    """Training ends at the origin, and the test nights are the ones that follow it"""
+    for spare in (int(rng.integers(5, 20)), 0):
+        origin, horizon = int(rng.integers(15, 40)), int(rng.integers(3, 10))
+        days = inputs.business(rng, origin + horizon + spare)
+        [rows] = reference.rolling_splits(len(days), [origin], horizon)
+        tables = read.parts(answer(days, origin, horizon), 2)
+        for name, table, wanted in zip(("train", "test"), tables, rows, strict=True):
+            expect_rows(f"`{name}`", table, days.iloc[wanted])
+
+
+def expect_rows(name: str, table: object, wanted: pd.DataFrame) -> None:
+    size = np.size(read.fields(table, ["day_id"], name)[0])
+    found = np.column_stack(read.columns(table, list(wanted), size, name))
+    nights, (first, last) = found[:, 0], wanted["day_id"].iloc[[0, -1]]
+    in_order = np.all(np.diff(nights) == 1)
+    expect.that(in_order, f"The nights of {name} should be consecutive and in time order.")
+    if in_order and size:
+        expect.close(f"The first and last day_id of {name}", nights[[0, -1]], [first, last])
+    expect.that(
+        np.array_equal(found, wanted.to_numpy(float)),
+        f"{name} should hold nights {first} to {last}, with their values unchanged.",
+    )
+
+
+def read_ends(value: object, nights: int) -> Array:
+    return read.arrays(read.parts(value, 2), nights, "Each end")
+
+
+@interval.stochastic(2)
+def test_interval_has_the_right_tails(answer: Answer, rng: Generator) -> None:
+    """Each end leaves the right probability outside it, within Monte Carlo error"""
+    n_draws, nights = 4001, 3
+    for level in (0.9, 0.6):
+        mu, sigma, exact = inputs.skewed_draws(rng, n_draws, nights)
+        lower, upper = read_ends(answer(mu, sigma, level, rng), nights)
+        law = inputs.quantile_law(n_draws, np.full(nights, (1 - level) / 2))
+        expect.follows(f"Probability below the {level:.0%} interval", exact.cdf(lower), law)
+        expect.follows(f"Probability above the {level:.0%} interval", exact.exceedance(upper), law)
+
+
+@interval.stochastic(0.5)
+def test_interval_varies_as_it_should(answer: Answer, rng: Generator) -> None:
+    """From call to call it varies as one simulated night per draw should"""
+    n_draws, centre, sd = 41, rng.uniform(450, 750), rng.uniform(40, 90)
+    calls = answer.repeat(80, np.full((n_draws, 2), centre), np.full(n_draws, sd), 0.5, rng)
+    ends = np.stack([read_ends(call, 2)[:, 0] for call in calls])
+    offset, error = inputs.normal_quartile(n_draws)
+    expect.spread("Standard deviation of each end over calls", ends, sd * error)
+    # Quantile rules differ by up to a rank, which shows in so few draws.
+    expect.that(
+        np.all(np.abs((ends.mean(axis=0) - centre) / sd - [-offset, offset]) < 0.3),
+        "The ends of a 50% interval should lie near the 25% and 75% points.",
+    )
+
+
+@interval.repeats_differ(0.5)
+def test_interval_is_new(rng: Generator) -> tuple[object, ...]:
+    """Each call simulates new nights"""
+    return *inputs.skewed_draws(rng, 40, 3)[:2], 0.8, rng
+
+
+def expect_density(answer: Answer, y: Array, mu: Array, sigma: Array) -> None:
+    exact = reference.NormalMixture(mu, sigma).logpdf(y)
+    expect.close("The log predictive density", answer(y, mu, sigma), exact)
+
+
+@density.exact(1)
+def test_density_on_wide_posteriors(answer: Answer, rng: Generator) -> None:
+    """It matches the exact value on wide posteriors"""
+    for n_draws, nights in ((12, 12), (200, 7)):
+        mu, sigma, _ = inputs.skewed_draws(rng, n_draws, nights)
+        expect_density(
+            answer, rng.normal(mu[0], 90).round(), mu, sigma * rng.uniform(1, 2, n_draws)
+        )
+
+
+@density.exact(0.5, examples=inputs.few_draws)
+def test_density_on_few_draws(answer: Answer, example: tuple[Array, Array, Array]) -> None:
+    """It is right for a handful of draws, and for a single night"""
+    expect_density(answer, *example)
+
+
+@density.exact(0.5)
+def test_density_far_out(answer: Answer, rng: Generator) -> None:
+    """It stays accurate for a night so surprising that its density underflows"""
+    for gap in (5000, 9000):
+        mu, sigma = rng.normal(600, 20, (30, 3)), rng.uniform(40, 80, 30)
+        expect_density(answer, np.round(mu[0] + [0, gap, 50]), mu, sigma)
+
+
+def plan(rng: Generator) -> tuple[pd.DataFrame, list[int], int]:
+    """An early origin and a late one, with nights between their windows and after them."""
+    first, horizon = int(rng.integers(9, 14)), int(rng.integers(8, 11))
+    origins = [first, int(rng.integers(45, 55))]
+    return inputs.business(rng, origins[1] + horizon + 12, origins), origins, horizon
+
+
+@rolling.stochastic(2)
+def test_forecasts_match_the_exact_ones(answer: Answer, rng: Generator) -> None:
+    """Each window is forecast from all the nights up to its origin, within Monte Carlo error"""
+    n_draws, scaled_errors = 401, []
+    for model in ("linear", "interaction"):
+        days, origins, horizon = plan(rng)
+        table = answer(days, model, origins, horizon, n_draws, rng)
+        names = ["origin", "day_id", "orders", "mean"]
+        origin, day_id, orders, mean = (
+            column.reshape(-1, horizon)
+            for column in read.columns(table, names, len(origins) * horizon)
+        )
+        rows = np.add.outer(origins, np.arange(horizon))
+        expect.close("The first row's origin in each window", origin[:, 0], origins)
+        expect.that(
+            np.all(origin == origin[:, :1])
+            and np.array_equal(day_id, rows + 1)
+            and np.array_equal(orders, days["orders"].to_numpy()[rows]),
+            "The rows should be the nights that follow each origin, in time order.",
+        )
+        for w, (posterior, X) in enumerate(inputs.exact_windows(days, model, origins, horizon)):
+            exact = posterior.conditional_mean(X)
+            label = f"The {model} model's mean for the first night of window {w + 1}"
+            expect.normal(label, mean[w, 0], exact.mean[0], exact.sd[0] / np.sqrt(n_draws))
+            scaled_errors.append(whitened(mean[w] - exact.mean, posterior, X) * np.sqrt(n_draws))
+    distances = [np.linalg.norm(errors) for errors in scaled_errors]
+    law = stats.chi([len(errors) for errors in scaled_errors])
+    expect.follows("Distance of each window's means from the exact ones, in errors", distances, law)
+    label = "Monte Carlo error of the means, as a multiple of what `n_draws` draws give"
+    expect.spread(label, np.concatenate(scaled_errors), 1)
+
+
+def whitened(errors: Array, posterior: reference.NormalInverseGamma, X: Array) -> Array:
+    """Nights share their coefficients, so a window's errors hold only a few independent numbers."""
+    variances, axes = np.linalg.eigh(posterior.d / (posterior.a - 1) * X @ posterior.V @ X.T)
+    kept = variances > 1e-6 * variances.max()
+    return np.asarray(errors @ axes[:, kept] / np.sqrt(variances[kept]))
+
+
+@rolling.stochastic(0.5)
+def test_intervals_are_for_the_night(answer: Answer, rng: Generator) -> None:
+    """The table has all of its columns, and its 90% intervals are those of the orders"""
+    n_draws, origin, horizon = 401, int(rng.integers(150, 200)), 3
+    days = inputs.business(rng, origin + horizon, growth=0)
+    table = answer(days, "quadratic", [origin], horizon, n_draws, rng)
+    *_, lower, upper = read.columns(table, ["log_density", *FORECASTS], horizon)
+    [(posterior, X)] = inputs.exact_windows(days, "quadratic", [origin], horizon)
+    exact, law = posterior.predictive(X), inputs.quantile_law(n_draws, np.full(horizon, 0.05))
+    expect.follows("Probability below the interval", exact.cdf(lower), law)
+    expect.follows("Probability above the interval", exact.exceedance(upper), law)
+
+
+@rolling.exact(1, extra=True)
+def test_the_future_cannot_change_a_forecast(answer: Answer, rng: Generator) -> None:
+    """Changing the orders after an origin leaves the forecasts made at that origin unchanged"""
+    days, origins, horizon = plan(rng)
+    settings, rows = ("quadratic", origins, horizon, 50, rng), len(origins) * horizon
+    before = np.array(read.columns(answer(days, *settings), FORECASTS, rows))
+    for known, origin in enumerate(origins, 1):
+        changed = days.assign(orders=days["orders"] + 150 * (days["day_id"] > origin))
+        after = np.array(read.columns(answer.again(changed, *settings), FORECASTS, rows))
+        expect.that(
+            np.allclose(after[:, : known * horizon], before[:, : known * horizon], rtol=1e-9),
+            f"With the same random numbers, changing only the orders after night {origin} changed "
+            "a forecast made before they were known.",
+        )
+
+
+@rolling.repeats_differ(0.5)
+def test_forecasts_are_new(rng: Generator) -> tuple[object, ...]:
+    """Each call takes new posterior draws"""
+    return inputs.business(rng, 20), "linear", [15], 3, 20, rng
+
+
+def expect_scores(answer: Answer, rng: Generator, labels: dict[str, str]) -> None:
+    for nights in (int(rng.integers(8, 15)), int(rng.integers(40, 90))):
+        threshold = int(rng.integers(600, 680))
+        columns = inputs.forecast_columns(rng, nights, threshold)
+        y, mean, p_peak, lower, upper, log_density = columns.values()
+        pit = np.full(nights, np.nan)
+        exact = reference.Scores(y, mean, log_density, lower, upper, pit, p_peak, 0.9, threshold)
+        labelled = {"origin": 30, "day_id": 31 + np.arange(nights), **columns}
+        found = read.fields(answer(pd.DataFrame(labelled), threshold), list(labels))
+        for (name, label), got in zip(labels.items(), found, strict=True):
+            expect.close(label, got, getattr(exact, name.replace("log_", "mean_log_")))
+
+
+@scores.exact()
+def test_rmse_and_density(answer: Answer, rng: Generator) -> None:
+    """The RMSE and the mean log density are right"""
+    expect_scores(answer, rng, {"rmse": "The RMSE", "log_density": "The mean log density"})
+
+
+@scores.exact()
+def test_brier(answer: Answer, rng: Generator) -> None:
+    """The Brier score is right, also when a night's orders equal the threshold"""
+    expect_scores(answer, rng, {"brier": "The Brier score"})
+
+
+@scores.exact()
+def test_coverage(answer: Answer, rng: Generator) -> None:
+    """The coverage is right, also when a night's orders fall on an end"""
+    expect_scores(answer, rng, {"coverage": "The coverage"})
+
+
+@compare.exact(0.5)
+def test_wins(answer: Answer, rng: Generator) -> None:
+    """It counts the windows that the first model wins, and a tie is not a win"""
+    for wins in (int(rng.integers(1, 3)), int(rng.integers(5, 8))):
+        [found] = read.fields(answer(*inputs.rival_tables(rng, 9, wins)), ["wins"])
+        expect.close("The number of windows won", found, wins)
+
+
+@compare.exact(1.5)
+def test_gap_and_its_error(answer: Answer, rng: Generator) -> None:
+    """The total gap and its standard error come from night-by-night differences"""
+    for windows in (3, 7):
+        first, second = inputs.rival_tables(rng, windows, windows - 1)
+        gap, se = reference.paired_difference(first["log_density"], second["log_density"])
+        found_gap, found_se = read.fields(answer(first, second), ["gap", "se"])
+        expect.close("The gap", found_gap, gap)
+        expect.between("The standard error", found_se, se, se * np.sqrt(1 - 1 / len(first)))
+
+
+def expect_design(answer: Answer, n_days: int, horizon: int, min_train: int) -> None:
+    value = answer(n_days, horizon, min_train)
+    size = len(value) if isinstance(value, list | tuple | np.ndarray | pd.Series) else 5
+    origins = read.array(value, size)
+    rules = {
+        f"There should be at least five origins, but there are {size}.": size >= 5,
+        "Every origin should be a whole number.": origins == origins.round(),
+        "The origins should be in increasing order.": np.diff(origins) > 0,
+        f"Every fit needs at least {min_train} training nights.": origins >= min_train,
+        f"A window runs past the table's {n_days} nights.": origins + horizon <= n_days,
+        "Two windows overlap, so a night is forecast twice.": np.abs(np.diff(origins)) >= horizon,
+    }
+    for otherwise, holds in rules.items():
+        expect.that(np.all(holds), otherwise)
+
+
+@design.exact(examples=inputs.calendars)
+def test_design_keeps_the_rules(answer: Answer, example: tuple[int, int, int]) -> None:
+    """The origins keep the four rules, for short and long tables"""
+    expect_design(answer, *example)
+
+
+@design.exact()
+def test_design_with_little_room(answer: Answer, rng: Generator) -> None:
+    """The origins keep the four rules when five or six windows only just fit"""
+    horizon = int(rng.integers(5, 25))
+    for shortest, spare in ((20, 0), (60, 1), (100, horizon - 1), (140, horizon)):
+        min_train = shortest + int(rng.integers(20))
+        expect_design(answer, min_train + 5 * horizon + spare, horizon, min_train)
