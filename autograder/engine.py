@@ -1,5 +1,6 @@
 """Grades one submission: repaired, run confined, checked."""
 
+import functools
 import hashlib
 from dataclasses import dataclass
 from typing import Literal
@@ -27,6 +28,11 @@ class Graded:
     notebook: bytes  # with its outputs, for the marker
 
 
+def examiner_for(course: Course, lab: Lab) -> Examiner:
+    examples = course.state / "examples" / lab.name / lab.tests_version
+    return Examiner(f"{course.secret}/{lab.name}", examples)
+
+
 class Engine:
     """Serves one lab of one course, for any number of submissions."""
 
@@ -34,31 +40,28 @@ class Engine:
         self.lab = lab
         self.limits = sandbox.limits
         self._sandbox = sandbox
-        self._kit = sandbox.stock(lab.kit)
-        self._examiner = Examiner(
-            f"{course.secret}/{lab.name}", course.state / "examples" / lab.name / lab.tests_version
-        )
+        self._kit = functools.cache(lambda edition: sandbox.stock(edition.kit_contents))
+        self._examiner = examiner_for(course, lab)
         self.marker = Marker(lab, self._examiner, self.limits)
-        self._basis = f"{self._examiner.seed('basis')} {lab.version} {self.limits}".encode()
+        settings = f"{self._examiner.seed('basis')} {self.limits}".encode()
+        self.basis = f"{lab.version}:{hashlib.sha256(settings).hexdigest()[:20]}"
 
     def fingerprint(self, found: HandedIn) -> str:
-        digest = hashlib.sha256(self._basis + ascii((list(found.files), found.refusals)).encode())
-        for content in found.files.values():
-            digest.update(content)
-        return digest.hexdigest()
+        return f"{self.basis}:{found.digest}"
 
-    def session(self) -> Session:
-        return Session(self._sandbox, self._kit, self._examiner.seed("cells"))
+    def session(self, edition: Lab | None = None) -> Session:
+        return Session(self._sandbox, self._kit(edition or self.lab), self._examiner.seed("cells"))
 
     def grade(self, student: str, found: HandedIn) -> Graded:
         repaired = choose_notebook(found, self.lab, self.limits)
-        with self.session() as session:
+        with self.session(repaired.lab) as session:
             runs = session.run_cells(repaired.code)
             marked = list(self.marker.mark(session, repaired.code))
         result = Result(
             student=student,
             lab=self.lab.name,
-            title=self.lab.title,
+            title=repaired.lab.title,
+            language=repaired.lab.language,
             fingerprint=self.fingerprint(found),
             tasks=[task_result(self.lab, task) for task in marked],
             written=[self._written(name, repaired) for name in self.lab.written],
@@ -67,7 +70,7 @@ class Engine:
         )
         for count, (number, run) in enumerate(runs.items(), 1):
             repaired.notebook.cells[number - 1].update(outputs=run.outputs, execution_count=count)
-        sanitise(repaired.notebook, self.lab.released)
+        sanitise(repaired.notebook, repaired.lab.released)
         return Graded(result, to_bytes(repaired.notebook))
 
     def _written(self, name: str, repaired: Repaired) -> WrittenAnswer:
@@ -75,7 +78,7 @@ class Engine:
         if name in repaired.blank + repaired.lost:
             state = "blank" if name in repaired.blank else "lost"
         digest = hashlib.sha256(" ".join(repaired.text_of(name).split()).encode()).hexdigest()
-        title, max_points = self.lab.question_title(name), points(self.lab.cells[name])
+        title, max_points = repaired.lab.question_title(name), points(self.lab.cells[name])
         return WrittenAnswer(name, title, max_points, state, digest[:20])
 
 
@@ -84,8 +87,7 @@ def _failed_cells(runs: dict[int, CellRun], repaired: Repaired) -> list[str]:
     for number, run in runs.items():
         if run.fault and run.fault.kind != "unwritten":
             start = repaired.notebook.cells[number - 1].source.strip().partition("\n")[0][:60]
-            where = f" ({run.fault.where})" if run.fault.where else ""
-            notes.append(
-                f"Cell {number}, which starts “{start}”, did not finish. {run.fault}{where}"
-            )
+            note = f"Cell {number}, which starts “{start}”, did not finish. {run.fault}"
+            where = run.fault.where
+            notes.append(f"{note} (It stopped at {where})" if where else note)
     return notes

@@ -1,19 +1,26 @@
 """Grades a class: collected, graded side by side, recorded one by one."""
 
 import traceback
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 
 from autograder.course.folder import Course
 from autograder.course.lab import load_lab
+from autograder.course.scheme import scheme_for
 from autograder.engine import Engine, Graded
 from autograder.errors import CourseError, SubmissionError
-from autograder.results import Result
+from autograder.results import Result, stored_result
+from autograder.sheets import shown
 from autograder.step1_collect.collect import collect
 from autograder.step1_collect.handed_in import HandedIn, handed_in
+from autograder.step1_collect.problems import note_problem
 from autograder.step3_run.sandbox import Sandbox
-from autograder.step5_record.recorder import Recorder
+from autograder.step5_record.standing import LabClass, Standing
+from autograder.step6_report.class_report import write_report
+from autograder.step6_report.returning import refresh_pages
+from autograder.step6_report.status import Note, roster_notes
 from autograder.workers import Progress, in_parallel, no_progress
 
 
@@ -24,6 +31,10 @@ class ClassOutcome:
     waiting: int = 0  # written answers
     refused: list[tuple[str, str]] = field(default_factory=list)
     grader_faults: list[tuple[str, str]] = field(default_factory=list)
+    moved: list[str] = field(default_factory=list)
+    notes: list[Note] = field(default_factory=list)
+    platform: str = ""
+    report: Path | None = None
 
 
 @dataclass(frozen=True)
@@ -42,47 +53,88 @@ def grade_class(
     jobs: int = 1,
     force: bool = False,
     progress: Progress = no_progress,
+    roster: Path | None = None,
+    student: str | None = None,
 ) -> ClassOutcome:
     lab = load_lab(course, lab_name)
-    lab.released  # noqa: B018 (made once, before the workers fork)
-    with course.lock("grade"), Recorder(course, lab) as recorder:
-        collected = collect(course, lab.name, path)
+    scheme_for(course, lab)  # a slip in course.toml is told before the work, not after
+    with course.lock("grade"):
+        collected = collect(course, lab.name, path, roster, student)
         if not collected.students and not collected.refused:
-            where = path or f"submitted/STUDENT/{lab.name}/"
+            where = path or f"submitted/{student or 'STUDENT'}/{lab.name}/"
             raise CourseError(f"There is no submission of {lab.name} in {where}")
-        outcome = ClassOutcome(refused=collected.refused)
-        engine = Engine(course, lab, sandbox)
+        outcome = ClassOutcome(refused=collected.refused, platform=collected.platform)
+        engine, group = Engine(course, lab, sandbox), LabClass(course, lab)
+        before = {standing.student: standing for standing in group.standings()}
         pending = []
-        for student in collected.students:
-            done = None if force else recorder.finished(student)
-            if done and _is_current(done, course, engine):
+        for who in collected.students:
+            done = None if force else before[who].result
+            if done and done.is_by(engine.basis) and course.autograded(who, lab.name).exists():
                 outcome.results.append(done)
-                outcome.unchanged += 1
             else:
-                pending.append(student)
-        with in_parallel(partial(_attempt, course, engine), pending, jobs) as finished:
-            for attempt in progress(finished, len(pending)):
-                if isinstance(attempt, Failure):
-                    listed = outcome.grader_faults if attempt.of_grader else outcome.refused
-                    listed.append((attempt.student, attempt.cause))
-                else:
-                    recorder.record(attempt.result, attempt.notebook)
-                    outcome.results.append(attempt.result)
-        for result in outcome.results:
-            marks = recorder.marks.of(result.student).values()
-            outcome.waiting += sum(mark.score is None for mark in marks)
+                pending.append(who)
+        outcome.unchanged = len(outcome.results)
+        earlier = {who: stored_result(course.result(who, lab.name)) for who in pending}
+        if pending:
+            _grade_pending(course, engine, pending, jobs, progress, outcome)
+        group = LabClass(course, lab)
+        standings = refresh_pages(group)
+    for standing in standings:
+        if old := earlier.get(standing.student):
+            outcome.moved += _moves(old, standing)
+    theirs = set(collected.students)
+    outcome.waiting = sum(len(s.waiting) for s in standings if s.student in theirs)
+    outcome.notes = [*roster_notes(group), *group.cautions(standings)]
+    outcome.report = write_report(group, standings)
     return outcome
+
+
+def _grade_pending(
+    course: Course,
+    engine: Engine,
+    students: list[str],
+    jobs: int,
+    progress: Progress,
+    outcome: ClassOutcome,
+) -> None:
+    # Only now, since nbgrader takes longer to import than an unchanged class takes to check.
+    from autograder.step5_record.recorder import Recorder
+
+    lab = engine.lab
+    lab.released  # noqa: B018 (made once, before the workers fork)
+    with (
+        Recorder(course, lab) as recorder,
+        in_parallel(partial(_attempt, course, engine), students, jobs) as finished,
+    ):
+        for attempt in progress(finished, len(students)):
+            if isinstance(attempt, Failure):
+                listed = outcome.grader_faults if attempt.of_grader else outcome.refused
+                listed.append((attempt.student, attempt.cause))
+                note_problem(course, attempt.student, lab.name, attempt.cause, attempt.of_grader)
+            else:
+                recorder.record(attempt.result, attempt.notebook)
+                outcome.results.append(attempt.result)
+
+
+def _moves(old: Result, now: Standing) -> Iterator[str]:
+    if now.result is None:
+        return
+    points = {task.function: task.points for task in old.tasks}
+    for task in now.result.tasks:
+        if points.get(task.function) != task.points:
+            was, mark = shown(points.get(task.function)) or "new", now.marks[task.cell]
+            kept = f" (the override of {shown(mark.score)} stands)" * mark.by_person
+            yield f"{now.student}, {task.function}: {was} → {shown(task.points)}{kept}"
+    digests = {answer.cell: answer.digest for answer in old.written}
+    for answer in now.result.written:
+        if digests.get(answer.cell, answer.digest) != answer.digest:
+            mark = now.marks[answer.cell]
+            state = "needs marking" if mark.score is None else f"now has {shown(mark.score)}"
+            yield f"{now.student}, {answer.cell}: the answer changed, and {state}"
 
 
 def files_of(course: Course, engine: Engine, student: str) -> HandedIn:
     return handed_in(course.submitted(student, engine.lab.name).parent, engine.limits)
-
-
-def _is_current(result: Result, course: Course, engine: Engine) -> bool:
-    try:
-        return result.fingerprint == engine.fingerprint(files_of(course, engine, result.student))
-    except SubmissionError:
-        return False
 
 
 def _attempt(course: Course, engine: Engine, student: str) -> Graded | Failure:

@@ -76,11 +76,12 @@ class Result:
     student: str
     lab: str
     title: str
-    fingerprint: str  # of all that the marks depend on
+    fingerprint: str  # what the marks depend on, as LAB VERSION:SECRET AND LIMITS:FILES
     tasks: list[TaskResult]
     written: list[WrittenAnswer]
     repairs: list[str]
     failed_cells: list[str]
+    language: str = "en"  # of the notebook, and so of the feedback
 
     @property
     def points(self) -> float:
@@ -89,6 +90,13 @@ class Result:
     @property
     def max_points(self) -> float:
         return sum(task.max_points for task in self.tasks)
+
+    def is_by(self, basis: str) -> bool:
+        """`basis` is a lab's version, or an engine's basis."""
+        return self.fingerprint.startswith(f"{basis}:")
+
+    def is_of(self, files_digest: str) -> bool:
+        return self.fingerprint.endswith(f":{files_digest}")
 
     def to_bytes(self) -> bytes:
         return msgspec.json.encode(self)

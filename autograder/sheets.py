@@ -90,7 +90,9 @@ def read_sheet(path: Path, is_header: Callable[[set[str]], bool], expected: str)
         raise CourseError(f"{path.name} has no header row with {expected}.{damage}")
     _, position, separator, rows = max(found, key=lambda reading: reading[:2])
     encoding = "utf-8-sig" if content.startswith(codecs.BOM_UTF8) else "utf-8"
-    return Sheet(path.name, rows, -position, separator, "\r\n" if "\r\n" in text else "\n", encoding)
+    return Sheet(
+        path.name, rows, -position, separator, "\r\n" if "\r\n" in text else "\n", encoding
+    )
 
 
 def _content(path: Path) -> bytes:

@@ -1,10 +1,11 @@
-"""The commands and their options."""
+"""The command line, with the commands that set up, release, grade and calibrate."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from autograder.cli import authoring, marking, reporting
 from autograder.cli.shared import (
     Jobs,
     LabName,
@@ -26,6 +27,8 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
+for topic in (marking, reporting, authoring):
+    app.add_typer(topic.app)
 
 
 @app.command()
@@ -48,14 +51,22 @@ def release(labs: LabNames = None) -> None:
 def grade(
     lab: LabName,
     path: Annotated[
-        Path | None, typer.Argument(help="A notebook, folder or zip. By default, submitted/.")
+        Path | None,
+        typer.Argument(help="A platform's zip, a folder or a notebook. By default, submitted/."),
+    ] = None,
+    roster: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="A class list, Canvas gradebook or Moodle worksheet."),
+    ] = None,
+    student: Annotated[
+        str | None, typer.Option(metavar="ID", help="Whose work PATH is, if it is one student's.")
     ] = None,
     jobs: Jobs = None,
     force: Annotated[bool, typer.Option("--force", help="Grade unchanged work again.")] = False,
     unconfined: Unconfined = False,
 ) -> None:
     """Grade a lab, record the marks and write the feedback pages."""
-    _grade(current_course(), lab, path, jobs, force, unconfined)
+    _grade(current_course(), lab, path, jobs, force, unconfined, roster=roster, student=student)
 
 
 @app.command()
@@ -119,6 +130,8 @@ def _grade(
     force: bool,
     unconfined: bool,
     refusals_expected: bool = False,
+    roster: Path | None = None,
+    student: str | None = None,
 ) -> None:
     from autograder.step3_run.sandbox import Sandbox
 
@@ -131,11 +144,20 @@ def _grade(
 
         jobs = jobs or available_cores()
         outcome = grade_class(
-            course, sandbox, lab, path, jobs=jobs, force=force, progress=progress_bar
+            course,
+            sandbox,
+            lab,
+            path,
+            jobs=jobs,
+            force=force,
+            progress=progress_bar,
+            roster=roster,
+            student=student,
         )
     print_class(console(), outcome)
     if outcome.results:
         typer.echo(f"Feedback pages: {course.feedback('STUDENT', lab)}")
+        typer.echo(f"Class report: {outcome.report}")
         typer.echo(f"Marks: {course.gradebook}")
     if outcome.grader_faults or (outcome.refused and not refusals_expected):
         raise typer.Exit(1)

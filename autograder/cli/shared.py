@@ -11,6 +11,7 @@ if TYPE_CHECKING:
 
     from autograder.course.folder import Course
     from autograder.course.lab import Lab
+    from autograder.step5_record.standing import LabClass
 
 LabName = Annotated[str, typer.Argument(metavar="LAB", help="A lab, or the start of its name.")]
 LabNames = Annotated[
@@ -18,6 +19,9 @@ LabNames = Annotated[
 ]
 Jobs = Annotated[
     int | None, typer.Option(min=1, help="Processes to work with. By default, one per core.")
+]
+Output = Annotated[
+    Path | None, typer.Option(metavar="FILE", help="By default, a file in exports/.")
 ]
 Unconfined = Annotated[
     bool,
@@ -35,6 +39,32 @@ def chosen_labs(course: "Course", names: list[str] | None) -> list["Lab"]:
     from autograder.course.lab import load_lab
 
     return [load_lab(course, name) for name in names or course.lab_names()]
+
+
+def lab_class(name: str) -> "LabClass":
+    return lab_classes([name])[0]
+
+
+def lab_classes(names: list[str] | None) -> list["LabClass"]:
+    """By default, the labs for which anything has been handed in."""
+    from autograder.course.lab import load_lab
+    from autograder.step1_collect.collect import submitted_students
+    from autograder.step5_record.standing import LabClass
+
+    course = current_course()
+    labs = dict.fromkeys(map(course.find_lab, names or [])) or [
+        lab
+        for lab in course.lab_names()
+        if submitted_students(course, lab) or course.result("", lab).parent.exists()
+    ]
+    return [LabClass(course, load_lab(course, lab)) for lab in labs]
+
+
+def say(*lines: str) -> None:
+    from autograder.step6_report.status import without_controls
+
+    for line in lines:
+        typer.echo(without_controls(line))
 
 
 def console() -> "Console":

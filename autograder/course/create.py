@@ -7,7 +7,9 @@ from pathlib import Path
 from autograder.course.folder import Course
 from autograder.errors import CourseError
 
-IGNORED = "/.bayeslab/\n/gradebook.db*\n/submitted/\n/autograded/\n/feedback/\n/exports/\n/roster.csv\n"
+IGNORED = (
+    "/.bayeslab/\n/gradebook.db*\n/submitted/\n/autograded/\n/feedback/\n/exports/\n/roster.csv\n"
+)
 
 
 def shipped_course() -> Path:

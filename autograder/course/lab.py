@@ -4,8 +4,9 @@ import ast
 import copy
 import hashlib
 import re
-from dataclasses import dataclass
-from functools import cached_property
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property, partial
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
@@ -30,6 +31,10 @@ class Lab:
     source: Notebook
     tasks: list[Task]
     tests_folder: Path
+    # An edition in another language sets these.
+    language: str = "en"
+    answer_stub: str = "YOUR ANSWER HERE"
+    generated: Mapping[str, bytes] = field(default_factory=dict)
 
     @cached_property
     def cells(self) -> dict[str, Cell]:
@@ -74,6 +79,10 @@ class Lab:
         return kit_files(self.path.parent, self.code)
 
     @cached_property
+    def kit_contents(self) -> dict[str, bytes]:
+        return {name: path.read_bytes() for name, path in self.kit.items()} | dict(self.generated)
+
+    @cached_property
     def released(self) -> Notebook:
         """The notebook as students get it."""
         from nbgrader import preprocessors as step
@@ -82,7 +91,7 @@ class Lab:
         try:
             for preprocessor in (
                 step.LockCells,
-                step.ClearSolutions,
+                partial(step.ClearSolutions, text_stub=self.answer_stub),
                 step.ClearOutput,
                 step.ClearHiddenTests,
                 step.ClearMarkScheme,

@@ -14,8 +14,7 @@ from autograder.step5_record.recorder import Recorder
 
 def release_files(lab: Lab) -> dict[str, bytes]:
     notebook = (nbformat.writes(lab.released) + "\n").encode()
-    kit = {name: path.read_bytes() for name, path in lab.kit.items()}
-    return {f"{lab.name}.ipynb": notebook, **kit}
+    return {f"{lab.name}.ipynb": notebook, **lab.kit_contents}
 
 
 def release(course: Course, lab: Lab) -> Path:

@@ -1,5 +1,6 @@
 """The files in one student's folder that may be their notebook."""
 
+import hashlib
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -8,6 +9,7 @@ from autograder.limits import Limits
 from autograder.step1_collect.entries import Entry, folder_entries
 
 MAX_NOTEBOOKS = 20
+EXCHANGE_FILES = ("timestamp.txt", "submission_secret.txt")  # nbgrader's own
 
 
 @dataclass(frozen=True)
@@ -15,13 +17,20 @@ class HandedIn:
     files: dict[str, bytes]
     refusals: list[str]
 
+    @property
+    def digest(self) -> str:
+        digest = hashlib.sha256(ascii((list(self.files), self.refusals)).encode())
+        for content in self.files.values():
+            digest.update(content)
+        return digest.hexdigest()
+
 
 def notebook_entries(entries: list[Entry]) -> list[Entry]:
     """Those named as notebooks. Failing that, those that will at least explain their absence."""
     named = [entry for entry in entries if ".ipynb" in entry.name.lower()]
     if len(named) > MAX_NOTEBOOKS:
         raise SubmissionError(f"it holds {len(named)} notebooks, over the limit of {MAX_NOTEBOOKS}")
-    return named or [entry for entry in entries if entry.name != "timestamp.txt"][:MAX_NOTEBOOKS]
+    return named or [e for e in entries if e.name not in EXCHANGE_FILES][:MAX_NOTEBOOKS]
 
 
 def handed_in(folder: Path, limits: Limits) -> HandedIn:

@@ -1,8 +1,10 @@
 """Opens nbgrader's gradebook, creating it whole if need be."""
 
 import os
+import sqlite3
 import sys
 import tempfile
+from contextlib import closing
 from pathlib import Path
 from typing import Any
 from unittest.mock import patch
@@ -10,6 +12,13 @@ from unittest.mock import patch
 from nbgrader.api import Gradebook
 
 from autograder.course.folder import Course
+
+# Without these, each total in the formgrader scans every grade in the course.
+INDEXES = (
+    ("grade", "notebook_id"),
+    ("comment", "notebook_id"),
+    ("submitted_notebook", "assignment_id"),
+)
 
 
 def open_gradebook(course: Course) -> Any:
@@ -26,4 +35,7 @@ def _create(course: Course) -> None:
     with tempfile.TemporaryDirectory(dir=course.state) as folder, patch.dict(os.environ, PATH=path):
         draft = Path(folder, "gradebook.db")
         Gradebook(f"sqlite:///{draft}").close()
+        with closing(sqlite3.connect(draft)) as database:
+            for table, column in INDEXES:
+                database.execute(f"create index {table}_by_{column} on {table} ({column})")
         draft.replace(course.gradebook)

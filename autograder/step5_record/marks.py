@@ -4,7 +4,6 @@ nbgrader's own methods commit once per cell and total the whole class on each lo
 goes to its tables directly.
 """
 
-from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
@@ -19,15 +18,6 @@ SUBMISSIONS = api.SubmittedAssignment.__table__
 NOTEBOOKS = api.SubmittedNotebook.__table__
 GRADES = api.Grade.__table__
 COMMENTS = api.Comment.__table__
-
-
-@dataclass(frozen=True)
-class Mark:
-    """A cell's entry in the gradebook. `score` is None while it waits for a person."""
-
-    score: float | None
-    by_person: bool = False
-    comment: str = ""
 
 
 class LabMarks:
@@ -53,34 +43,6 @@ class LabMarks:
             self._db.commit()
         finally:
             self._db.rollback()
-
-    def of(self, student: str) -> dict[str, Mark]:
-        """Empty if the student has no submission in the gradebook."""
-        notebook = self._db.scalar(
-            select(NOTEBOOKS.c.id)
-            .join(SUBMISSIONS)
-            .where(SUBMISSIONS.c.student_id == student)
-            .where(SUBMISSIONS.c.assignment_id == self._assignment)
-            .where(NOTEBOOKS.c.notebook_id == self._notebook)
-        )
-        comments = self._rows(COMMENTS, notebook, self._solution_cells)
-        marks = {}
-        for name, row in self._rows(GRADES, notebook, self._grade_cells).items():
-            score = row.auto_score if row.manual_score is None else row.manual_score
-            # A coding task's comment is on its answer cell, and its marks on its check cell.
-            comment = comments.get(name) or comments.get(name.removeprefix("check_"))
-            marks[name] = Mark(
-                None if score is None else score + (row.extra_credit or 0),
-                row.manual_score is not None,
-                (comment and comment.manual_comment) or "",
-            )
-        self._db.rollback()
-        return marks
-
-    def _rows(self, table: Any, notebook: str | None, cells: dict[str, str]) -> dict[str, Any]:
-        names = {cell: name for name, cell in cells.items()}
-        query = select(table).where(table.c.notebook_id == notebook, table.c.cell_id.in_(names))
-        return {names[row.cell_id]: row for row in self._db.execute(query)}
 
     def _submission(self, student: str, timestamp: datetime | None) -> str:
         """The id of the student's submitted notebook, with all of its rows in place."""

@@ -3,19 +3,25 @@
 from collections.abc import Mapping
 
 from autograder.results import Evidence, Result
-from autograder.step5_record.marks import Mark
+from autograder.step5_record.gradebook import Mark
+from autograder.step5_record.standing import Standing
 from autograder.step6_report.pages import render
 from autograder.step6_report.picture import figure, picture, standard_errors
 
 
-def feedback_page(result: Result, marks: Mapping[str, Mark]) -> str:
+def feedback_page(
+    result: Result, marks: Mapping[str, Mark], standing: Standing | None = None
+) -> str:
+    """`standing` adds the course's weights and late penalty."""
+    dropped = {item.cell for item in standing.scheme.items if not item.worth} if standing else ()
     return render(
         "feedback.html",
         result=result,
         gradebook=marks,
+        standing=standing,
         code_score=sum(marks[task.cell].score or 0 for task in result.tasks),
         written_score=sum(marks[answer.cell].score or 0 for answer in result.written),
-        waiting=sum(marks[answer.cell].score is None for answer in result.written),
+        waiting=sum(marks[a.cell].score is None and a.cell not in dropped for a in result.written),
         picture=picture,
         figure=figure,
         standard_errors=standard_errors,

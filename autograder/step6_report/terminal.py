@@ -1,7 +1,5 @@
 """The table of a class, for the terminal."""
 
-import re
-
 from rich.console import Console
 from rich.table import Table
 from rich.text import Text
@@ -9,6 +7,7 @@ from rich.text import Text
 from autograder.pipeline import ClassOutcome
 from autograder.results import Result
 from autograder.step6_report.pages import marks
+from autograder.step6_report.status import note_lines, without_controls
 
 FAULTS = {
     "error": "raised an error",
@@ -22,11 +21,13 @@ FAULTS = {
 
 def plain(text: str, style: str = "") -> Text:
     """Students' text, with no markup or terminal control codes."""
-    return Text(re.sub(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]", "?", text), style)
+    return Text(without_controls(text), style)
 
 
 def print_class(console: Console, outcome: ClassOutcome) -> None:
     results = sorted(outcome.results, key=lambda result: result.student)
+    if outcome.platform:
+        console.print(f"Read as a download from {outcome.platform.title()}.")
     if results:
         console.print(_table(results))
     for title, problems in (
@@ -37,6 +38,14 @@ def print_class(console: Console, outcome: ClassOutcome) -> None:
             console.print(title, style="bold red")
         for who, cause in sorted(problems):
             console.print(plain(f"  {who}: {cause}"), soft_wrap=True)
+    if outcome.moved:
+        console.print("Marks that moved:", style="bold")
+    for move in outcome.moved:
+        console.print(plain(f"  {move}"), soft_wrap=True)
+    if notes := list(note_lines(outcome.notes)):
+        console.print("To look into:", style="bold")
+    for note in notes:
+        console.print(plain(note), soft_wrap=True)
     console.print(
         f"{len(results)} graded"
         + (f" ({outcome.unchanged} unchanged since the last run)" if outcome.unchanged else "")

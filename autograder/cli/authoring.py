@@ -1,0 +1,29 @@
+"""Commands for an instructor's own labs and tests."""
+
+from typing import Annotated
+
+import typer
+
+from autograder.cli.shared import LabName, current_course, say
+
+app = typer.Typer()
+
+
+@app.command()
+def new(name: Annotated[str, typer.Argument(metavar="LAB", help="Its name.")]) -> None:
+    """Start a lab of your own: a working notebook and its hidden tests."""
+    from autograder.course.own_labs import new_lab
+
+    say(*(f"Wrote {path}" for path in new_lab(current_course(), name)))
+    say(f"Edit them, then: bayeslab release {name} && bayeslab calibrate {name}")
+
+
+@app.command()
+def edit(lab: LabName) -> None:
+    """Copy a shipped lab's hidden tests into this course, where you can change them."""
+    from autograder.course.own_labs import copy_tests
+
+    course = current_course()
+    name = course.find_lab(lab)
+    say(f"The notebook: {course.source(name)}")
+    say(f"Its hidden tests, now used in place of the shipped ones: {copy_tests(course, name)}")

@@ -1,0 +1,64 @@
+"""Serves nbgrader's formgrader to this computer alone, with each rubric beside its answer."""
+
+import os
+import secrets
+from pathlib import Path
+from typing import Any
+
+from jupyter_server.serverapp import ServerApp
+from nbconvert.preprocessors import Preprocessor
+from traitlets.config import Config
+
+from autograder.course.folder import Course
+from autograder.nbgrader_plugin import current_lab
+from autograder.notebooks import Notebook, grade_id, new_cell
+
+BOX = '<div class="alert alert-info rubric">\n\n**Model answer, for markers only**\n\n{}\n\n</div>'
+
+
+class ShowRubrics(Preprocessor):
+    """Adds rubrics as the page is served, so that no stored notebook holds one."""
+
+    def preprocess(self, nb: Notebook, resources: Any) -> tuple[Notebook, Any]:
+        if "submission_id" not in resources:  # only the formgrader's page has one
+            return nb, resources
+        lab = current_lab(Course.around(Path.cwd()), resources["assignment_id"])
+        for position, cell in reversed(list(enumerate(nb.cells))):
+            if (name := grade_id(cell)) in lab.written:
+                text = lab.rubric(name)
+                text = f"```python\n{text}\n```" if cell.cell_type == "code" else text
+                nb.cells.insert(
+                    position + 1, new_cell("markdown", BOX.format(text), f"r{position}")
+                )
+        return nb, resources
+
+
+class MarkingServer(ServerApp):
+    """Without Jupyter's editors, in which a click would run a student's code unconfined."""
+
+    def find_server_extensions(self) -> None:
+        self.jpserver_extensions = {"nbgrader.server_extensions.formgrader": True}
+
+    def load_config_file(self, suppress_errors: bool = True) -> None:
+        """A personal Jupyter set-up may have no token, or listen to the network."""
+
+
+def serve(course: Course, lab: str, port: int, browser: bool) -> None:
+    os.chdir(course.root)
+    token, page = secrets.token_hex(24), f"/formgrader/gradebook/{lab}/{lab}"
+    settings = {
+        "ip": "127.0.0.1",
+        "port": port,
+        "root_dir": str(course.root),
+        "default_url": page,
+        "open_browser": browser,
+        "allow_root": True,
+        "log_level": "ERROR",
+    }
+    server = MarkingServer.instance(
+        config=Config({"ServerApp": settings, "IdentityProvider": {"token": token}})
+    )
+    server.initialize([])
+    print(f"Mark at http://127.0.0.1:{server.port}{page}?token={token}", flush=True)
+    print("Marks are saved as you type. Press Ctrl-C twice to stop.", flush=True)
+    server.start()
