@@ -120,7 +120,7 @@ def _read(ax: dict[str, Any]) -> Axes:
 
 
 def _level(fixed: Array, running: Array) -> bool:
-    return len(fixed) > 1 and np.ptp(fixed) == 0 and np.ptp(running) > 0
+    return bool(len(fixed) > 1 and np.ptp(fixed) == 0 and np.ptp(running) > 0)
 
 
 def _heights(curves: list[Curve], x: ArrayLike, y: ArrayLike) -> Array:

@@ -78,8 +78,8 @@ def factor_without_the_coefficient(successes: int, trials: int, a: float) -> Any
 @task.factor.correct
 def factor_by_density_ratio(successes: int, trials: int, a: float) -> Any:
     """Savage and Dickey's ratio of the prior and posterior densities at one half."""
-    before, after = stats.beta.logpdf(0.5, [a, a + successes], [a, a + trials - successes])
-    return before - after
+    after = stats.beta.logpdf(0.5, a + successes, a + trials - successes)
+    return stats.beta.logpdf(0.5, a, a) - after
 
 
 @task.posterior.correct
@@ -166,5 +166,5 @@ def bic_in_a_loop(successes: int, trials: int) -> Any:
 @task.bic.correct
 def bic_from_scipy(successes: int, trials: int) -> Any:
     """Binomial log likelihoods with their coefficient, which cancels."""
-    null, best = stats.binom.logpmf(successes, trials, [0.5, successes / trials])
-    return best - null - np.log(trials) / 2
+    best = stats.binom.logpmf(successes, trials, successes / trials)
+    return best - stats.binom.logpmf(successes, trials, 0.5) - np.log(trials) / 2
