@@ -1,0 +1,128 @@
+"""Lab 9's hidden data sets and chains, and their exact answers."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from hypothesis import strategies as st
+
+import reference
+from autograder.rule import Array, Generator, chains
+from reference import HierarchicalState as State
+from reference.computation.quadrature import Grid
+
+
+class Problem:
+    """Groups and a prior. `log_range` holds log lam and log omega, less their priors' log means."""
+
+    def __init__(
+        self,
+        groups: list[Array],
+        prior: dict[str, float],
+        log_range: Sequence[tuple[float, float]] = (),
+    ) -> None:
+        self.groups, self.prior, self.log_range = groups, prior, log_range
+        self.model = reference.HierarchicalNormal(groups, **prior)
+
+    @cached_property
+    def grid(self) -> Grid:
+        model = self.model
+        centres = np.log([[model.a_sigma / model.b_sigma], [model.a_tau / model.b_tau]])
+        bounds = centres + np.array(self.log_range)
+        return reference.grid_quadrature(model.collapsed_log_density, bounds, 48, vectorized=True)
+
+    def exact_states(self, runs: int, rng: Generator) -> State:
+        """Independent posterior draws. The library's sweep takes them off the grid's nodes."""
+        lam, omega = np.exp(self.grid.sample(runs, rng)).T
+        theta, mu = self.model.means_given_precisions(lam, omega)
+        # The sweep replaces theta before it uses it.
+        return self.model.sweep(State(theta.mean, mu.sample(rng), lam, omega), rng)
+
+    def blocks(self, state: State) -> list[chains.Block]:
+        precisions = chains.positive(np.column_stack(state[2:]), "The precisions")
+        shapes, rates = zip(
+            self.model.lam_conditional(state), self.model.omega_conditional(state), strict=True
+        )
+        return [
+            chains.normal("theta", state.theta, *self.model.theta_conditional(state)),
+            chains.normal("mu", state.mu, *self.model.mu_conditional(state)),
+            chains.gamma("(lam, omega)", precisions, shapes, np.column_stack(rates)),
+        ]
+
+
+def scaled_groups(
+    rng: Generator, sizes: Sequence[int], means: Array, sd: float, unit: float
+) -> list[Array]:
+    """Groups with exactly these means and this sd, in the given unit."""
+    noises = [rng.standard_normal(size) for size in sizes]
+    return [m + unit * sd * (e - e.mean()) / e.std() for m, e in zip(means, noises, strict=True)]
+
+
+def prior_of(*values: float) -> dict[str, float]:
+    names = "m0", "v0", "a_sigma", "b_sigma", "a_tau", "b_tau"
+    return dict(zip(names, map(float, values), strict=True))
+
+
+def alike_groups(rng: Generator) -> Problem:
+    """Small groups that are pooled strongly, so that theta, mu and omega depend on each other."""
+    unit, centre = rng.uniform(6, 12), rng.uniform(20, 80)
+    means = centre + unit * (np.array([-0.4, 0.1, 0.4]) + rng.uniform(-0.1, 0.1, 3))
+    prior = prior_of(centre - unit, 100 * unit**2, 2, 20 * unit**2, 1.2, 0.15 * unit**2)
+    return Problem(scaled_groups(rng, (2, 3, 2), means, 1, unit), prior, [(-3.4, 2.8), (-7.5, 3)])
+
+
+def distinct_groups(rng: Generator) -> Problem:
+    """Small groups that are hardly pooled, so that lam depends strongly on theta."""
+    unit, centre = rng.uniform(6, 12), rng.uniform(20, 80)
+    means = centre + unit * (np.array([-9, -4, 0, 5, 9]) + rng.uniform(-1, 1, 5))
+    prior = prior_of(centre - unit, 100 * unit**2, 0.5, unit**2, 2, 80 * unit**2)
+    groups = scaled_groups(rng, (2, 2, 3, 2, 2), means, 0.7, unit)
+    return Problem(groups, prior, [(-4.5, 3.2), (-3.7, 2.4)])
+
+
+def large_groups(rng: Generator) -> Problem:
+    """Plenty of data and a firm prior, so that the unknowns are nearly independent."""
+    unit, centre = rng.uniform(15, 30), rng.uniform(20, 80)
+    means = centre + unit * (np.array([-2, 0.5, 3]) + rng.uniform(-0.3, 0.3, 3))
+    prior = prior_of(centre - 2 * unit, unit**2, 4, 4 * unit**2, 20, 80 * unit**2)
+    return Problem(scaled_groups(rng, (30, 18, 24), means, 1, unit), prior, [(-1, 1), (-1.7, 1.2)])
+
+
+def any_state(rng: Generator, n_groups: int) -> tuple[State, Problem]:
+    """A state in which no two numbers, and no two group sizes, can be mistaken for each other."""
+    sizes = rng.permutation(np.arange(2, 2 + n_groups))
+    groups = [rng.normal(rng.uniform(5, 25), 3, size).round(1) for size in sizes]
+    prior = prior_of(*rng.uniform([-9, 2, 1.5, 4, 3, 7], [-3, 6, 2.5, 6, 4, 9]).round(1))
+    mu, lam, omega = rng.uniform([26, 0.1, 0.4], [32, 0.3, 0.8]).round(2).tolist()
+    return State(rng.uniform(5, 25, n_groups).round(1), mu, lam, omega), Problem(groups, prior)
+
+
+def as_arguments(groups: list[list[int]], mu: int, lam: float, omega: float) -> tuple[Any, ...]:
+    return float(mu), lam, omega, [np.array(group, float) for group in groups]
+
+
+precisions = st.sampled_from([1.0, 2.0, 0.25, 1e-6, 1e6])
+tiny_groups = st.builds(
+    as_arguments,
+    st.lists(st.lists(st.integers(-20, 20), min_size=2, max_size=4), min_size=2, max_size=4),
+    st.integers(-20, 20),
+    precisions,
+    precisions,
+)
+
+
+def rough_chains(rng: Generator, kind: str) -> Array:
+    """Skewed chains with ties, and a fault of one kind: "apart", "drift" or "narrow".
+
+    Values are multiples of 1/8, so that every way to find the median gives the same ties.
+    """
+    n_chains, n_draws = int(rng.integers(3, 6)), 2 * int(rng.integers(20, 35))
+    x = rng.standard_normal((n_chains, n_draws))
+    if kind == "apart":
+        x[0] += 1.5
+    elif kind == "drift":
+        x += np.linspace(-1.5, 1.5, n_draws)
+    else:
+        x[-1] *= 0.15
+    return np.asarray(np.round(8 * (rng.uniform(5, 9) + 2 * np.exp(0.6 * x))) / 8)
