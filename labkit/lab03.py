@@ -68,7 +68,9 @@ def _variance_conditional(f: Function) -> None:
         hints={"Each night adds half its squared residual.": [9, 77], SWAPPED: [40, 6]},
     )
     near(
-        "with no rainy night, (shapes, scales)", f(beta, X, y, 0 * rain, prior), [[4.5, 2], [43, 3]]
+        "with no rainy night, (shapes, scales)",
+        f(beta, X, y, 0 * rain, prior),
+        [[4.5, 2.0], [43.0, 3.0]],
     )
 
 
@@ -116,7 +118,7 @@ def _gibbs_sweep(f: Function) -> None:
     misfit = np.sum((nights[1] - betas @ nights[0].T)[:, :3] ** 2, axis=1)
     ranks = np.argsort(np.argsort([misfit, variances[:, 0]]))
     require(
-        np.corrcoef(ranks)[0, 1] > 0.2,
+        np.corrcoef(ranks[0], ranks[1])[0, 1] > 0.2,
         "a beta that fits badly should come with a large variance, but yours are hardly related. "
         "Does the second update use the value that the first has just drawn?",
     )

@@ -36,7 +36,7 @@ def prior_as_extra_rows(variances: Array, X: Array, y: Array, rain: Any, prior: 
     """Least squares by QR, with the prior as extra nights."""
     sds = np.append(np.sqrt(np.where(rain, variances[1], variances[0])), prior["sd0"])
     rows = np.column_stack([np.vstack([X, np.eye(X.shape[1])]), np.append(y, prior["b0"])])
-    triangle = np.linalg.qr(rows / sds[:, None], mode="r")[: X.shape[1]]
+    triangle = np.linalg.qr(rows / sds[:, None]).R[: X.shape[1]]
     root = np.linalg.inv(triangle[:, :-1])
     return root @ triangle[:, -1], root @ root.T
 
@@ -166,8 +166,8 @@ def gaps_in_a_loop(mu: Array, sd: Array, rain: Any, rng: Generator) -> Any:
 
 @task.gaps.correct
 def gaps_by_groupby(mu: Array, sd: Array, rain: Any, rng: Generator) -> Any:
-    """SciPy's sampler on the global generator, and pandas' groups."""
-    spreads = pd.DataFrame(stats.norm.rvs(mu, sd).T).groupby(rain).std()
+    """NumPy's global generator, and pandas' groups."""
+    spreads = pd.DataFrame(np.random.normal(mu, sd).T).groupby(rain).std()
     return spreads.loc[1] - spreads.loc[0]
 
 

@@ -28,7 +28,7 @@ def pairs(values: list[Any], first: tuple[int, ...], second: tuple[int, ...]) ->
     ]
 
 
-def beta_cases(answer: Answer, rng: Generator) -> list[tuple[list[Any], tuple[Array, Array]]]:
+def beta_cases(answer: Answer, rng: Generator) -> list[tuple[list[Any], Any]]:
     """What came back and what should have, on two data sets and on one with no rain."""
     cases = []
     for sizes in ((9, 5, 3), (4, 11, 2), (7, 0, 4)):

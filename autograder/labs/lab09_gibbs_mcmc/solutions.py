@@ -104,7 +104,7 @@ def mu_and_theta_together(
     means, variances = theta_conditional(mu, lam, omega, groups)
     theta = rng.normal(means, np.sqrt(variances))
     shapes, rates = np.transpose(precision_conditionals(theta, mu, groups, prior))
-    return theta, mu, *stats.gamma.rvs(shapes, scale=1 / rates, random_state=rng)
+    return theta, mu, *np.asarray(stats.gamma.rvs(shapes, scale=1 / rates, random_state=rng))
 
 
 @task.driver.correct

@@ -115,7 +115,7 @@ def count_up(state: Array, rng: Generator) -> Array:
 
 def halve_and_shake(state: Array, rng: Generator) -> Array:
     """AR(1) with a standard normal target."""
-    return np.asarray(state) / 2 + np.sqrt(0.75) * rng.standard_normal(np.shape(state))
+    return np.asarray(rng.normal(np.asarray(state) / 2, np.sqrt(0.75)))
 
 
 @driver.exact(1)
