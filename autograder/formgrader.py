@@ -10,6 +10,7 @@ from nbconvert.preprocessors import Preprocessor
 from traitlets.config import Config
 
 from autograder.course.folder import Course
+from autograder.language.edition import edition
 from autograder.nbgrader_plugin import current_lab
 from autograder.notebooks import Notebook, grade_id, new_cell
 
@@ -22,10 +23,11 @@ class ShowRubrics(Preprocessor):
     def preprocess(self, nb: Notebook, resources: Any) -> tuple[Notebook, Any]:
         if "submission_id" not in resources:  # only the formgrader's page has one
             return nb, resources
-        lab = current_lab(Course.around(Path.cwd()), resources["assignment_id"])
+        course = Course.around(Path.cwd())
+        lab = current_lab(course, resources["assignment_id"])
         for position, cell in reversed(list(enumerate(nb.cells))):
             if (name := grade_id(cell)) in lab.written:
-                text = lab.rubric(name)
+                text = edition(lab, course.settings.language).rubric(name)
                 text = f"```python\n{text}\n```" if cell.cell_type == "code" else text
                 nb.cells.insert(
                     position + 1, new_cell("markdown", BOX.format(text), f"r{position}")

@@ -17,6 +17,7 @@ class Comparison:
     low: float
     high: float
     se: float | None
+    entry: str = ""  # its position, if it is one of an array
 
     @property
     def ok(self) -> bool:

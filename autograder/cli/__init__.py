@@ -9,6 +9,9 @@ from autograder.errors import CourseError
 def main() -> None:
     # Submissions run side by side, and one thread each also makes sums repeat exactly.
     os.environ.update(OPENBLAS_NUM_THREADS="1", OMP_NUM_THREADS="1", MKL_NUM_THREADS="1")
+    # jsonschema, under nbgrader, would spend a second on a parser of web addresses that no
+    # notebook needs. It carries on without.
+    sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
     try:
         from autograder.cli.commands import app
     except ModuleNotFoundError as error:

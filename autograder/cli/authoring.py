@@ -1,10 +1,10 @@
 """Commands for an instructor's own labs and tests."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
-from autograder.cli.shared import LabName, current_course, say
+from autograder.cli.shared import LabName, Output, current_course, say
 
 app = typer.Typer()
 
@@ -27,3 +27,26 @@ def edit(lab: LabName) -> None:
     name = course.find_lab(lab)
     say(f"The notebook: {course.source(name)}")
     say(f"Its hidden tests, now used in place of the shipped ones: {copy_tests(course, name)}")
+
+
+@app.command()
+def gradescope(
+    lab: LabName,
+    visibility: Annotated[
+        Literal["after_published", "after_due_date", "visible", "hidden"],
+        typer.Option(help="When students see their marks and feedback."),
+    ] = "after_published",
+    output: Output = None,
+) -> None:
+    """Make an autograder zip for Gradescope."""
+    from autograder.course.folder import write_whole
+    from autograder.course.lab import load_lab
+    from autograder.course.soundness import require_sound
+    from autograder.gradescope.bundle import bundle
+
+    course = current_course()
+    chosen = load_lab(course, lab)
+    require_sound(course, chosen)
+    path = output or course.root / "exports" / f"{chosen.name}-gradescope.zip"
+    write_whole(path, bundle(course, chosen, visibility))
+    say(f"Wrote {path}. It holds the answers and the course's secret: give it only to Gradescope.")

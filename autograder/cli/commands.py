@@ -35,16 +35,36 @@ for topic in (marking, reporting, authoring):
 def init(folder: Annotated[Path, typer.Argument(metavar="DIR")]) -> None:
     """Make a course folder, ready to grade in."""
     from autograder.course.create import create_course
+    from autograder.course.release import release
 
-    _release(create_course(folder), None)
+    course = create_course(folder)
+    for lab in chosen_labs(course, None):
+        release(course, lab)
     typer.echo(f"Made the course in {folder}. Hand out only its release/ folder.")
 
 
 @app.command()
-def release(labs: LabNames = None) -> None:
+def release(
+    labs: LabNames = None,
+    language: Annotated[
+        str | None, typer.Option(metavar="en|zh", help="By default, that of course.toml.")
+    ] = None,
+    output: Annotated[
+        Path | None,
+        typer.Option(metavar="DIR", help="In place of release/: for a second language."),
+    ] = None,
+) -> None:
     """Turn source/ into release/, without answers or rubrics."""
-    for folder in _release(current_course(), labs):
-        typer.echo(f"Released {folder}")
+    from autograder.course.release import release
+    from autograder.course.settings import known_language
+    from autograder.language.edition import untranslated_cells
+
+    course = current_course()
+    language = known_language(language or course.settings.language, "--language")
+    for lab in chosen_labs(course, labs):
+        typer.echo(f"Released {release(course, lab, language, output)}")
+        if count := untranslated_cells(lab, language):
+            typer.echo(f"  {count} of its text cells have no translation, and stay as written.")
 
 
 @app.command()
@@ -114,12 +134,6 @@ def demo(
     course, name = create_demo(folder, lab)
     typer.echo(f"Grading a synthetic class in {course.root}")
     _grade(course, name, None, jobs, False, unconfined, refusals_expected=True)
-
-
-def _release(course: "Course", names: list[str] | None) -> list[Path]:
-    from autograder.course.release import release
-
-    return [release(course, lab) for lab in chosen_labs(course, names)]
 
 
 def _grade(

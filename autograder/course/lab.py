@@ -15,10 +15,12 @@ from autograder.course.folder import Course
 from autograder.course.hidden_tests import load_tasks, tests_folder
 from autograder.course.kit import kit_files
 from autograder.errors import CourseError
+from autograder.language.catalogue import COMMON, translations
 from autograder.notebooks import Cell, Notebook, grade_id, is_written, points, read_source
 from autograder.rule import Task
 from autograder.step3_run.inside.cells import parse_cell
 
+RUBRIC = "Rubric"
 # What a lab's marks can depend on, besides its own notebook and tests.
 MARKING_CODE = ("rule", "step2_repair", "step3_run", "step4_check")
 CALIBRATED_CODE = ("rule", "step4_check", "calibration")
@@ -59,7 +61,8 @@ class Lab:
 
     def rubric(self, written: str) -> str:
         """The model answer and the mark scheme, for markers only."""
-        text = self.cells[written].source.replace("=== BEGIN MARK SCHEME ===", "**Rubric**")
+        heading = translations(self.language, COMMON).get(RUBRIC, RUBRIC)
+        text = self.cells[written].source.replace("=== BEGIN MARK SCHEME ===", f"**{heading}**")
         return re.sub(r"=== END MARK SCHEME ===|### (BEGIN|END) SOLUTION", "", text).strip()
 
     def points(self, task: Task) -> float:

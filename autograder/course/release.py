@@ -1,6 +1,5 @@
 """source/ to release/: what students get."""
 
-import shutil
 import tempfile
 from pathlib import Path
 
@@ -9,6 +8,8 @@ import nbformat
 from autograder.course.folder import Course, write_whole
 from autograder.course.lab import Lab
 from autograder.course.soundness import require_sound
+from autograder.errors import CourseError
+from autograder.language.edition import edition, translated_paragraphs
 from autograder.step5_record.recorder import Recorder
 
 
@@ -17,14 +18,23 @@ def release_files(lab: Lab) -> dict[str, bytes]:
     return {f"{lab.name}.ipynb": notebook, **lab.kit_contents}
 
 
-def release(course: Course, lab: Lab) -> Path:
+def release(
+    course: Course, lab: Lab, language: str | None = None, into: Path | None = None
+) -> Path:
     """Builds the release aside and swaps it in, so a failure leaves the old one."""
-    files = release_files(lab)
+    language = language or course.settings.language
+    files = release_files(edition(lab, language))
     require_sound(course, lab)
     with Recorder(course, lab):  # nbgrader's own commands need the lab in the gradebook
         pass
-    target = course.root / "release" / lab.name
-    target.parent.mkdir(exist_ok=True)
+    target = (into or course.root / "release") / lab.name
+    if target.exists() and not (target / lab.path.name).is_file():
+        raise CourseError(f"{target} is not a release, so it was not replaced")
+    if {"source", "submitted", "autograded"} & {
+        up.name for up in target.resolve().parents if up.parent == course.root
+    }:
+        raise CourseError(f"{into} holds the course's own work. Release to another folder.")
+    target.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=target.parent, prefix=".") as folder:
         for name, content in files.items():
             write_whole(Path(folder, "new", name), content)
@@ -33,5 +43,6 @@ def release(course: Course, lab: Lab) -> Path:
         Path(folder, "new").rename(target)
     index = course.root / "source" / "README.md"
     if index.exists():
-        shutil.copyfile(index, target.with_name(index.name))
+        text = translated_paragraphs(index.read_text(encoding="utf-8"), language)
+        write_whole(target.with_name(index.name), text.encode())
     return target

@@ -12,6 +12,7 @@ from typing import Any
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from autograder.errors import CourseError
+from autograder.language.catalogue import LANGUAGES, ORIGINAL
 from autograder.limits import Limits
 
 Extension = datetime | float  # a new deadline, or extra days
@@ -36,6 +37,7 @@ class LabSettings:
 
 @dataclass(frozen=True)
 class Settings:
+    language: str = ORIGINAL
     time_zone: tzinfo = UTC
     late: LatePolicy = field(default_factory=LatePolicy)
     extensions: dict[str, Extension] = field(default_factory=dict)
@@ -55,6 +57,7 @@ def read_settings(path: Path) -> Settings:
     late = _fields_of(LatePolicy, table.get("late", {}), "late.")
     labs = _table(table.get("labs", {}), "labs.")
     return Settings(
+        language=known_language(table.get("language", ORIGINAL), "course.toml: language"),
         time_zone=zone or UTC,
         late=LatePolicy(**_numbers(late, "late.")),
         extensions=dict(_numbers(table.get("extensions", {}), "extensions.")),
@@ -79,6 +82,12 @@ def _lab(table: Any, prefix: str, zone: tzinfo | None) -> LabSettings:
         drop=_names(table.get("drop", []), f"{prefix}drop"),
         points=_numbers(table.get("points", {}), f"{prefix}points."),
     )
+
+
+def known_language(name: Any, where: str) -> str:
+    if name not in LANGUAGES:
+        raise CourseError(f"{where} must be one of {', '.join(LANGUAGES)}, not {name!r}")
+    return str(name)
 
 
 def _zone(name: Any) -> tzinfo:

@@ -21,7 +21,8 @@ def choose_notebook(found: HandedIn, lab: Lab, limits: Limits) -> Repaired:
             text = tuple(cell.source for cell in repaired.notebook.cells)
             by_text.setdefault(text, (name, repaired))
     if len(by_text) > 1:
-        by_text.pop(tuple(cell.source for cell in lab.released.cells), None)  # the blank original
+        for _, repaired in list(by_text.values()):  # the blank original may have come along
+            by_text.pop(tuple(cell.source for cell in repaired.lab.released.cells), None)
     if not by_text:
         raise SubmissionError(clean_text("; ".join(problems)) or "nothing was handed in")
     if len(by_text) > 1:

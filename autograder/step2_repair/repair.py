@@ -10,6 +10,7 @@ import nbformat
 
 from autograder.course.lab import Lab
 from autograder.errors import SubmissionError
+from autograder.language.edition import edition_of
 from autograder.notebooks import Cell, Notebook, grade_id, is_answer, is_written, new_cell
 from autograder.step2_repair.matching import defines, match_cells, same_text
 from autograder.step2_repair.reading import HandedCell
@@ -19,6 +20,7 @@ INDENT = re.compile(r"[ \t]+")
 
 @dataclass
 class Repaired:
+    lab: Lab  # in the language that the student worked in
     notebook: Notebook
     repairs: list[str] = field(default_factory=list)
     # Written answers that could not be found, and that a person must look for.
@@ -36,6 +38,7 @@ class Repaired:
 
 
 def repair(handed: list[HandedCell], lab: Lab) -> Repaired:
+    lab = edition_of((cell.source for cell in handed), lab)
     released = lab.released.cells
     matches = match_cells(handed, released)
     _refuse_other_notebooks(handed, matches, lab)
@@ -44,7 +47,7 @@ def repair(handed: list[HandedCell], lab: Lab) -> Repaired:
         if position is not None:
             copies[position].append(i)
 
-    result = Repaired(nbformat.from_dict({**lab.released, "cells": []}))
+    result = Repaired(lab, nbformat.from_dict({**lab.released, "cells": []}))
     result.notebook.cells = cells = []
     missing = [position for position in range(len(released)) if position not in copies]
     for i, (theirs, position) in enumerate(zip(handed, matches, strict=True)):

@@ -15,8 +15,9 @@ from typing import Any, Self
 import autograder
 from autograder.course.folder import Course
 from autograder.errors import CourseError
+from autograder.limits import Limits
 from autograder.step3_run import grants
-from autograder.step3_run.support import require_support
+from autograder.step3_run.support import missing_landlock, require_support
 
 ONE_BLAS_THREAD = dict.fromkeys(("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 # -S keeps .pth files, and with them an editable checkout, off the student's path.
@@ -30,10 +31,22 @@ warm_parent.main()"""
 class Sandbox:
     """One warm parent, which any number of forked graders can share. Starting does not wait."""
 
-    def __init__(self, course: Course, confined: bool = True) -> None:
-        require_support(confined)
-        self.limits = course.settings.limits
+    def __init__(
+        self,
+        course: Course,
+        confined: bool = True,
+        *,
+        user: int | None = None,
+        limits: Limits | None = None,
+    ) -> None:
+        """With `user`, root's student processes take that id, and can do without Landlock."""
+        require_support(confined, needs_landlock=user is None)
+        self.limits = limits or course.settings.limits
+        self._user = user
+        self._landlock = confined and missing_landlock() is None
         self.folder = Path(tempfile.mkdtemp(prefix="bayeslab-")).resolve()
+        if user is not None:
+            self.folder.chmod(0o711)
         self._log = self.folder / "log"
         self._control, theirs = socket.socketpair()
         libraries = [str(folder) for folder in grants.library_folders()]
@@ -69,12 +82,13 @@ class Sandbox:
             "PYTHONUTF8": "1",
         }
 
-    def stock(self, files: Mapping[str, Path]) -> Path:
+    def stock(self, files: Mapping[str, bytes]) -> Path:
         """A read-only folder of the files that students were given beside the notebook."""
         kit = Path(tempfile.mkdtemp(dir=self.folder))
-        for name, original in files.items():
+        kit.chmod(0o755)
+        for name, content in files.items():
             (kit / name).parent.mkdir(parents=True, exist_ok=True)
-            shutil.copyfile(original, kit / name)
+            (kit / name).write_bytes(content)
         compileall.compile_dir(kit, quiet=2)
         return kit
 
@@ -93,6 +107,8 @@ class Sandbox:
         return {
             "scratch": str(scratch),
             "seed": seed,
+            "user": self._user,
+            "landlock": self._landlock,
             "limits": dataclasses.asdict(self.limits),
             "readable": [[str(path), path.is_dir()] for path in [*self._readable, kit]],
             "listable": self._listable,

@@ -12,7 +12,7 @@ WAYS_FORWARD = """Ways forward:
     still runs in its own process with time limits, but can read and change whatever you can"""
 
 
-def missing_feature() -> str | None:
+def missing_landlock() -> str | None:
     if sys.platform != "linux":
         return f"Landlock and seccomp are features of Linux, and this is {sys.platform}"
     import py_landlock
@@ -21,6 +21,12 @@ def missing_feature() -> str | None:
         py_landlock.get_abi_version()
     except py_landlock.LandlockError as error:
         return f"this kernel has no Landlock ({error})"
+    return None
+
+
+def missing_feature(needs_landlock: bool = True) -> str | None:
+    if needs_landlock and (cause := missing_landlock()):
+        return cause
     try:
         import pyseccomp
     except (RuntimeError, OSError) as error:
@@ -30,10 +36,10 @@ def missing_feature() -> str | None:
     return None
 
 
-def require_support(confined: bool) -> None:
+def require_support(confined: bool, needs_landlock: bool = True) -> None:
     if sys.platform == "win32":
         raise CourseError("Grading needs fork(), which Windows lacks. Run bayeslab in WSL 2.")
-    if confined and (cause := missing_feature()):
+    if confined and (cause := missing_feature(needs_landlock)):
         raise CourseError(f"Student code cannot be confined here: {cause}.\n{WAYS_FORWARD}")
 
 

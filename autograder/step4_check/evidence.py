@@ -97,15 +97,14 @@ def _gaps(finding: Finding) -> Array:
 
 
 def _comparison(finding: Finding, index: int = 0) -> Comparison:
-    label = finding.label
-    if finding.got.size > 1:
-        label += f", entry [{', '.join(map(str, np.unravel_index(index, finding.got.shape)))}]"
+    position = [int(i) for i in np.unravel_index(index, finding.got.shape)]
+    entry = f" {position}" if finding.got.size > 1 else ""
     got, expected, low, high = (
         float(np.clip(values.flat[index], -HUGE, HUGE))
         for values in (finding.got, finding.expected, *finding.allowed)
     )
     se = None if finding.se is None else float(finding.se.flat[index])
-    return Comparison(label, got, expected, low, high, se)
+    return Comparison(finding.label, got, expected, low, high, se, entry)
 
 
 def _io(

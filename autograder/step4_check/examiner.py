@@ -1,7 +1,7 @@
 """Runs checks on the inputs that a course's secret decides, retesting before it fails one."""
 
 import hashlib
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -95,6 +95,11 @@ class Examiner:
         example = shrink(check.examples, fails, self.seed(check.name, "shrink"))
         stage = None if example is None else self._run(check, candidate, 0, [example])
         return stage if stage and stage.rejects else None
+
+    def store_examples(self, tasks: Iterable[Task]) -> None:
+        for check in (check for task in tasks for check in task.checks):
+            if check.examples is not None:
+                self._stored_examples(check)
 
     def _run(self, check: Check, candidate: Candidate, number: int, inputs: list[Any]) -> Stage:
         task, stage = check.task, Stage()

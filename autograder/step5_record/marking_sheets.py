@@ -8,6 +8,7 @@ from pathlib import Path
 
 from autograder.course.scheme import Item
 from autograder.errors import CourseError
+from autograder.language.edition import edition
 from autograder.sheets import cell_of, from_text, new_sheet, number_in, read_sheet, shown
 from autograder.step5_record.gradebook import Mark, mark_book
 from autograder.step5_record.standing import LabClass, Standing
@@ -69,7 +70,8 @@ def question_sheets(group: LabClass, item: Item, parts: int, marked_too: bool) -
     if not rows:
         raise CourseError(f"No answer to {item.name} waits for a mark. --all includes marked ones.")
     rows.sort()
-    guide = [["Question", group.lab.question(item.name)], ["Rubric", group.lab.rubric(item.name)]]
+    lab = edition(group.lab, group.course.settings.language)
+    guide = [["Question", lab.question(item.name)], ["Rubric", lab.rubric(item.name)]]
     return [new_sheet([HEADER, *guide, *rows[n::parts]]) for n in range(min(parts, len(rows)))]
 
 

@@ -114,5 +114,5 @@ def _behaviour(check: CheckResult) -> tuple[object, ...]:
     for miss in check.evidence.comparisons[:1]:
         if miss.se is None:
             return miss.label, f"{miss.got:.4g}"
-        return miss.label.partition(", entry")[0], miss.got > miss.expected
+        return miss.label, miss.got > miss.expected
     return (problem,)

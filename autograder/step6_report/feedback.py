@@ -1,11 +1,12 @@
 """A student's feedback, as one self-contained page and as plain text."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
+from autograder.language.catalogue import translator
 from autograder.results import Evidence, Result
 from autograder.step5_record.gradebook import Mark
 from autograder.step5_record.standing import Standing
-from autograder.step6_report.pages import render
+from autograder.step6_report.pages import render, wording
 from autograder.step6_report.picture import figure, picture, standard_errors
 
 
@@ -16,6 +17,8 @@ def feedback_page(
     dropped = {item.cell for item in standing.scheme.items if not item.worth} if standing else ()
     return render(
         "feedback.html",
+        _=wording(translator(result.language, result.lab)),
+        language=result.language,
         result=result,
         gradebook=marks,
         standing=standing,
@@ -28,12 +31,12 @@ def feedback_page(
     )
 
 
-def evidence_text(evidence: Evidence) -> str:
+def evidence_text(evidence: Evidence, translate: Callable[[str], str] = str) -> str:
     lines = [evidence.problem, evidence.where]
     lines += [f"input {name} = {value}" for name, value in evidence.inputs]
     lines.append(evidence.returned and f"returned {evidence.returned}")
     for c in evidence.comparisons:
         got, expected, low, high = (figure(x, c) for x in (c.got, c.expected, c.low, c.high))
-        error = f", Monte Carlo SE {c.se:.2g}, allowed {low} to {high}" if c.se else ""
-        lines.append(f"{c.label}: got {got}, expected {expected}{error}")
-    return "\n".join(filter(None, lines))
+        lines.append(f"{translate(c.label)}{c.entry}: got {got}, expected {expected}")
+        lines.append(f"Monte Carlo SE {c.se:.2g}, allowed {low} to {high}" if c.se else "")
+    return "\n".join(map(translate, filter(None, lines)))

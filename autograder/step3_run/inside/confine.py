@@ -50,10 +50,20 @@ OWN = (
 
 
 def confine(setup: dict[str, Any]) -> None:
-    die_with_parent()
     cap_resources(setup["limits"])
-    restrict_files(setup["readable"], setup["listable"], setup["scratch"])
+    if setup["landlock"]:
+        restrict_files(setup["readable"], setup["listable"], setup["scratch"])
+    if setup["user"] is not None:
+        become(setup["user"], setup["scratch"])
+    die_with_parent()  # after the change of user, which would clear it
     restrict_calls()
+
+
+def become(user: int, scratch: str) -> None:
+    os.chown(scratch, user, user)
+    os.setgroups([])
+    os.setgid(user)
+    os.setuid(user)
 
 
 def die_with_parent() -> None:

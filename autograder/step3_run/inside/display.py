@@ -11,6 +11,7 @@ from matplotlib.figure import Figure
 from traitlets.config import Config
 
 FIGURE_DPI = 90
+QUICK_PNG = {"compress_level": 2}
 TRIMMED = "\n[The rest of this cell's output was trimmed.]\n"
 
 
@@ -92,7 +93,7 @@ def _png(figure: Figure) -> bytes | None:
     buffer = io.BytesIO()
     # Cropping draws the figure twice. One with a layout engine, or from labkit, has no need of it.
     crop = None if figure.get_layout_engine() or figure.get_label() == "laid out" else "tight"
-    figure.savefig(buffer, format="png", dpi=FIGURE_DPI, bbox_inches=crop)
+    figure.savefig(buffer, format="png", dpi=FIGURE_DPI, bbox_inches=crop, pil_kwargs=QUICK_PNG)
     return buffer.getvalue()
 
 

@@ -23,7 +23,7 @@ def describe(error: BaseException) -> dict[str, str]:
         places.append((error.filename or "", error.lineno, (error.text or "").strip()))
         text = error.msg
     where = [
-        f"{name.strip('<>')}, line {number}: {line}"
+        f"cell {name.removeprefix(CELL_PREFIX)[:-1]}, line {number}: {line}"
         for name, number, line in places
         if name.startswith(CELL_PREFIX)
     ]

@@ -1,0 +1,1 @@
+"""The course in other languages, from gettext catalogues."""

@@ -1,0 +1,53 @@
+"""Lists everything that needs translating, from the same source that the English course uses."""
+
+from collections.abc import Iterable
+from importlib.resources import files
+from pathlib import Path
+
+from autograder.course.create import shipped_course
+from autograder.course.lab import RUBRIC, Lab
+from autograder.language.edition import paragraphs, prose_cells, self_check_wordings
+from autograder.language.literals import wordings
+from autograder.step6_report.pages import template_wordings
+
+GRADER_MODULES = (
+    "engine.py",
+    "rule/*.py",
+    "step2_repair/choosing.py",
+    "step2_repair/repair.py",
+    "step3_run/answer_fault.py",
+    "step3_run/inside/faults.py",
+    "step4_check/evidence.py",
+    "step4_check/examiner.py",
+    "step4_check/marking.py",
+    "step6_report/feedback.py",
+)
+# Titles and advice are taken from the tasks, and the rest of these files is code.
+NOT_FOR_STUDENTS = ("solutions", "mistakes")
+
+
+def common_messages() -> list[str]:
+    package = Path(str(files("autograder")))
+    modules = [path for pattern in GRADER_MODULES for path in sorted(package.glob(pattern))]
+    modules.append(Path(str(files("labkit") / "selfcheck.py")))
+    found = [text for path in modules for text in wordings(path)]
+    found += template_wordings("feedback.html", "evidence.html")
+    found += paragraphs((shipped_course() / "source" / "README.md").read_text(encoding="utf-8"))
+    return _unique([Lab.answer_stub, RUBRIC, *found])
+
+
+def lab_messages(lab: Lab) -> list[str]:
+    found = [cell.source for cell in prose_cells(lab.source)]
+    found += self_check_wordings(lab)
+    for task in lab.tasks:
+        found += [task.title, *(check.title for check in task.checks)]
+        found += [text for mistake in task.mistakes for text in (mistake.title, mistake.advice)]
+    for path in sorted(lab.tests_folder.glob("*.py")):
+        if not any(part in path.stem for part in NOT_FOR_STUDENTS):
+            found += wordings(path)
+    shared = set(common_messages())
+    return [text for text in _unique(found) if text not in shared]
+
+
+def _unique(texts: Iterable[str]) -> list[str]:
+    return list(dict.fromkeys(texts))

@@ -1,0 +1,124 @@
+"""The Gradescope zip, unpacked into that service's layout."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+import zipfile
+from contextlib import suppress
+from pathlib import Path
+
+import psutil
+import pytest
+from courses import LAB1, run
+
+from autograder.course.sample_class import filled_in
+from autograder.gradescope.run import results
+from autograder.notebooks import to_bytes
+
+WRONG = {
+    "simulated_exceedance": "def simulated_exceedance(mu, sigma, t, rng):\n"
+    "    return np.mean(rng.normal(mu, sigma.mean()) > t)",
+    "averaged_se": "def averaged_se(mu, sigma, t):\n    return stats.norm.sf(t, mu, sigma).std()",
+}
+# Answers its task correctly only if every one of these is refused.
+PRYING = """def simulated_se(p, n):
+    import os, socket
+    for attempt in (
+        lambda: open(ROOT + "/source/course/.bayeslab/secret"),
+        lambda: open(ROOT + "/source/packages/autograder/labs/lab01_thresholds/test_tasks.py"),
+        lambda: open(ROOT + "/results/results.json", "w"),
+        lambda: open(ROOT + "/submission_metadata.json"),
+        lambda: open(ROOT + "/run_autograder", "a"),
+        lambda: open(f"/proc/{os.getppid()}/environ"),
+        lambda: os.setuid(0),
+        lambda: socket.socket(),
+    ):
+        try:
+            attempt()
+            return 0
+        except PermissionError:
+            pass
+    return np.sqrt(p * (1 - p) / n)"""
+WITHOUT_LANDLOCK = """import errno, os, sys, pyseccomp as s
+calls = s.SyscallFilter(s.ALLOW)
+calls.add_rule(s.ERRNO(errno.ENOSYS), "landlock_create_ruleset")
+calls.load()
+os.execv(sys.argv[1], sys.argv[1:])"""
+
+
+def made_zip(course):
+    assert run(course, "bayeslab", "gradescope", "lab01").returncode == 0
+    return zipfile.ZipFile(course.root / "exports" / f"{LAB1}-gradescope.zip")
+
+
+def test_the_zip_has_its_scripts_at_the_root_and_no_student_s_work(course):
+    course.feedback("a", LAB1).parent.mkdir(parents=True)
+    course.feedback("a", LAB1).write_text("private")
+    with made_zip(course) as archive:
+        for script in ("setup.sh", "run_autograder"):
+            assert archive.read(script).startswith(b"#!")
+            assert archive.getinfo(script).external_attr >> 16 & 0o111 == 0o111
+        assert archive.read("course/.bayeslab/secret").decode() == course.secret
+        assert not [name for name in archive.namelist() if "feedback/" in name or ".db" in name]
+
+
+def test_results_follow_the_specification(bench):
+    report = results(bench.grade(filled_in(bench.lab(), WRONG)).result, "after_published")
+    assert [test["score"] for test in report["tests"]] == [2, 0, 3, 1, 0, 3, 2]
+    assert report["tests"][4] | {"output": ""} == {
+        "number": "5",
+        "name": "The error of the averaged probability",
+        "score": 0,
+        "max_score": 2,
+        "status": "failed",
+        "output": "",
+        "visibility": "after_published",
+    }
+    assert "The spread of one value" in report["tests"][4]["output"]
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(os.geteuid() != 0, reason="Gradescope runs as root")
+def test_the_scripts_run_as_root_without_landlock(bench, course):
+    with tempfile.TemporaryDirectory() as name, made_zip(course) as archive:
+        (root := Path(name)).chmod(0o755)
+        archive.extractall(root / "source")
+        shutil.copy(root / "source" / "run_autograder", root)
+        (root / "run_autograder").chmod(0o755)
+        (root / "submission_metadata.json").write_text("{}")
+        (root / "submission").mkdir()
+        # Root's own Python may be in a home folder that the unprivileged user cannot enter.
+        path = os.environ.get("GRADESCOPE_TEST_PATH", "/usr/sbin:/usr/bin:/sbin:/bin")
+        subprocess.run(
+            ["bash", root / "source/setup.sh"], env=os.environ | {"PATH": path}, check=True
+        )
+
+        def submit(content):
+            (root / "submission" / "Lab 1 (2).ipynb").write_bytes(content)
+            command = [sys.executable, "-c", WITHOUT_LANDLOCK, root / "run_autograder"]
+            process, peak = psutil.Popen(command, cwd=root), 0
+            while process.poll() is None:
+                with suppress(psutil.Error):
+                    tree = (process, *process.children(recursive=True))
+                    peak = max(peak, sum(each.memory_full_info().pss for each in tree))
+                time.sleep(0.05)
+            print(f"peak memory {peak / 2**20:.0f} MB")
+            assert process.returncode == 0
+            assert peak < 768 * 10**6
+            return json.loads((root / "results" / "results.json").read_text())
+
+        notebook = filled_in(bench.lab(), WRONG)
+        graded = results(bench.grade(notebook).result, "after_published")
+        assert submit(to_bytes(notebook))["tests"] == graded["tests"]
+
+        hoard = "\nhoard = [np.ones(10**6) for _ in range(200)]"
+        prying = filled_in(bench.lab(), {"simulated_se": f"ROOT = {name!r}\n{PRYING}{hoard}"})
+        prying.cells[1].source += f"\nROOT = {name!r}"
+        assert sum(test["score"] for test in submit(to_bytes(prying))["tests"]) == 16
+
+        unreadable = submit(b"%PDF-1.7")
+        assert (unreadable["score"], "a PDF" in unreadable["output"]) == (0, True)
