@@ -1,0 +1,7 @@
+import pytest
+from week import Tiny
+
+
+@pytest.fixture
+def tiny(tmp_path, bench):
+    return Tiny(tmp_path / "course", bench)
