@@ -238,7 +238,7 @@ def plot_bic_errors(sizes: Sequence[int], errors: Mapping[float, ArrayLike]) -> 
     for (a, error), colour in zip(errors.items(), COLOURS, strict=True):
         ax.plot(sizes, error, ".-", color=colour, label=f"a = {a:g}")
     ax.axhline(0, color=GREY, linewidth=0.8)
-    ax.set(xscale="log", xlabel="trials, of which 70% succeed", title="BIC's error does not fade")
+    ax.set(xscale="log", xlabel="trials, of which 70% succeed", title="BIC against exact answers")
     ax.set_ylabel("BIC's log BF10 minus exact")
     ax.set_xticks(sizes, [f"{size:,}" for size in sizes])
     ax.minorticks_off()
