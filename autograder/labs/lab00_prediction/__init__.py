@@ -1,0 +1,1 @@
+"""Lab 0: from a prior to a prediction, and from a prediction to a decision."""
