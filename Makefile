@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 export OPENBLAS_NUM_THREADS := 1
 
-.PHONY: demo test soak lint calibrate
+.PHONY: pictures install-check demo test soak lint calibrate
 
 demo: .venv/installed
 	$(BIN)/bayeslab demo
@@ -20,6 +20,13 @@ soak: .venv/installed
 
 calibrate: .venv/installed
 	$(BIN)/bayeslab calibrate
+
+pictures: .venv/installed
+	$(BIN)/python docs/images/make_pictures.py
+
+# Builds two environments from the package index, so it takes minutes.
+install-check: .venv/installed
+	$(BIN)/pytest tests/instructor/clean_install.py
 
 .venv/installed: requirements.txt pyproject.toml
 	$(PYTHON) -m venv .venv

@@ -55,12 +55,16 @@ def serve(course: Course, lab: str, port: int, browser: bool) -> None:
         "default_url": page,
         "open_browser": browser,
         "allow_root": True,
+        "answer_yes": True,
         "log_level": "ERROR",
     }
-    server = MarkingServer.instance(
-        config=Config({"ServerApp": settings, "IdentityProvider": {"token": token}})
-    )
+    # The formgrader's pages would tie the sign-in cookie to their own path.
+    identity = {"token": token, "cookie_options": {"path": "/", "samesite": "Lax"}}
+    config = Config({"ServerApp": settings, "IdentityProvider": identity})
+    server = MarkingServer.instance(config=config)
+    # Each page complains of a missing exchange, which a course on a platform has no use for.
+    server.log.addFilter(lambda record: "Unwritable directory" not in record.getMessage())
     server.initialize([])
     print(f"Mark at http://127.0.0.1:{server.port}{page}?token={token}", flush=True)
-    print("Marks are saved as you type. Press Ctrl-C twice to stop.", flush=True)
+    print("A mark is saved when you leave its box. Press Ctrl-C to stop.", flush=True)
     server.start()

@@ -67,7 +67,7 @@ def formgrader(tiny):
 def test_a_mark_given_in_the_formgrader_reaches_export_and_feedback(graded, browser, tmp_path):
     tiny, student = graded
     page = browser.new_page()
-    page.set_default_timeout(120_000)
+    page.set_default_timeout(60_000)
     page.route(re.compile(r"^https?://(?!127\.0\.0\.1)"), lambda route: route.abort())
     with formgrader(tiny) as (server, address):
         home = address.partition("/formgrader")[0]
