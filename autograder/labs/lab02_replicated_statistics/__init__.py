@@ -1,0 +1,1 @@
+"""Lab 2: posterior predictive checks with replicated statistics."""
