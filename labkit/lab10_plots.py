@@ -84,7 +84,7 @@ def plot_coverage(
     left.set(xscale="log", xlabel="customers", ylabel="p", ylim=(0, 1))
     left.set_title("95% intervals, with 80% successes")
     left.legend(loc="lower right", frameon=False)
-    for name, colour in zip(coverages, (BLUE, GREEN, RED), strict=True):
+    for name, colour in zip(coverages.columns, (BLUE, GREEN, RED), strict=True):
         right.semilogx(coverages[name], "o-", color=colour, label=name)
     right.axhline(0.95, color=GREY, linewidth=0.8, linestyle="--")
     right.set(xlabel="customers", ylabel="coverage", title="How often they hold the truth")

@@ -81,7 +81,8 @@ def outcomes_grouped_by_draw(
 ) -> Any:
     """Multinomial counts, which leave the outcomes grouped by draw."""
     counts = rng.multinomial(n_outcomes, weights)
-    return stats.norm.rvs(np.repeat(mu, counts), np.repeat(sigma, counts), random_state=rng)
+    noise = stats.norm.rvs(size=n_outcomes, random_state=rng)
+    return np.repeat(mu, counts) + np.repeat(sigma, counts) * noise
 
 
 @task.forecast.correct

@@ -153,7 +153,7 @@ def distance_in_a_loop(exact: Array, approximate: Array, width: float) -> Any:
 @task.distance.correct
 def distance_by_overlap(exact: Array, approximate: Array, width: float) -> Any:
     """One minus the overlap, by the trapezoid rule, rounded to three decimals."""
-    return round(1 - integrate.trapezoid(np.minimum(exact, approximate), dx=width), 3)
+    return np.round(1 - integrate.trapezoid(np.minimum(exact, approximate), dx=width), 3)
 
 
 @task.interval.correct
@@ -216,7 +216,7 @@ def coverage_from_a_tally(
     true_p: float, trials: int, upper: float, level: float, n_repeats: int, rng: Generator
 ) -> Any:
     """The standard library's generator, with the counts tallied in pandas."""
-    chances = stats.binom.pmf(range(trials + 1), trials, true_p).tolist()
+    chances = list(stats.binom.pmf(np.arange(trials + 1), trials, true_p))
     tally = pd.Series(random.choices(range(trials + 1), chances, k=n_repeats)).value_counts()
     ends = np.array([credible_interval(k, trials, upper, level) for k in tally.index])
     return tally.to_numpy() @ ((ends[:, 0] <= true_p) & (ends[:, 1] >= true_p)) / n_repeats

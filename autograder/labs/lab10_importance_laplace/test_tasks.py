@@ -47,7 +47,7 @@ def test_draws_follow_the_proposal(answer: Answer, rng: Generator) -> None:
 
 def combination(terms: Array, values: Array) -> Array | None:
     """The multiples of the terms that add up to these values, if there are any."""
-    multiples = np.linalg.lstsq(terms, values)[0]
+    multiples = np.linalg.lstsq(terms, values)[0].astype(float)
     return multiples if np.allclose(terms @ multiples, values, rtol=1e-7, atol=1e-7) else None
 
 
