@@ -15,7 +15,7 @@ from autograder.results import Result, stored_result
 from autograder.sheets import shown
 from autograder.step1_collect.collect import collect
 from autograder.step1_collect.handed_in import HandedIn, handed_in
-from autograder.step1_collect.problems import note_problem
+from autograder.step1_collect.problems import Problem, note_problem, problems_of
 from autograder.step3_run.sandbox import Sandbox
 from autograder.step5_record.standing import LabClass, Standing
 from autograder.step6_report.class_report import write_report
@@ -66,11 +66,13 @@ def grade_class(
         outcome = ClassOutcome(refused=collected.refused, platform=collected.platform)
         engine, group = Engine(course, lab, sandbox), LabClass(course, lab)
         before = {standing.student: standing for standing in group.standings()}
-        pending = []
+        pending, problems = [], problems_of(course, lab.name)
         for who in collected.students:
             done = None if force else before[who].result
             if done and done.is_by(engine.basis) and course.autograded(who, lab.name).exists():
                 outcome.results.append(done)
+            elif not force and _refused_by(engine, before[who], problems.get(who)):
+                outcome.refused.append((who, before[who].cause))
             else:
                 pending.append(who)
         outcome.unchanged = len(outcome.results)
@@ -87,6 +89,12 @@ def grade_class(
     outcome.notes = [*roster_notes(group), *group.cautions(standings)]
     outcome.report = write_report(group, standings)
     return outcome
+
+
+def _refused_by(engine: Engine, standing: Standing, problem: Problem | None) -> bool:
+    """These very files, so that another try would end the same way."""
+    same = problem is not None and problem.basis == engine.basis and not problem.of_grader
+    return same and standing.state == "failed"
 
 
 def _grade_pending(
@@ -110,7 +118,14 @@ def _grade_pending(
             if isinstance(attempt, Failure):
                 listed = outcome.grader_faults if attempt.of_grader else outcome.refused
                 listed.append((attempt.student, attempt.cause))
-                note_problem(course, attempt.student, lab.name, attempt.cause, attempt.of_grader)
+                note_problem(
+                    course,
+                    attempt.student,
+                    lab.name,
+                    attempt.cause,
+                    attempt.of_grader,
+                    engine.basis,
+                )
             else:
                 recorder.record(attempt.result, attempt.notebook)
                 outcome.results.append(attempt.result)

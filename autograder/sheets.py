@@ -4,6 +4,7 @@ import codecs
 import csv
 import io
 import re
+import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -105,8 +106,9 @@ def _content(path: Path) -> bytes:
 
 def number_in(text: str) -> float | None:
     """A mark, with a decimal point or comma. Marks never reach a thousands separator."""
-    plain = re.fullmatch(r"\+?([0-9]+[.,]?[0-9]*|[.,][0-9]+)", text.strip())
-    return float(plain[1].replace(",", ".")) if plain else None
+    pattern = r"\+?([0-9]+[.,]?[0-9]*|[.,][0-9]+)([eE][-+]?[0-9]{1,2})?"
+    plain = re.fullmatch(pattern, unicodedata.normalize("NFKC", text).strip())
+    return float(plain[0].replace(",", ".")) if plain else None
 
 
 def shown(points: float | None) -> str:

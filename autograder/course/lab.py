@@ -18,7 +18,7 @@ from autograder.errors import CourseError
 from autograder.language.catalogue import COMMON, translations
 from autograder.notebooks import Cell, Notebook, grade_id, is_written, points, read_source
 from autograder.rule import Task
-from autograder.step3_run.inside.cells import parse_cell
+from autograder.step3_run.inside.parsing import parse_cell
 
 RUBRIC = "Rubric"
 # What a lab's marks can depend on, besides its own notebook and tests.

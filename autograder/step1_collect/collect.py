@@ -14,7 +14,7 @@ from autograder.step1_collect.entries import Entry, file_entry, folder_entries, 
 from autograder.step1_collect.handed_in import notebook_entries
 from autograder.step1_collect.matching import match
 from autograder.step1_collect.platforms import Upload, plain_upload, platform_of, uploads_in
-from autograder.step1_collect.problems import clear_problem, note_problem, printable
+from autograder.step1_collect.problems import clear_problem, note_problem, printable, problems_of
 from autograder.step1_collect.register import (
     Register,
     load_register,
@@ -82,9 +82,12 @@ def _bring_in(
         if new.platform or not old.platform:  # a file by email keeps the account for the export
             register.submitters[student] = new
     save_register(course, lab, register)  # first, so that a rerun after a kill has the same ids
+    uncollected = {who for who, problem in problems_of(course, lab).items() if not problem.basis}
     for student, upload in sorted(current.items()):
         try:
             _place(course, lab, student, upload, collected)
+            if student in uncollected:
+                clear_problem(course, student, lab)
         except SubmissionError as error:
             collected.refused.append((student, str(error)))
             note_problem(course, student, lab, str(error))
@@ -186,7 +189,6 @@ def _place(course: Course, lab: str, student: str, upload: Upload, into: Collect
             write_whole(target.parent / name, content)
     if moment:
         stamp(course, student, lab, moment)
-    clear_problem(course, student, lab)
     into.students.append(student)
 
 

@@ -15,6 +15,7 @@ class Problem:
     cause: str
     files: str  # the digest of what was then in submitted/
     of_grader: bool = False
+    basis: str = ""  # of the engine that refused it; empty if it was never collected
 
 
 def files_digest(course: Course, student: str, lab: str) -> str:
@@ -29,9 +30,9 @@ def _folder(course: Course, lab: str) -> Path:
 
 
 def note_problem(
-    course: Course, student: str, lab: str, cause: str, of_grader: bool = False
+    course: Course, student: str, lab: str, cause: str, of_grader: bool = False, basis: str = ""
 ) -> None:
-    problem = Problem(printable(cause), files_digest(course, student, lab), of_grader)
+    problem = Problem(printable(cause), files_digest(course, student, lab), of_grader, basis)
     write_whole(_folder(course, lab) / f"{student}.json", msgspec.json.encode(problem))
 
 

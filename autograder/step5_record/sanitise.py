@@ -6,7 +6,6 @@ from collections.abc import Mapping
 from typing import Any
 
 import nh3
-from nbconvert.filters.markdown_mistune import markdown2html_mistune
 
 from autograder.notebooks import Notebook
 from autograder.step3_run.inside.clock import OutOfTime, cpu_limit
@@ -51,6 +50,8 @@ def clean_markdown(text: str) -> str:
     """Plain prose and maths stay as typed. Anything with markup becomes one line of safe HTML."""
     if not MARKUP.search(text):
         return text
+    from nbconvert.filters.markdown_mistune import markdown2html_mistune  # slow to import
+
     try:
         rendered = clean_html(markdown2html_mistune(text))
     except Exception:  # such as an attachment, which is not kept

@@ -13,6 +13,9 @@ from autograder.step1_collect.timestamps import handed_in_at, stamp
 from autograder.step5_record.standing import LabClass, Standing
 
 TOTALS = ["Raw total", "Weighted total", "Days late", "Late penalty", "Total", "Out of", "Status"]
+NOT_AN_ASSIGNMENT = re.compile(
+    r"(Current|Final) (Score|Points|Grade)|^\s*(Student|(SIS \w+ )?ID|Section|\w+Name)\s*$", re.I
+)
 
 
 @dataclass
@@ -55,7 +58,7 @@ def fill_canvas(
     groups: list[LabClass], path: Path, title: str | None
 ) -> tuple[bytes, list[Filled]]:
     sheet = read_sheet(path, is_canvas, "Student, ID and Section, as Canvas's gradebook exports")
-    maxima = next((r for _, r in sheet.body() if heading(r[0]) == "pointspossible"), [])
+    maxima = next((r for _, r in sheet.body() if "pointspossible" in map(heading, r)), [])
     if title and len(groups) > 1:
         raise CourseError("--column is for one lab. Name it, as in: bayeslab export lab01 ...")
     columns = [_canvas_column(sheet, group, title) for group in groups]
@@ -71,11 +74,10 @@ def fill_canvas(
 
 def _canvas_column(sheet: Sheet, group: LabClass, title: str | None) -> int:
     """Canvas would make a new assignment of a new column, so it has to be there already."""
-    first = (sheet.column("Section") or 0) + 1
     titles = {
         column: text
         for column, text in enumerate(sheet.header)
-        if column >= first and not re.search(r"(Current|Final) (Score|Points|Grade)", text, re.I)
+        if not NOT_AN_ASSIGNMENT.search(text)
     }
     bare = {column: re.sub(r"\s*\(\d+\)\s*$", "", text) for column, text in titles.items()}
     wanted = {heading(title)} if title else {heading(group.lab.name), heading(group.lab.title)}
@@ -157,11 +159,11 @@ def _fill(
         elif standing.total is None:
             stale += [standing.student] if cell_of(row, column) else []
         else:
-            most = number_in(limit) if limit else worth
+            most = number_in(limit)
             if not most or not worth or re.search(r"[.,]\d{3}", limit):
                 raise CourseError(
-                    f"{sheet.name}: a mark out of {worth:g} cannot be scaled to {limit!r}. "
-                    "The assignment's maximum must be a plain number of points, such as 20."
+                    f"{sheet.name}: a mark out of {worth:g} cannot be scaled to {limit!r}. Its "
+                    "Points Possible or Maximum Grade must be there, as a number such as 20."
                 )
             scales.add(most)
             mark = standing.total * most / worth

@@ -183,9 +183,12 @@ def test_export_says_who_and_what_is_waiting(tiny):
     assert column(tiny, "Total") == {"a": "", "b": "4"}
     assert column(tiny, "Status")["a"] == f"waiting: {QUESTION}"
     rows = [["Student", "ID", "SIS Login ID", "Section", LAB], ["A", 1, "a"], ["B", 2, "b"]]
+    with pytest.raises(CourseError, match="Points Possible"):
+        tiny.cli("export", "--to", "canvas", "--template", write_rows(tiny.root / "t.csv", rows))
+    rows.insert(1, ["Points Possible", "", "", "", 6])
     template = write_rows(tiny.root / "canvas.csv", rows)
     tiny.cli("export", "--to", "canvas", "--template", template, "--output", template)
-    assert [row[LAB] for row in read_rows(template)] == [None, "4.00"]
+    assert [row[LAB] for row in read_rows(template)] == ["6", None, "4.00"]
 
 
 def test_completion_drops_and_reweights_leave_raw_marks_alone(tiny):
@@ -210,7 +213,7 @@ def test_sheets_saved_again_by_excel(tiny):
     rows += [["Échantillon, Zoë", "41", "007", "A", ""], []]
     template = write_rows(tiny.root / "canvas.csv", rows, ";", "utf-8-sig")
     tiny.grade(download, roster=template)
-    tiny.mark_all("1,5")
+    tiny.mark_all("１,５")  # noqa: RUF001 (as a Chinese keyboard types it)
     tiny.cli("export", "--to", "canvas", "--template", template, "--output", "out.csv")
     filled = template.read_bytes().replace(b"007;A;", b"007;A;5,50")
     assert (tiny.root / "out.csv").read_bytes() == filled

@@ -9,26 +9,10 @@ from typing import Any
 from autograder.step3_run.inside import faults
 from autograder.step3_run.inside.clock import cpu_limit
 from autograder.step3_run.inside.display import OUTPUTS, show_figures
+from autograder.step3_run.inside.parsing import parse_cell
 
 DEFINITIONS = (ast.Import, ast.ImportFrom, ast.FunctionDef, ast.ClassDef)
 ASSIGNMENTS = (ast.Assign, ast.AnnAssign)
-# What these wrap must run once, in the notebook's own namespace.
-TRANSPARENT_MAGICS = ("%%time", "%%capture", "%%prun")
-
-
-def parse_cell(source: str, filename: str = "<cell>") -> ast.Module:
-    """A cell as Python, with IPython's magics and shell escapes translated."""
-    from IPython.core.inputtransformer2 import TransformerManager
-
-    try:
-        return ast.parse(source, filename)
-    except SyntaxError:
-        body = source.lstrip("\n")
-        if body.startswith(TRANSPARENT_MAGICS):
-            body = body.partition("\n")[2].lstrip("\n")
-        padding = "\n" * (source.count("\n") - body.count("\n"))  # keeps the line numbers
-        python: str = TransformerManager().transform_cell(body)
-        return ast.parse(padding + python, filename)
 
 
 def is_stub(statement: ast.stmt) -> bool:
