@@ -41,7 +41,7 @@ class MarkingServer(ServerApp):
     def find_server_extensions(self) -> None:
         self.jpserver_extensions = {"nbgrader.server_extensions.formgrader": True}
 
-    def load_config_file(self, suppress_errors: bool = True) -> None:
+    def load_config_file(self, *arguments: Any, **options: Any) -> None:
         """A personal Jupyter set-up may have no token, or listen to the network."""
 
 
