@@ -21,7 +21,7 @@ def read_source(path: Path) -> Notebook:
 
 
 def to_bytes(notebook: Notebook) -> bytes:
-    return json.dumps(notebook, ensure_ascii=False, indent=1).encode()
+    return json.dumps(notebook, ensure_ascii=False).encode()
 
 
 def new_cell(cell_type: str, source: str, cell_id: str, metadata: Any = None) -> Cell:

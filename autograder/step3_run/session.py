@@ -7,7 +7,6 @@ keeping only the definitions of any cell that proved fatal.
 import re
 import time
 from collections.abc import Callable, Iterable, Mapping
-from contextlib import nullcontext
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -142,28 +141,32 @@ class Session:
         functions: list[Callable[..., Any]] = []
         packer = Packer(self.limits.value_depth, functions)
         process.ask(batch.request(packer, process.cpu_left()), packer)
-        with memory_cap(self.limits.memory_mb) if functions else nullcontext():
-            while True:
-                reply, block = process.receive()
-                unpacker = Unpacker(block, self.limits.value_depth, self.limits.value_mb * MB)
-                if "callback" not in reply:
-                    return batch.values(reply, unpacker)
-                started = time.process_time()
-                answer = self._answer_callback(functions, reply, unpacker)
-                process.charge(time.process_time() - started)
-                process.send(answer)
+        reply, block = process.receive()
+        if "callback" in reply:
+            # The student chooses these calls' arguments, and so how much they cost.
+            try:
+                with memory_cap(self.limits.memory_mb), cpu_limit(process.cpu_left()):
+                    while "callback" in reply:
+                        started = time.process_time()
+                        answer = self._answer_callback(functions, reply, self._unpacker(block))
+                        process.charge(time.process_time() - started)
+                        process.send(answer)
+                        reply, block = process.receive()
+            except OutOfTime as error:
+                raise Fault("time") from error
+        return batch.values(reply, self._unpacker(block))
+
+    def _unpacker(self, block: memoryview) -> Unpacker:
+        return Unpacker(block, self.limits.value_depth, self.limits.value_mb * MB)
 
     def _answer_callback(
         self, functions: list[Callable[..., Any]], request: dict[str, Any], unpacker: Unpacker
     ) -> bytes:
         packer = Packer(self.limits.value_depth)
         try:
-            with cpu_limit(self._stage_seconds):
-                args, kwargs = unpacker.unpack(request["arguments"])
-                value = functions[request["callback"]](*args, **kwargs)
-                return packer.message({"value": packer.pack(value)})
-        except OutOfTime as error:
-            raise Fault("time") from error
+            args, kwargs = unpacker.unpack(request["arguments"])
+            value = functions[request["callback"]](*args, **kwargs)
+            return packer.message({"value": packer.pack(value)})
         except Exception as error:
             # The student chose the arguments, so the error is theirs to see.
             return Packer(0).message({"error": f"{type(error).__name__}: {error}"[:300]})

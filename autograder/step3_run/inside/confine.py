@@ -6,11 +6,12 @@ import mmap
 import os
 import resource
 import signal
+from contextlib import suppress
 from typing import Any
 
 import psutil
 import pyseccomp as seccomp
-from py_landlock import AccessFs, Landlock
+from py_landlock import AccessFs, Landlock, LandlockError, get_abi_version
 
 from autograder.limits import MB
 
@@ -47,6 +48,10 @@ OWN = (
     | AccessFs.REMOVE_DIR
     | AccessFs.REFER
 )
+
+
+with suppress(LandlockError):
+    get_abi_version()  # looks up the C library by running a program: once here, not in each child
 
 
 def confine(setup: dict[str, Any]) -> None:

@@ -10,7 +10,7 @@ from IPython.core.interactiveshell import InteractiveShell
 from matplotlib.figure import Figure
 from traitlets.config import Config
 
-FIGURE_DPI = 90
+FIGURE_DPI = 80
 QUICK_PNG = {"compress_level": 2}
 TRIMMED = "\n[The rest of this cell's output was trimmed.]\n"
 

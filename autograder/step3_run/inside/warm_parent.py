@@ -20,7 +20,14 @@ import pandas as pd
 from autograder.step3_run.inside import display
 from autograder.step3_run.inside.serve import Server
 
-PRELOADED = ("scipy.stats", "scipy.special", "scipy.linalg", "scipy.optimize", "IPython.display")
+PRELOADED = (
+    "scipy.stats",
+    "scipy.special",
+    "scipy.linalg",
+    "scipy.optimize",
+    "IPython.display",
+    "numpy.typing",
+)
 
 
 def warm_up() -> Any:
@@ -38,6 +45,7 @@ def warm_up() -> Any:
     display.OUTPUTS.start(0, 0)
     gc.collect()
     gc.freeze()  # or each child's collector would copy every page of the parent
+    gc.set_threshold(50_000)  # a figure alone makes thousands of objects, none of them garbage
     return shell
 
 

@@ -16,8 +16,16 @@ import numpy as np
 import pandas as pd
 
 HEADER = struct.Struct("<QQ")  # bytes of JSON, bytes of numbers
-DTYPES = {"b": "|b1", "i": "<i8", "u": "<i8", "f": "<f8"}
+DTYPES: dict[str, np.dtype[Any]] = {
+    "b": np.dtype("|b1"),
+    "i": np.dtype("<i8"),
+    "u": np.dtype("<i8"),
+    "f": np.dtype("<f8"),
+}
 MAX_AXES = 8
+MAX_INTEGER = 2**1000  # still fits a float
+LARGE = (np.ndarray, np.random.Generator, pd.DataFrame)
+_to_json = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 
 
 class WireError(Exception):
@@ -43,9 +51,11 @@ class Packer:
     def pack(self, value: Any, depth: int = 0) -> Any:
         if value is None or type(value) in (bool, float, str):
             return value
+        if isinstance(value, float):
+            return float(value)
         if depth > self.depth:
             raise WireError(f"it is nested more than {self.depth} levels deep")
-        if isinstance(value, np.ndarray | np.random.Generator | pd.DataFrame):
+        if isinstance(value, LARGE):
             # Many calls of a batch share an argument. Holding it keeps its id from being reused.
             if self.functions is None:
                 return self._large(value, depth + 1)
@@ -57,9 +67,11 @@ class Packer:
     def _small(self, value: Any, depth: int) -> Any:
         if isinstance(value, tuple):
             return ["tuple", [self.pack(item, depth) for item in value]]
+        if type(value) is dict:
+            return self._mapping(value, depth)
         if isinstance(value, np.bool_):
             return bool(value)
-        if isinstance(value, numbers.Integral) and abs(int(value)) < 2**1000:
+        if isinstance(value, numbers.Integral) and abs(int(value)) < MAX_INTEGER:
             return int(value)
         if isinstance(value, numbers.Real) and not isinstance(value, numbers.Integral):
             return float(value)
@@ -68,7 +80,7 @@ class Packer:
         if isinstance(value, list | range):
             return ["list", [self.pack(item, depth) for item in value]]
         if isinstance(value, Mapping):
-            return ["dict", self.pack(list(value), depth), self.pack([*value.values()], depth)]
+            return self._mapping(value, depth)
         if isinstance(value, pd.Series):
             return ["series", self.pack(value.index, depth), self.pack(value.to_numpy(), depth)]
         if isinstance(value, pd.Index | pd.api.extensions.ExtensionArray):
@@ -80,6 +92,10 @@ class Packer:
                 self.functions.append(value)
             return ["function", self.functions.index(value)]
         return ["opaque", type(value).__name__]
+
+    def _mapping(self, value: Mapping[Any, Any], depth: int) -> Any:
+        sides = (value, value.values())
+        return ["dict", *(["list", [self.pack(item, depth + 1) for item in s]] for s in sides)]
 
     def _large(self, value: Any, depth: int) -> Any:
         if isinstance(value, np.random.Generator):
@@ -98,7 +114,7 @@ class Packer:
         return ["array", value.dtype.kind, list(value.shape), offset]
 
     def message(self, tree: Any) -> bytes:
-        text = json.dumps(tree, separators=(",", ":")).encode()
+        text = _to_json(tree).encode()
         return HEADER.pack(len(text), len(self.block)) + text + self.block
 
 
@@ -131,12 +147,12 @@ class Unpacker:
             raise WireError(f"it is nested more than {self.depth} levels deep")
         depth += 1
         match node:
-            case int() if abs(node) < 2**1000:
+            case ["array", str(kind), list(shape), int(offset)]:
+                return self._array(DTYPES[kind], shape, offset)
+            case int() if abs(node) < MAX_INTEGER:
                 return node
             case str():
                 return clean_text(node)
-            case ["array", str(kind), list(shape), int(offset)]:
-                return self._array(np.dtype(DTYPES[kind]), shape, offset)
             case ["tuple", list(items)]:
                 return tuple([self._unpack(item, depth) for item in items])
             case ["list", list(items)]:
@@ -169,10 +185,14 @@ class Unpacker:
         raise WireError("it is malformed")
 
     def _array(self, dtype: np.dtype[Any], shape: list[Any], offset: int) -> Any:
-        if not 0 < len(shape) <= MAX_AXES or any(type(n) is not int or n < 0 for n in shape):
+        if not 0 < len(shape) <= MAX_AXES:
             raise WireError("it is malformed")
-        # An empty axis counts as one: a billion empty rows would still cost a billion steps.
-        self.budget -= math.prod(max(n, 1) for n in shape) * dtype.itemsize
+        cost = dtype.itemsize
+        for length in shape:
+            if type(length) is not int or length < 0:
+                raise WireError("it is malformed")
+            cost *= length or 1  # a billion empty rows would still take a billion steps
+        self.budget -= cost
         if self.budget < 0:
             raise WireError("it is larger than the limit for a returned value")
         return np.frombuffer(self.block, dtype, math.prod(shape), offset).reshape(shape).copy()
