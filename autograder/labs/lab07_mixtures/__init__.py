@@ -1,0 +1,1 @@
+"""Lab 7: mixtures of forecasts, and three ways to weight them."""
