@@ -246,7 +246,7 @@ def test_repeats_use_new_draws(answer: Answer, rng: Generator) -> None:
 def test_experiment_is_new(rng: Generator) -> tuple[object, ...]:
     """Each call runs a new experiment"""
 
-    def draw_loglik(n_draws: int, stream: Generator) -> Array:
-        return some_loglik(stream, n_draws, 2)
+    def draw_loglik(n_draws: int, rng: Generator) -> Array:
+        return some_loglik(rng, n_draws, 2)
 
     return draw_loglik, rng.uniform(-8, -5, 2), 41, 1, rng

@@ -12,4 +12,4 @@ def load_delivery() -> pd.DataFrame:
     subsidy (each 0 or 1).
     """
     path = Path(__file__).parent / "data" / "delivery.csv"
-    return pd.read_csv(path, float_precision="round_trip")
+    return pd.read_csv(path)

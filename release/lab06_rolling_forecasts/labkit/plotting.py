@@ -17,6 +17,7 @@ BLUE, ORANGE, GREEN, RED, PURPLE, GREY = (
 
 def panels(count: int = 1, *, height: float = 3.4, **options: Any) -> Any:
     """One axes, or a row of them, in a new figure. Options go to `plt.subplots`."""
+    plt.rcParams["axes.titley"] = 1.0  # spares a measurement of every tick label
     width = min(10.0, 4.2 + 2.6 * count)
     figure, axes = plt.subplots(1, count, figsize=(width, height), **options)
     # Fixed margins, in inches: an automatic layout would draw the figure twice.

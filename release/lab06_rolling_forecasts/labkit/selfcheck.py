@@ -9,6 +9,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from labkit.phrases import translate
+
 Function = Callable[..., Any]
 Check = Callable[[Function], None]
 
@@ -42,7 +44,7 @@ class SelfChecks:
             )
         name = getattr(function, "__name__", "")
         if name not in self._checks:
-            print(f"✗ check() takes one of this lab's functions: {', '.join(self._checks)}.")
+            _say(f"✗ check() takes one of this lab's functions: {', '.join(self._checks)}.")
             return
         self._status[name], message = self._try(name, function)
         print(message)
@@ -55,22 +57,23 @@ class SelfChecks:
         except NotImplementedError as error:
             stub = _note_unwritten(error)
             if stub != name:
-                return f"needs {stub}", f"… {name} calls {stub}, which is not written yet."
-            return "not written yet", f"… {name} is not written yet."
+                return f"needs {stub}", translate(
+                    f"… {name} calls {stub}, which is not written yet."
+                )
+            return "not written yet", translate(f"… {name} is not written yet.")
         except Hint as hint:
-            return "needs another look", f"✗ {name}: {hint}"
+            return "needs another look", f"✗ {name}: {translate(str(hint))}"
         except Exception as error:
-            return "raises an error", f"✗ {name} raised {_described(error)}"
-        return "passed", f"✓ {name} passes its self-check."
+            return "raises an error", translate(f"✗ {name} raised {_described(error)}")
+        return "passed", translate(f"✓ {name} passes its self-check.")
 
     def summary(self) -> None:
         for number, (name, status) in enumerate(self._status.items(), 1):
-            print(f"{'✓' if status == 'passed' else '✗'} Task {number}, {name}: {status}")
+            _say(f"{'✓' if status == 'passed' else '✗'} Task {number}, {name}: {status}")
+        print()
         left = sum(status != "passed" for status in self._status.values())
-        print(
-            f"\n{left} of {len(self._status)} coding tasks left. Written answers are not checked."
-        )
-        print("Self-checks are not the hidden tests: those use other inputs, and look harder.")
+        _say(f"{left} of {len(self._status)} coding tasks left. Written answers are not checked.")
+        _say("Self-checks are not the hidden tests: those use other inputs, and look harder.")
 
 
 @contextmanager
@@ -79,13 +82,17 @@ def when_ready() -> Iterator[None]:
     try:
         yield
     except NotImplementedError as error:
-        print(f"… This cell will run once {_note_unwritten(error)} is written.")
+        _say(f"… This cell will run once {_note_unwritten(error)} is written.")
         _close_figures()
     except NameError as error:
         if not _unwritten:
             raise
-        print(f"… This cell needs {error.name}, from a cell above that has not run yet.")
+        _say(f"… This cell needs {error.name}, from a cell above that has not run yet.")
         _close_figures()
+
+
+def _say(message: str) -> None:
+    print(translate(message))
 
 
 def _close_figures() -> None:
@@ -104,8 +111,8 @@ def _described(error: Exception) -> str:
     frames = traceback.extract_tb(error.__traceback__)
     libraries = ("labkit", "site-packages", "dist-packages", ".pyx", "<frozen")
     own = [frame for frame in frames if not any(part in frame.filename for part in libraries)]
-    place = f"\n  in {own[-1].name}, line {own[-1].lineno}: {own[-1].line}" if own else ""
-    return f"{type(error).__name__}: {error}{place}"
+    place = translate(f"in {own[-1].name}, line {own[-1].lineno}: {own[-1].line}") if own else ""
+    return f"{type(error).__name__}: {error}\n  {place}".strip()
 
 
 def require(holds: Any, hint: str) -> None:
@@ -115,6 +122,7 @@ def require(holds: Any, hint: str) -> None:
 
 def numbers(value: Any, shape: Sequence[int] = (), what: str = "the result") -> NDArray[np.float64]:
     """The value as finite numbers of this shape."""
+    what = translate(what)
     require(value is not None, f"{what} is None. Is a `return` missing?")
     wanted = f"an array of shape {tuple(shape)}" if shape else "a single number"
     try:
@@ -158,6 +166,7 @@ def near(
 
     if not matches(target):
         hint = next((text for text, wrong in (hints or {}).items() if matches(wrong)), otherwise)
+        what, hint = translate(what), translate(hint)
         raise Hint(f"{what} should be about {_short(target)}, but is {_short(found)}. {hint}")
 
 

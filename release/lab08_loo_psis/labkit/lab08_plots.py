@@ -88,7 +88,7 @@ def plot_investigation(all_days: pd.DataFrame, model: str, first_k: Array, all_k
     right.axhline(K_LIMIT, color=GREY, linewidth=0.8, linestyle="--")
     right.set(xlabel="temperature (°C)", ylabel="Pareto k", title="Every day's k; day 2 is ringed")
     right.set_ylim(top=max(first_k) + 0.3)
-    right.legend(loc="upper right", frameon=False, fontsize=9, ncols=2, columnspacing=0.5)
+    right.legend(loc="upper right", fontsize=9, ncols=2, columnspacing=0.5)
 
 
 def _plot_curves(ax: Any, all_days: pd.DataFrame, first: pd.DataFrame, model: str) -> None:
