@@ -17,7 +17,8 @@ def call(*command, cwd=None):
 @pytest.mark.parametrize("route", ["wheel", "git"])
 def test_the_commands_work_from_a_clean_install(route, tmp_path):
     """Both routes install the last commit."""
-    source = f"git+{CHECKOUT.root.as_uri()}"
+    # Older pips want a host in the address.
+    source = "git+" + CHECKOUT.root.as_uri().replace("file://", "file://localhost")
     if route == "wheel":
         call(sys.executable, "-m", "pip", "wheel", "--no-deps", "--wheel-dir", tmp_path, source)
         source = next(tmp_path.glob("*.whl")).as_uri()
