@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 export OPENBLAS_NUM_THREADS := 1
 
-.PHONY: pictures install-check demo test soak lint calibrate
+.PHONY: demo test lint soak calibrate benchmark pictures install-check
 
 demo: .venv/installed
 	$(BIN)/bayeslab demo
@@ -20,6 +20,9 @@ soak: .venv/installed
 
 calibrate: .venv/installed
 	$(BIN)/bayeslab calibrate
+
+benchmark: .venv/installed
+	$(BIN)/python benchmarks/grading
 
 pictures: .venv/installed
 	$(BIN)/python docs/images/make_pictures.py

@@ -28,8 +28,8 @@ def _within(node: ast.AST) -> Iterator[str]:
     match node:
         case ast.Expr(ast.Constant()):  # a docstring
             return
-        case ast.FunctionDef(name) if name.startswith(FIGURE_FUNCTIONS):
-            return
+        case ast.FunctionDef(name, decorator_list=[]) if name.startswith(FIGURE_FUNCTIONS):
+            return  # a decorated one is the self-check of a task that plots
         case ast.Call(ast.Name(name) | ast.Attribute(_, name)) if name in SKIPPED_CALLS:
             return
         case ast.Constant(str(text)):
