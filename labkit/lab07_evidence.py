@@ -1,5 +1,7 @@
 """Two scores of a whole model, from earlier labs, which Lab 7 turns into weights."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
@@ -21,4 +23,5 @@ def log_marginal_likelihood(days: pd.DataFrame, model: str) -> float:
     """The log density that the model's prior predictive distribution gives to all these orders."""
     X, (b0, V0, a0, d0) = design_matrix(days, model), chapter_prior(model)
     shape = d0 / a0 * (np.eye(len(X)) + X @ V0 @ X.T)
-    return float(stats.multivariate_t(X @ b0, shape, df=2 * a0).logpdf(days["orders"].to_numpy()))
+    predictive: Any = stats.multivariate_t  # its type hints refuse a fractional df
+    return float(predictive(X @ b0, shape, df=2 * a0).logpdf(days["orders"].to_numpy()))

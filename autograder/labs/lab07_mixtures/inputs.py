@@ -81,13 +81,15 @@ def mixed_logs(log_densities: Array, weights: Array) -> Array:
 
 
 def specialists(rng: Generator, n_models: int) -> Array:
-    """Log densities of models that suit different nights, then of a copy and some duds."""
-    nights = int(rng.integers(50, 80))
-    y = rng.normal(np.where(np.arange(nights) < 0.3 * nights, 640, 500), 40)
-    centres = np.array([500, 640, 540, 500, 400, 690, 470])[:n_models]
-    sds = np.array([40.0, 40, 110, 40, 60, 60, 45])[:n_models]
-    order = rng.permutation(n_models)
-    return reference.pointwise_loglik(y, np.tile(centres[order, None], nights), sds[order])
+    """Three models that suit different nights, then a copy of one, then worse versions of each.
+
+    No model is nearly useless: a sound search over log weights can stall on such a model.
+    """
+    nights, centres = int(rng.integers(50, 80)), np.array([500.0, 620.0, 380.0])
+    y = rng.normal(centres[np.digitize(np.arange(nights) / nights, [0.5, 0.8])], 40)
+    useful = reference.pointwise_loglik(y, np.tile(centres[:, None], nights), np.full(3, 50.0))
+    worse = useful - rng.uniform(0.3, 1.5, useful.shape)
+    return rng.permutation(np.vstack([useful, useful[:1], worse])[:n_models])
 
 
 def _few_models(rows: list[tuple[int, int, int]], nights: int) -> tuple[Array, Array]:

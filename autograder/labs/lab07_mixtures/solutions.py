@@ -169,6 +169,8 @@ def stacking_by_sharing_credit(log_densities: Array) -> Any:
 def stacking_by_softmax(log_densities: Array) -> Any:
     """An unconstrained search over the logs of the weights, on the mean score."""
     densities = np.exp(log_densities)
-    start = np.zeros(len(densities))
-    best = optimize.minimize(lambda z: -np.log(special.softmax(z) @ densities).mean(), start)
-    return special.softmax(best.x)
+
+    def loss(logs: Any) -> float:
+        return float(-np.log(special.softmax(logs) @ densities).mean())
+
+    return special.softmax(optimize.minimize(loss, np.zeros(len(densities))).x)
