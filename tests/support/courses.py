@@ -23,7 +23,7 @@ LAB1 = "lab01_thresholds"
 def new_course(folder):
     course = create_course(folder)
     (course.state / "secret").write_text("the tests' secret")
-    return course
+    return Course(course.root)  # the first has already read its own random secret
 
 
 class Bench:
