@@ -33,7 +33,7 @@ def main(root: Path) -> None:
     course = Course(root / "source" / "course")
     limits = course.settings.limits
     capped = {name: min(cap, getattr(limits, name)) for name, cap in CONTAINER_LIMITS.items()}
-    limits = dataclasses.replace(limits, **capped)  # type: ignore[arg-type]
+    limits = dataclasses.replace(limits, **capped)
     with Sandbox(course, user=UNPRIVILEGED, limits=limits) as sandbox:
         engine = Engine(course, load_lab(course, options["lab"]), sandbox)
         try:

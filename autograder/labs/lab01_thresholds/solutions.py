@@ -33,7 +33,7 @@ def nights_by_inversion(mu: Array, sigma: Array, rng: Generator) -> Any:
 @task.simulate.correct
 def nights_from_global_state(mu: Array, sigma: Array, rng: Generator) -> Any:
     """SciPy's sampler on the global generator."""
-    return stats.norm.rvs(loc=mu, scale=sigma, size=len(mu))
+    return stats.norm(loc=mu, scale=sigma).rvs(size=len(mu))
 
 
 @task.simulate.correct
