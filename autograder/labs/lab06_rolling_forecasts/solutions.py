@@ -20,7 +20,8 @@ forecast_table: Any = None
 @task.split.correct
 def split_in_a_loop(days: pd.DataFrame, origin: int, horizon: int) -> Any:
     """A plain loop that builds new tables, with new indexes."""
-    train, test = [], []
+    train: list[Any] = []
+    test: list[Any] = []
     for position, row in enumerate(days.to_dict("records")):
         if position < origin:
             train.append(row)
@@ -57,7 +58,7 @@ def interval_in_a_loop(mu: Array, sigma: Array, level: float, rng: Generator) ->
 @task.interval.correct
 def interval_by_percentiles(mu: Array, sigma: Array, level: float, rng: Generator) -> Any:
     """SciPy's sampler and another quantile rule, returned as one array with two rows."""
-    orders = stats.norm.rvs(mu.T, sigma, random_state=rng)
+    orders = sigma * stats.norm.rvs(size=mu.T.shape, random_state=rng) + mu.T
     return np.percentile(orders, [50 - 50 * level, 50 + 50 * level], axis=1, method="weibull")
 
 
@@ -172,7 +173,8 @@ def comparison_in_a_loop(first: pd.DataFrame, second: pd.DataFrame) -> Any:
 def comparison_of_window_means(first: pd.DataFrame, second: pd.DataFrame) -> Any:
     """Compares each model's own window means, and scales up the error of a mean."""
     one, other = (table.groupby("origin")["log_density"].mean() for table in (first, second))
-    gaps, n = first["log_density"] - second["log_density"], len(first)
+    gaps: Any = first["log_density"] - second["log_density"]
+    n = len(gaps)
     return pd.Series({"se": n * gaps.sem(), "gap": n * gaps.mean(), "wins": (one > other).sum()})
 
 

@@ -33,7 +33,7 @@ def test_split(answer: Answer, rng: Generator) -> None:
 
 def expect_rows(name: str, table: object, wanted: pd.DataFrame) -> None:
     size = np.size(read.fields(table, ["day_id"], name)[0])
-    found = np.column_stack(read.columns(table, list(wanted), size, name))
+    found = np.column_stack(read.columns(table, list(wanted.columns), size, name))
     nights, (first, last) = found[:, 0], wanted["day_id"].iloc[[0, -1]]
     in_order = np.all(np.diff(nights) == 1)
     expect.that(in_order, f"The nights of {name} should be consecutive and in time order.")

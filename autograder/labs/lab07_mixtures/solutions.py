@@ -170,7 +170,7 @@ def stacking_by_softmax(log_densities: Array) -> Any:
     """An unconstrained search over the logs of the weights, on the mean score."""
     densities = np.exp(log_densities)
 
-    def loss(logs: Any) -> float:
+    def loss(logs: np.ndarray) -> float:
         return float(-np.log(special.softmax(logs) @ densities).mean())
 
     return special.softmax(optimize.minimize(loss, np.zeros(len(densities))).x)

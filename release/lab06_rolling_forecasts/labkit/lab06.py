@@ -18,7 +18,7 @@ def _split_at(f: Function) -> None:
     days = load_delivery().head(10)
     train, test = parts(f(days, 5, 3), 2)
     for name, table, wanted in (("train", train, [1, 2, 3, 4, 5]), ("test", test, [6, 7, 8])):
-        nights = np.asarray(entries(table, list(days), name)[0]).tolist()
+        nights = np.asarray(entries(table, list(days.columns), name)[0]).tolist()
         require(
             nights == wanted,
             f"with 10 nights, origin 5 and horizon 3, {name} should hold the nights with day_id "
