@@ -73,7 +73,7 @@ def test_same_answers_same_marks_and_all_told_in_chinese(bench, name):
         r"(?s)<(style|pre|code)\b.*?</\1>|<[^>]*>", "", feedback_page(graded.result, marks)
     )
     cells = [c for c in json.loads(graded.notebook)["cells"] if c["id"].startswith("check_")]
-    checks = "".join(output["text"] for cell in cells for output in cell["outputs"])
+    checks = "".join(output["text"] for cell in cells for output in cell.get("outputs", []))
     assert "通过了自检" in checks
     told = [line for line in (page + checks).splitlines() if "Error" not in line]
     assert [line for line in told if ENGLISH_PROSE.search(line)] == []
