@@ -51,7 +51,7 @@ def _draw_beta(f: Function) -> None:
     )
     near(
         "for V = [[1, 0.8], [0.8, 1]], the correlation of the two coefficients",
-        np.corrcoef(beta[::2].T)[0, 1],
+        np.corrcoef(beta[::2, 0], beta[::2, 1])[0, 1],
         0.8,
         within=0.1,
         hints={"Use the whole of V, not only its diagonal.": 0},
@@ -83,7 +83,7 @@ def _simulate_nights(f: Function) -> None:
         otherwise="Each row of the result uses its own row of beta.",
     )
     require(
-        abs(np.corrcoef(orders[::2].T)[0, 1]) < 0.2,
+        abs(np.corrcoef(orders[::2, 0], orders[::2, 1])[0, 1]) < 0.2,
         "the nights in a row rise and fall together. Each night needs noise of its own.",
     )
     fresh(lambda rng: f(X.copy(), beta[:4].copy(), sigma[:4].copy(), rng))

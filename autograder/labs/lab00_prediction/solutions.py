@@ -70,7 +70,8 @@ def nights_in_loops(X: Array, beta: Array, sigma: Array, rng: Generator) -> Any:
 @task.nights.correct
 def nights_by_column(X: Array, beta: Array, sigma: Array, rng: Generator) -> Any:
     """One night at a time, through scipy.stats."""
-    return np.column_stack([stats.norm.rvs(beta @ x, sigma, random_state=rng) for x in X])
+    columns = [stats.norm(beta @ x, sigma).rvs(len(sigma), random_state=rng) for x in X]
+    return np.column_stack(columns)
 
 
 @task.nights.correct

@@ -55,7 +55,9 @@ def test_sigma_distribution(answer: Answer, rng: Generator) -> None:
         log_mean, log_sd = (np.log(d) - special.digamma(a)) / 2, special.polygamma(1, a) ** 0.5 / 2
         expect.mean("Mean of log(sigma)", np.log(sigma), log_mean, log_sd)
         scores = expect.normal_scores(special.gammaincc(a, d / sigma**2))
-        expect.standard_normal("the normal scores of sigma", scores)
+        # Further out, the mean above rejects, and the scores are too erratic to point to a cause.
+        if abs(scores.mean()) < 3:
+            expect.standard_normal("the normal scores of sigma", scores)
 
 
 @sigmas.repeats_differ(0.5)

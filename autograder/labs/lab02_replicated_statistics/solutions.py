@@ -43,7 +43,8 @@ def replicates_from_spares(
     """Takes more draws than it needs, and picks some without replacement for scipy.stats."""
     beta, sigma = draw_posterior(2 * n_replicates, rng)
     chosen = rng.choice(len(sigma), n_replicates, replace=False)
-    return stats.norm.rvs(X @ beta[chosen].T, sigma[chosen], random_state=rng).T
+    noise = stats.norm.rvs(size=(len(X), n_replicates), random_state=rng)
+    return (X @ beta[chosen].T + sigma[chosen] * noise).T
 
 
 @task.largest.correct

@@ -140,7 +140,7 @@ def test_pairs_in_short_data_sets(answer: Answer, example: tuple[Array, float]) 
     expect_pairs(answer, *example)
 
 
-def expect_p_value(answer: Answer, replicated: Array, observed: float) -> None:
+def expect_p_value(answer: Answer, replicated: Any, observed: float) -> None:
     exact = reference.predictive_check([observed], replicated[:, None], np.max)
     expect.close("The p-value", answer(replicated, observed), exact.p_value)
 

@@ -29,7 +29,7 @@ def _one_per_row(value: Any) -> Array:
 def _replicate(f: Function) -> None:
     def draw_posterior(n_draws: int, rng: np.random.Generator) -> tuple[Array, Array]:
         """Two worlds that cannot be confused: quiet and steady, or busy and noisy."""
-        busy = rng.integers(2, size=n_draws)
+        busy = rng.integers(2, size=n_draws).astype(np.float64)
         return np.column_stack([200.0 + 800 * busy, np.full(n_draws, 10.0)]), 2.0 + 18 * busy
 
     X = np.column_stack([np.ones(5), np.arange(5.0)])
@@ -65,7 +65,7 @@ def _replicate(f: Function) -> None:
         within=1,
     )
     require(
-        abs(np.corrcoef(quiet.T)[0, 1]) < 0.4,
+        abs(np.corrcoef(quiet[:, 0], quiet[:, 1])[0, 1]) < 0.4,
         "the nights in a row have the same noise. Each needs its own.",
     )
     fresh(lambda rng: np.asarray(f(draw_posterior, X.copy(), 2, rng)))
