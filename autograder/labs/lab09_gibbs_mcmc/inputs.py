@@ -92,8 +92,8 @@ def large_groups(rng: Generator) -> Problem:
 def any_state(rng: Generator, n_groups: int) -> tuple[State, Problem]:
     """A state in which no two numbers, and no two group sizes, can be mistaken for each other."""
     sizes = rng.permutation(np.arange(2, 2 + n_groups))
-    groups = [rng.normal(rng.uniform(5, 25), 3, size).round(1) for size in sizes]
-    prior = prior_of(*rng.uniform([-9, 2, 1.5, 4, 3, 7], [-3, 6, 2.5, 6, 4, 9], 6).round(1))
+    groups = [np.round(rng.normal(rng.uniform(5, 25), 3, size), 1) for size in sizes]
+    prior = prior_of(*rng.uniform([-9, 2, 1.5, 4, 3, 7], [-3, 6, 2.5, 6, 4, 9], (6,)).round(1))
     mu, lam, omega = rng.uniform([26, 0.1, 0.4], [32, 0.3, 0.8], 3).round(2).tolist()
     return State(rng.uniform(5, 25, n_groups).round(1), mu, lam, omega), Problem(groups, prior)
 

@@ -94,11 +94,16 @@ def test_sweep_on_large_groups(answer: Answer, rng: Generator) -> None:
     expect_valid_sweep(answer, inputs.large_groups(rng), 80, rng)
 
 
-@sweep.stochastic(1.5)
-def test_sweep_on_small_groups(answer: Answer, rng: Generator) -> None:
-    """With small groups, where the unknowns depend strongly, the new values fit together"""
+@sweep.stochastic(0.75)
+def test_sweep_on_alike_groups(answer: Answer, rng: Generator) -> None:
+    """With small groups that are pooled strongly, the new theta, mu and omega fit together"""
     expect_valid_sweep(answer, inputs.alike_groups(rng), 400, rng)
-    expect_valid_sweep(answer, inputs.distinct_groups(rng), 200, rng)
+
+
+@sweep.stochastic(0.75)
+def test_sweep_on_distinct_groups(answer: Answer, rng: Generator) -> None:
+    """With small groups that are hardly pooled, the new theta and lam fit together"""
+    expect_valid_sweep(answer, inputs.distinct_groups(rng), 300, rng)
 
 
 @sweep.repeats_differ(0.5)
