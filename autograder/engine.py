@@ -14,6 +14,7 @@ from autograder.step2_repair.choosing import choose_notebook
 from autograder.step2_repair.repair import Repaired
 from autograder.step3_run.sandbox import Sandbox
 from autograder.step3_run.session import CellRun, Session
+from autograder.step4_check.diagnosis import Diagnostician
 from autograder.step4_check.evidence import task_result
 from autograder.step4_check.examiner import Examiner
 from autograder.step4_check.marking import Marker
@@ -42,7 +43,8 @@ class Engine:
         self._sandbox = sandbox
         self._kit = functools.cache(lambda edition: sandbox.stock(edition.kit_contents))
         self._examiner = examiner_for(course, lab)
-        self.marker = Marker(lab, self._examiner, self.limits)
+        diagnostician = Diagnostician(lab, self._examiner, self.limits, sandbox.private_folder())
+        self.marker = Marker(lab, self._examiner, diagnostician)
         settings = f"{self._examiner.seed('basis')} {self.limits}".encode()
         self.basis = f"{lab.version}:{hashlib.sha256(settings).hexdigest()[:20]}"
 

@@ -1,5 +1,6 @@
 """Runs a function over many items in forked copies of this process."""
 
+import gc
 import multiprocessing
 import os
 import signal
@@ -62,5 +63,6 @@ def _follow_parent() -> None:
         parent.join()
         os._exit(1)
 
+    gc.freeze()  # or the collector would copy every page of the parent
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=watch, daemon=True).start()

@@ -1,5 +1,6 @@
 """The `bayeslab` command. Commands import what they need when they run, so that help is quick."""
 
+import gc
 import os
 import sys
 
@@ -12,6 +13,7 @@ def main() -> None:
     # jsonschema, under nbgrader, would spend a second on a parser of web addresses that no
     # notebook needs. It carries on without.
     sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
+    gc.set_threshold(50_000)  # the imports make many objects, and no garbage
     try:
         from autograder.cli.commands import app
     except ModuleNotFoundError as error:

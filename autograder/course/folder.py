@@ -1,7 +1,7 @@
 """A course folder: where things are, its secret and its settings."""
 
 import secrets
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
@@ -108,3 +108,12 @@ def write_whole(path: Path, content: bytes) -> None:
     """Replace a file so that a kill or a full disk leaves the old one intact."""
     with writing_whole(path, content):
         pass
+
+
+def made_once(path: Path, make: Callable[[], bytes]) -> bytes:
+    """The file's content, which the first of any number of processes to need it makes."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with FileLock(path.with_suffix(".lock")):
+        if not path.exists():
+            write_whole(path, make())
+    return path.read_bytes()

@@ -4,7 +4,8 @@ from numpy.random import Generator
 
 from autograder.rule import expect, read
 from autograder.rule.answer import Answer
+from autograder.rule.stage import Malformed
 from autograder.rule.task import Task
 from autograder.rule.types import Array
 
-__all__ = ["Answer", "Array", "Generator", "Task", "expect", "read"]
+__all__ = ["Answer", "Array", "Generator", "Malformed", "Task", "expect", "read"]

@@ -5,6 +5,7 @@ DataFrame or a dict of columns, in any order.
 """
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -44,7 +45,7 @@ def array(value: Any, shape: int | Sequence[int], what: str = RESULT) -> Array:
         found = np.asarray(None)
     if found.dtype.kind not in "biuf" or found.squeeze().shape != tuple(n for n in shape if n != 1):
         raise Malformed(f"{what} should be {wanted}, but it is {kind_of(value)}.")
-    if not np.all(np.isfinite(found)):
+    if not np.isfinite(found).all():
         culprit = "NaN" if np.isnan(found).any() else "an infinite value"
         raise Malformed(f"{what} should be finite, but {culprit} came back.")
     return found.astype(float).reshape(shape)
@@ -56,6 +57,8 @@ def number(value: Any, what: str = RESULT) -> float:
 
 def arrays(values: Sequence[Any], shape: int | Sequence[int] = (), what: str = RESULT) -> Array:
     """The values of a batch of calls, stacked along a new first axis."""
+    with suppress(Malformed):  # all at once is quicker, but one by one can say what is wrong
+        return array(values, (len(values), *np.atleast_1d(shape).tolist()), what)
     return np.stack([array(value, shape, what) for value in values])
 
 

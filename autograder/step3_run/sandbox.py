@@ -15,13 +15,15 @@ from typing import Any, Self
 import autograder
 from autograder.course.folder import Course
 from autograder.errors import CourseError
-from autograder.limits import Limits
+from autograder.limits import MB, Limits
 from autograder.step3_run import grants
 from autograder.step3_run.support import missing_landlock, require_support
 
 ONE_BLAS_THREAD = dict.fromkeys(("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 # -S keeps .pth files, and with them an editable checkout, off the student's path.
-BOOT = """import sys
+# Importing, or drawing a figure, makes many thousands of objects and no garbage.
+BOOT = """import gc, sys
+gc.set_threshold(50_000)
 sys.path += {libraries!r} + [{project!r}]
 from autograder.step3_run.inside import warm_parent
 sys.path.pop()
@@ -78,13 +80,20 @@ class Sandbox:
             "MPLCONFIGDIR": str(state / "matplotlib"),  # keeps the font list between runs
             "MPLBACKEND": "agg",
             "MALLOC_ARENA_MAX": "2",  # or each thread reserves 64 MB of the memory limit
+            # Or a loop over large arrays gives its memory back, and faults it in again, each time.
+            "MALLOC_MMAP_THRESHOLD_": str(32 * MB),
+            "MALLOC_TRIM_THRESHOLD_": str(64 * MB),
             "PYTHONHASHSEED": "0",
             "PYTHONUTF8": "1",
         }
 
+    def private_folder(self) -> Path:
+        """A new folder that student code cannot open, and that goes when the sandbox does."""
+        return Path(tempfile.mkdtemp(dir=self.folder))
+
     def stock(self, files: Mapping[str, bytes]) -> Path:
         """A read-only folder of the files that students were given beside the notebook."""
-        kit = Path(tempfile.mkdtemp(dir=self.folder))
+        kit = self.private_folder()
         kit.chmod(0o755)
         for name, content in files.items():
             (kit / name).parent.mkdir(parents=True, exist_ok=True)

@@ -3,16 +3,16 @@
 import io
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from random import Random
 from typing import Any
 
-from filelock import FileLock
 from hypothesis import HealthCheck, Phase, Verbosity, find, given, seed, settings
 from hypothesis.errors import HypothesisException
 from hypothesis.strategies import SearchStrategy
 
-from autograder.course.folder import write_whole
+from autograder.course.folder import made_once
 from autograder.step3_run.inside.wire import Packer, Unpacker, read_message
 
 EXAMPLES = 25
@@ -31,14 +31,8 @@ QUIET = settings(
 
 def marking_examples(strategy: SearchStrategy[Any], key: int, path: Path | None) -> list[Any]:
     """Smallest first. What Hypothesis draws shifts with what is imported, hence the file."""
-    if path is None:
-        content = _generate(strategy, key)
-    else:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with FileLock(path.parent / "lock"):
-            if not path.exists():
-                write_whole(path, _generate(strategy, key))
-        content = path.read_bytes()
+    generate = partial(_generate, strategy, key)
+    content = made_once(path, generate) if path else generate()
     tree, block = read_message(io.BytesIO(content).read)
     return sorted(Unpacker(block, DEPTH).unpack(tree["examples"]), key=size_of)
 

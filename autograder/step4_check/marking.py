@@ -5,7 +5,6 @@ from dataclasses import dataclass, field, replace
 
 from autograder.course.known_answers import model_namespace
 from autograder.course.lab import Lab
-from autograder.limits import Limits
 from autograder.rule.task import Task, Variant
 from autograder.step3_run.answer_fault import Fault
 from autograder.step3_run.session import Session
@@ -33,10 +32,8 @@ class Marked:
 class Marker:
     """Serves a whole class, so that inputs and the known mistakes' behaviour are found once."""
 
-    def __init__(self, lab: Lab, examiner: Examiner, limits: Limits) -> None:
-        self._lab = lab
-        self._examiner = examiner
-        self._diagnostician = Diagnostician(lab, examiner, limits)
+    def __init__(self, lab: Lab, examiner: Examiner, diagnostician: Diagnostician) -> None:
+        self._lab, self._examiner, self._diagnostician = lab, examiner, diagnostician
 
     def mark(self, session: Session, sources: Mapping[int, str]) -> Iterator[Marked]:
         wrong: list[str] = []

@@ -8,7 +8,7 @@ from scipy import linalg
 import reference
 from autograder.labs.lab09_gibbs_mcmc import inputs
 from autograder.labs.lab09_gibbs_mcmc.inputs import Problem
-from autograder.rule import Answer, Array, Generator, Task, chains, expect, read
+from autograder.rule import Answer, Array, Generator, Malformed, Task, chains, expect, read
 from reference import HierarchicalState as State
 
 theta = Task("theta_conditional", "The group means")
@@ -83,8 +83,12 @@ def expect_valid_sweep(answer: Answer, problem: Problem, runs: int, rng: Generat
         read.arrays(thetas, len(problem.groups), "theta"),
         *(read.arrays(part, (), name) for part, name in zip(rest, State._fields[1:], strict=True)),
     )
-    chains.valid_sweep(problem.blocks(before), problem.blocks(after))
+    blocks = problem.blocks(after)
     logs, grid = np.log(np.column_stack(after[2:])), problem.grid
+    # So far out, the scores below are erratic, and would hide which mistake this is.
+    if np.any(np.median(logs, axis=0) - grid.mean > np.log(10_000)):
+        raise Malformed("A new precision is over 10,000 times as large as the posterior allows.")
+    chains.valid_sweep(problem.blocks(before), blocks)
     expect.mean("Mean of (log lam, log omega) over runs", logs, grid.mean, grid.sd)
 
 

@@ -45,7 +45,6 @@ def warm_up() -> Any:
     display.OUTPUTS.start(0, 0)
     gc.collect()
     gc.freeze()  # or each child's collector would copy every page of the parent
-    gc.set_threshold(50_000)  # a figure alone makes thousands of objects, none of them garbage
     return shell
 
 

@@ -55,14 +55,13 @@ class Packer:
             return float(value)
         if depth > self.depth:
             raise WireError(f"it is nested more than {self.depth} levels deep")
-        if isinstance(value, LARGE):
-            # Many calls of a batch share an argument. Holding it keeps its id from being reused.
-            if self.functions is None:
-                return self._large(value, depth + 1)
-            if id(value) not in self._shared:
-                self._shared[id(value)] = value, self._large(value, depth + 1)
-            return self._shared[id(value)][1]
-        return self._small(value, depth + 1)
+        # Many calls of a batch share an argument. Holding it keeps its id from being reused.
+        if shared := self._shared.get(id(value)):
+            return shared[1]
+        node = (self._large if isinstance(value, LARGE) else self._small)(value, depth + 1)
+        if self.functions is not None:
+            self._shared[id(value)] = value, node
+        return node
 
     def _small(self, value: Any, depth: int) -> Any:
         if isinstance(value, tuple):
