@@ -114,7 +114,7 @@ def standard_normal(label: str, scores: Array) -> None:
 
 def proportion(label: str, got: Any, probability: ArrayLike, trials: int) -> None:
     """A share of independent trials, judged by the exact binomial distribution."""
-    p = np.asarray(probability, float)
+    p = np.clip(np.asarray(probability, float), 1e-12, 1 - 1e-12)  # bdtrik gives NaN further out
 
     def bounds(level: float) -> tuple[Array, Array]:
         # bdtrik inverts the distribution function as if counts were continuous.

@@ -45,6 +45,8 @@ class Finding:
     def allowed(self) -> tuple[Array, Array]:
         """Known only when the stage is over, since its tests share the level."""
         low, high = self.bounds(LEVEL / max(self.stage.tests, 1))
+        if np.isnan(low).any() or np.isnan(high).any():
+            raise ValueError(f"{self.label}: the allowed range could not be computed")
         return np.broadcast_to(low, self.got.shape), np.broadcast_to(high, self.got.shape)
 
     @cached_property

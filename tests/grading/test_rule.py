@@ -28,7 +28,9 @@ def test_the_level_is_shared_among_a_stage_s_random_comparisons(stage):
     assert stage.findings[0].allowed[1] == pytest.approx(stats.norm.isf(1e-3 / 4 / 2))
 
 
-@pytest.mark.parametrize(("p", "n"), [(0.5, 30), (0.05, 4000), (0.001, 200), (0.999, 200)])
+@pytest.mark.parametrize(
+    ("p", "n"), [(0.5, 30), (0.05, 4000), (0.001, 200), (0.999, 200), (1e-20, 400), (1, 400)]
+)
 def test_proportion_allows_the_exact_binomial_range(stage, p, n):
     expect.proportion("share", p, p, n)
     low, high = stage.findings[0].allowed
@@ -56,6 +58,12 @@ def test_what_does_not_is_refused(value):
 def test_a_broken_expected_value_is_the_grader_s_fault(stage):
     with pytest.raises(ValueError, match="expected value must be finite"):
         expect.close("x", 1.0, np.nan)
+
+
+def test_a_broken_allowed_range_is_the_grader_s_fault(stage):
+    expect.between("x", 1.0, 1.0, np.nan)
+    with pytest.raises(ValueError, match="allowed range could not be computed"):
+        assert stage.rejects
 
 
 @pytest.mark.parametrize(

@@ -182,6 +182,12 @@ task.intervals.mistake(*NO_NOISE, {ORDERS: "mu"})
 task.intervals.mistake(*PLUG_IN, {ORDERS: "rng.normal(mu.mean(), sigma)"})
 task.intervals.mistake(*MEAN_SIGMA, {ORDERS: "rng.normal(mu, sigma.mean())"})
 task.intervals.mistake(
+    "Only some of the draws get a night",
+    "The interval is right on average, but its ends move more from call to call than they need "
+    "to. The tails hold few of the nights, so simulate one night for every draw.",
+    {ORDERS: "rng.normal(mu[::8], sigma[::8])"},
+)
+task.intervals.mistake(
     "Each tail gets all that is left over",
     "A 90% interval leaves out 10% in all, which is 5% on each side. Yours leaves out 10% on each "
     "side, and so holds only 80%.",

@@ -2,10 +2,10 @@
 
 import numpy as np
 from hypothesis import strategies as st
-from scipy import special, stats
+from scipy import special
 
 import reference
-from autograder.rule import Answer, Array, Generator, Task, expect, read
+from autograder.rule import Answer, Array, Generator, Task, expect, quantiles, read
 
 sigmas = Task("draw_sigma", "Draw the noise level")
 betas = Task("draw_beta", "Draw the coefficients")
@@ -188,7 +188,7 @@ def test_interval_of_the_mean(answer: Answer, rng: Generator) -> None:
         expect.between("The interval for the mean", found, low, high)
 
 
-@intervals.stochastic(1.5)
+@intervals.stochastic(1)
 def test_interval_of_a_night(answer: Answer, rng: Generator) -> None:
     """The second interval leaves the right share of nights on each side"""
     x, beta, sigma = wide_posterior(rng, 8000)
@@ -197,9 +197,18 @@ def test_interval_of_a_night(answer: Answer, rng: Generator) -> None:
         _, ends = both_intervals(answer(x, beta, sigma, level, rng))
         below = special.ndtr((ends[:, None] - mu) / sigma).mean(axis=1)
         # The law of a sample quantile from resampled draws. One night per draw varies less.
-        rank = 1 + (len(mu) - 1) * np.array([1 - level, 1 + level]) / 2
-        exact = stats.beta(rank, len(mu) + 1 - rank)
+        exact = quantiles.law(len(mu), np.array([1 - level, 1 + level]) / 2)
         expect.follows("Probability of a night below each end of its interval", below, exact)
+
+
+@intervals.stochastic(0.5)
+def test_interval_varies_as_it_should(answer: Answer, rng: Generator) -> None:
+    """From call to call it varies as one simulated night per draw should"""
+    n_draws, x, sd = 81, np.array([1, rng.uniform(1.5, 2.5), -1]), rng.uniform(40, 90)
+    b = rng.normal([500, 40, 20], 15)
+    calls = answer.repeat(80, x, np.tile(b, (n_draws, 1)), np.full(n_draws, sd), 0.5, rng)
+    ends = np.stack([both_intervals(call)[1] for call in calls])
+    quantiles.quartiles_vary(ends, b @ x, sd, n_draws)
 
 
 @intervals.repeats_differ(0.5)

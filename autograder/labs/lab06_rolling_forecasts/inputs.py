@@ -1,13 +1,10 @@
 """Lab 6's hidden inputs, and the exact distributions that go with them."""
 
-import functools
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 import pandas as pd
 from hypothesis import strategies as st
-from scipy import stats
 
 import reference
 from autograder.rule import Array, Generator
@@ -53,20 +50,6 @@ def skewed_draws(
     kind = rng.choice(2, n_draws, p=weights)
     exact = reference.NormalMixture(centres, np.hypot(sds, jitter), weights)
     return rng.normal(centres[kind], jitter), sds[kind], exact
-
-
-def quantile_law(n_draws: int, probabilities: Array) -> Any:
-    """The distribution of F(sample quantile), whatever F is. Exact at a whole-numbered rank."""
-    rank = 1 + (n_draws - 1) * probabilities
-    return stats.beta(rank, n_draws + 1 - rank)
-
-
-@functools.cache
-def normal_quartile(n_draws: int) -> tuple[float, float]:
-    """The mean and sd of the upper sample quartile of standard normal draws."""
-    grid = (np.arange(2000) + 0.5) / 2000
-    values = stats.norm.ppf(quantile_law(n_draws, np.array(0.75)).ppf(grid))
-    return float(values.mean()), float(values.std())
 
 
 def forecast_columns(rng: Generator, nights: int, threshold: int) -> Columns:

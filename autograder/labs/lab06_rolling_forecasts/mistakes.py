@@ -154,6 +154,7 @@ task.rolling.mistake(
     "the same forecasts. Pass the name on.",
     {FIT: "fit(train)"},
 )
+task.rolling.mistake(*VARIANCE_AS_SD, {"(test, mu, sigma,": "(test, mu, sigma**2,"})
 
 task.scores.mistake(
     "The mean squared error, without its root",

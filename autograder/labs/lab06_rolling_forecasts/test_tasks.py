@@ -6,7 +6,7 @@ from scipy import stats
 
 import reference
 from autograder.labs.lab06_rolling_forecasts import inputs
-from autograder.rule import Answer, Array, Generator, Task, expect, read
+from autograder.rule import Answer, Array, Generator, Task, expect, quantiles, read
 
 split = Task("split_at", "Split at an origin")
 interval = Task("predictive_interval", "A predictive interval")
@@ -16,6 +16,7 @@ scores = Task("score_forecasts", "Four scores")
 compare = Task("compare_windows", "Wins, gap and standard error")
 design = Task("design_origins", "Design your own origins")
 
+PEAK = 700
 FORECASTS = ["mean", "p_peak", "lower", "upper"]
 
 
@@ -56,7 +57,7 @@ def test_interval_has_the_right_tails(answer: Answer, rng: Generator) -> None:
     for level in (0.9, 0.6):
         mu, sigma, exact = inputs.skewed_draws(rng, n_draws, nights)
         lower, upper = read_ends(answer(mu, sigma, level, rng), nights)
-        law = inputs.quantile_law(n_draws, np.full(nights, (1 - level) / 2))
+        law = quantiles.law(n_draws, np.full(nights, (1 - level) / 2))
         expect.follows(f"Probability below the {level:.0%} interval", exact.cdf(lower), law)
         expect.follows(f"Probability above the {level:.0%} interval", exact.exceedance(upper), law)
 
@@ -67,13 +68,7 @@ def test_interval_varies_as_it_should(answer: Answer, rng: Generator) -> None:
     n_draws, centre, sd = 41, rng.uniform(450, 750), rng.uniform(40, 90)
     calls = answer.repeat(80, np.full((n_draws, 2), centre), np.full(n_draws, sd), 0.5, rng)
     ends = np.stack([read_ends(call, 2)[:, 0] for call in calls])
-    offset, error = inputs.normal_quartile(n_draws)
-    expect.spread("Standard deviation of each end over calls", ends, sd * error)
-    # Quantile rules differ by up to a rank, which shows in so few draws.
-    expect.that(
-        np.all(np.abs((ends.mean(axis=0) - centre) / sd - [-offset, offset]) < 0.3),
-        "The ends of a 50% interval should lie near the 25% and 75% points.",
-    )
+    quantiles.quartiles_vary(ends, centre, sd, n_draws)
 
 
 @interval.repeats_differ(0.5)
@@ -159,15 +154,26 @@ def whitened(errors: Array, posterior: reference.NormalInverseGamma, X: Array) -
 
 @rolling.stochastic(0.5)
 def test_intervals_are_for_the_night(answer: Answer, rng: Generator) -> None:
-    """The table has all of its columns, and its 90% intervals are those of the orders"""
+    """The 90% intervals, peak probabilities and log densities are those of the orders"""
     n_draws, origin, horizon = 401, int(rng.integers(150, 200)), 3
     days = inputs.business(rng, origin + horizon, growth=0)
     table = answer(days, "quadratic", [origin], horizon, n_draws, rng)
-    *_, lower, upper = read.columns(table, ["log_density", *FORECASTS], horizon)
+    log_density, _, p_peak, lower, upper = read.columns(table, ["log_density", *FORECASTS], horizon)
     [(posterior, X)] = inputs.exact_windows(days, "quadratic", [origin], horizon)
-    exact, law = posterior.predictive(X), inputs.quantile_law(n_draws, np.full(horizon, 0.05))
+    exact, law = posterior.predictive(X), quantiles.law(n_draws, np.full(horizon, 0.05))
     expect.follows("Probability below the interval", exact.cdf(lower), law)
     expect.follows("Probability above the interval", exact.exceedance(upper), law)
+    # An average of tail probabilities varies less than a share of simulated nights.
+    expect.proportion("The probability of a peak", p_peak, exact.exceedance(PEAK), n_draws)
+    y = days["orders"].to_numpy(float)[origin:]
+    errors = [density_sd(posterior, X[[i]], y[[i]]) / np.sqrt(n_draws) for i in range(horizon)]
+    expect.normal("The log predictive density", log_density, exact.logpdf(y), errors)
+
+
+def density_sd(posterior: reference.NormalInverseGamma, x: Array, y: Array) -> float:
+    """The relative sd of one draw's density. Its mean square is the density of y seen twice."""
+    once, twice = (fitted.predictive(x).logpdf(y) for fitted in (posterior, posterior.update(x, y)))
+    return float(np.sqrt(np.expm1(twice - once)).item())
 
 
 @rolling.exact(1, extra=True)
