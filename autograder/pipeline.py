@@ -17,6 +17,7 @@ from autograder.step1_collect.collect import collect
 from autograder.step1_collect.handed_in import HandedIn, handed_in
 from autograder.step1_collect.problems import Problem, note_problem, problems_of
 from autograder.step3_run.sandbox import Sandbox
+from autograder.step5_record.gradebook import explaining_errors
 from autograder.step5_record.standing import LabClass, Standing
 from autograder.step6_report.class_report import write_report
 from autograder.step6_report.returning import refresh_pages
@@ -111,6 +112,7 @@ def _grade_pending(
     lab = engine.lab
     lab.released  # noqa: B018 (made once, before the workers fork)
     with (
+        explaining_errors(course),
         Recorder(course, lab) as recorder,
         in_parallel(partial(_attempt, course, engine), students, jobs) as finished,
     ):

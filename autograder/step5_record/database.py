@@ -1,5 +1,6 @@
 """Opens nbgrader's gradebook, creating it whole if need be."""
 
+import logging
 import os
 import sqlite3
 import sys
@@ -22,11 +23,17 @@ INDEXES = (
 
 
 def open_gradebook(course: Course) -> Any:
+    # nbgrader logs a traceback for each database error, and then raises it as well.
+    logging.getLogger("tornado.application").addFilter(_not_a_rollback)
     with course.lock("gradebook"):
         if not course.gradebook.exists():
             _create(course)
     # The formgrader may hold the file for a moment, so wait rather than fail.
     return Gradebook(f"sqlite:///{course.gradebook}?timeout=120")
+
+
+def _not_a_rollback(record: logging.LogRecord) -> bool:
+    return not record.getMessage().startswith("Rolling back session")
 
 
 def _create(course: Course) -> None:

@@ -77,12 +77,27 @@ def mark_book(course: Course, lab: str, *, write: bool = False) -> Iterator[Mark
     """One transaction: what is read is of one moment, and all changes are stored or none."""
     if not course.gradebook.exists():
         raise CourseError(f"Nothing is graded yet. Run `bayeslab grade {lab}`.")
+    with (
+        explaining_errors(course),
+        closing(sqlite3.connect(course.gradebook, timeout=120)) as database,
+        database,
+    ):
+        database.execute("begin immediate" if write else "begin")
+        yield MarkBook(database, lab)
+
+
+@contextmanager
+def explaining_errors(course: Course) -> Iterator[None]:
+    """Says what SQLite said, such as a full disk, though SQLAlchemy and nbgrader wrap it."""
     try:
-        with closing(sqlite3.connect(course.gradebook, timeout=120)) as database, database:
-            database.execute("begin immediate" if write else "begin")
-            yield MarkBook(database, lab)
-    except sqlite3.DatabaseError as error:
-        raise CourseError(f"{course.gradebook.name} cannot be used: {error}") from error
+        yield
+    except Exception as error:
+        cause: BaseException | None = error
+        while cause and not isinstance(cause, sqlite3.DatabaseError):
+            cause = cause.__context__
+        if cause is None:
+            raise
+        raise CourseError(f"{course.gradebook.name} cannot be used: {cause}") from error
 
 
 def read_marks(course: Course, lab: str, student: str | None = None) -> dict[str, dict[str, Mark]]:

@@ -134,6 +134,15 @@ def test_a_failed_write_is_reported_and_loses_nothing(undisturbed, tmp_path):
     assert undisturbed.matches(course)
 
 
+def test_a_gradebook_that_cannot_be_opened_is_named_and_left_alone(undisturbed, tmp_path):
+    course = undisturbed.copy(tmp_path / "course")
+    course.gradebook.write_bytes(garbage := b"not SQLite " * 100)
+    result = run(course, "bayeslab", "grade", LAB1)
+    assert (result.returncode, "Traceback" in result.stderr) == (1, False)
+    assert "gradebook.db cannot be used: file is not a database" in result.stderr
+    assert course.gradebook.read_bytes() == garbage
+
+
 @pytest.mark.slow
 @pytest.mark.skipif(os.geteuid() != 0, reason="mounting a small disk needs root")
 @pytest.mark.parametrize("free_kb", [0, 8, 40, 100, 200, 300, 400])
