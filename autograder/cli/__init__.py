@@ -1,6 +1,7 @@
 """The `bayeslab` command. Commands import what they need when they run, so that help is quick."""
 
 import gc
+import io
 import os
 import sys
 
@@ -14,6 +15,8 @@ def main() -> None:
     # notebook needs. It carries on without.
     sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
     gc.set_threshold(50_000)  # the imports make many objects, and no garbage
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a name that the terminal cannot show
     try:
         from autograder.cli.commands import app
     except ModuleNotFoundError as error:

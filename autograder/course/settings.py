@@ -4,13 +4,13 @@ import dataclasses
 import difflib
 import tomllib
 from collections.abc import Collection
-from contextlib import suppress
 from dataclasses import dataclass, field
-from datetime import UTC, date, datetime, time, tzinfo
+from datetime import UTC, datetime, time, tzinfo
 from pathlib import Path
 from typing import Any
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
+from autograder.dates import read_moment
 from autograder.errors import CourseError
 from autograder.language.catalogue import LANGUAGES, ORIGINAL
 from autograder.limits import Limits
@@ -85,9 +85,9 @@ def _lab(table: Any, prefix: str, zone: tzinfo | None) -> LabSettings:
 
 
 def known_language(name: Any, where: str) -> str:
-    if name not in LANGUAGES:
+    if str(name).lower() not in LANGUAGES:
         raise CourseError(f"{where} must be one of {', '.join(LANGUAGES)}, not {name!r}")
-    return str(name)
+    return str(name).lower()
 
 
 def _zone(name: Any) -> tzinfo:
@@ -103,13 +103,8 @@ def _moment(value: Any, key: str, zone: tzinfo | None) -> datetime:
     """A date alone means the end of that day."""
     if zone is None:
         raise CourseError(f"course.toml: {key} needs a time_zone, at the top of the file")
-    for kind in (date, datetime):
-        with suppress(ValueError, TypeError):
-            value = kind.fromisoformat(value)
-    if isinstance(value, datetime):
-        return value.astimezone(zone) if value.tzinfo else value.replace(tzinfo=zone)
-    if isinstance(value, date):
-        return datetime.combine(value, time(23, 59), zone)
+    if moment := read_moment(str(value), zone, date_alone=time(23, 59)):
+        return moment.astimezone(zone)
     raise CourseError(f'course.toml: {key} must be like "2030-01-31 23:59", not {value!r}')
 
 

@@ -5,8 +5,7 @@ from dataclasses import dataclass, field
 from datetime import datetime, tzinfo
 from pathlib import Path
 
-from dateutil import parser
-
+from autograder.dates import read_moment
 from autograder.errors import CourseError
 from autograder.sheets import Sheet, cell_of, from_text, heading, read_sheet
 
@@ -95,19 +94,9 @@ def submission_time(person: Person, zone: tzinfo) -> datetime | None:
     """Moodle gives the time in the downloader's zone, which is taken to be the course's."""
     if person.submitted in ("", "-"):
         return None
-    # Readings differ if the text leaves the order of day and month, or any part, open.
-    iso = bool(re.match(r"\d{4}-", person.submitted))
-    try:
-        readings = {
-            parser.parse(person.submitted, default=default, dayfirst=day_first and not iso)
-            for default, day_first in ((datetime(2000, 1, 1), False), (datetime(2004, 3, 2), True))
-        }
-    except (ValueError, OverflowError):
-        readings = set()
-    if len(readings) != 1:
-        raise CourseError(
-            f"Row {person.row} of the worksheet: the time {person.submitted!r} is unclear. Use it "
-            "as downloaded, with Moodle in English, or write times as 2030-01-31 23:59."
-        )
-    moment = readings.pop()
-    return moment if moment.tzinfo else moment.replace(tzinfo=zone)
+    if moment := read_moment(person.submitted, zone):
+        return moment
+    raise CourseError(
+        f"Row {person.row} of the worksheet: the time {person.submitted!r} is unclear. Use it "
+        "as downloaded, with Moodle in English, or write times as 2030-01-31 23:59."
+    )

@@ -3,9 +3,8 @@
 from datetime import UTC, datetime
 from pathlib import Path
 
-from dateutil import parser
-
 from autograder.course.folder import Course, write_whole
+from autograder.dates import read_moment
 
 
 def stamp_path(course: Course, student: str, lab: str) -> Path:
@@ -15,8 +14,8 @@ def stamp_path(course: Course, student: str, lab: str) -> Path:
 def parse_stamp(content: bytes) -> datetime | None:
     """With no zone it is in UTC, as nbgrader has it."""
     try:
-        moment = parser.parse(content[:100].decode("utf-8-sig").strip())
-        return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
+        moment = read_moment(content[:100].decode("utf-8-sig"), UTC)
+        return moment.astimezone(UTC) if moment else None
     except (ValueError, OverflowError):
         return None
 
