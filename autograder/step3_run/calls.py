@@ -1,5 +1,6 @@
 """A batch of calls to one function, and the two things that can run it."""
 
+import warnings
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Protocol
@@ -67,5 +68,6 @@ class TrustedRunner:
         inputs, outputs = Packer(depth, functions), Packer(depth)
         request = batch.request(inputs, self._cpu)
         arguments = Unpacker(inputs.block, depth, function=functions.__getitem__)
-        reply = call_batch(self.namespace[batch.name], request, arguments, outputs)
+        with warnings.catch_warnings(action="ignore"):  # known mistakes warn, on purpose
+            reply = call_batch(self.namespace[batch.name], request, arguments, outputs)
         return batch.values(reply, Unpacker(outputs.block, depth))
