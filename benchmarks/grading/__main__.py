@@ -67,7 +67,7 @@ def labs(folder, options):
 
 
 def heaviest(folder, options):
-    size, [lab] = options.size or 200, options.lab or ["lab09_gibbs_mcmc"]
+    size, [lab] = options.size or 200, options.lab or ["lab06_rolling_forecasts"]
     seconds = grade(course_with_class(folder / lab, lab, size), lab)
     report(f"{size} of {lab}", f"{seconds:.0f} s", "600 s", seconds < 600)
 
