@@ -26,7 +26,7 @@ def plot_priors(simulated: Mapping[str, Array], low: float, high: float) -> None
     """Each prior's simulated nights, against the plausible range."""
     axes = panels(len(simulated), height=3)
     for ax, (title, orders) in zip(axes, simulated.items(), strict=True):
-        span = tuple(np.quantile(orders[:, ::10], [0.0005, 0.9995]))
+        span = np.quantile(orders[:, ::10], [0.0005, 0.9995]).tolist()
         counts, edges = np.histogram(orders, bins=60, range=span)
         ax.axvspan(low, high, color=ORANGE, alpha=0.35, linewidth=0, label="plausible")
         ax.stairs(counts, edges, fill=True, color=BLUE, alpha=0.8, zorder=0)

@@ -51,7 +51,8 @@ def effective_size(x: Floats) -> Floats:
     # With no usable pair there is nothing to estimate from: count every second draw, as R does.
     tau[end == 0] = 2
     size = chains * n
-    return np.where(pooled[:, 0] > 0, size / np.maximum(tau, 1 / np.log10(size)), np.nan)
+    ess: Floats = size / np.maximum(tau, 1 / np.log10(size))
+    return np.where(pooled[:, 0] > 0, ess, np.nan)
 
 
 def _mean_autocovariance(centred: Floats) -> Floats:

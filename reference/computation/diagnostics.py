@@ -77,7 +77,7 @@ def mcse_quantile(draws: ArrayLike, q: float) -> Any:
         ranks = np.column_stack([np.floor(ends[:, 0] * size), np.ceil(ends[:, 1] * size)])
         positions = np.nan_to_num(ranks).clip(1, size).astype(np.intp) - 1
         lower, upper = np.take_along_axis(ordered, positions, axis=1).T
-        return np.where(np.isnan(ess[:, 0]), np.nan, (upper - lower) / 2)
+        return np.asarray(np.where(np.isnan(ess[:, 0]), np.nan, (upper - lower) / 2))
 
     return _per_quantity(half_gap, draws)
 

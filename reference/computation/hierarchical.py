@@ -117,7 +117,7 @@ class HierarchicalNormal:
         n = self.sizes.sum()
         data = n * (np.log(lam) / 2 - LOG_SQRT_2PI) - lam * self._residual_squares(state) / 2
         effects = normal_logpdf(theta, mu[..., None], omega[..., None] ** -0.5).sum(axis=-1)
-        location = normal_logpdf(mu, np.asarray(self.m0), np.sqrt(self.v0))
+        location = normal_logpdf(mu, np.asarray(self.m0), np.asarray(self.v0**0.5))
         precisions = _gamma_logpdf(lam, self.a_sigma, self.b_sigma)
         precisions = precisions + _gamma_logpdf(omega, self.a_tau, self.b_tau)
         return np.asarray(data + effects + location + precisions)
@@ -159,12 +159,12 @@ class HierarchicalNormal:
         return Normal(variance * linear, variance)
 
     def _lam(self, state: HierarchicalState) -> Gamma:
-        shape = self.a_sigma + self.sizes.sum() / 2
+        shape = np.asarray(self.a_sigma + self.sizes.sum() / 2)
         return Gamma(shape, self.b_sigma + self._residual_squares(state) / 2)
 
     def _omega(self, state: HierarchicalState) -> Gamma:
         squares = ((state.theta - state.mu[..., None]) ** 2).sum(axis=-1)
-        return Gamma(np.add(self.a_tau, len(self.sizes) / 2), self.b_tau + squares / 2)
+        return Gamma(np.asarray(self.a_tau + len(self.sizes) / 2), self.b_tau + squares / 2)
 
     def _residual_squares(self, state: HierarchicalState) -> Floats:
         return np.asarray(self.within + (state.theta - self.means) ** 2 @ self.sizes)

@@ -41,12 +41,12 @@ class Grid(Result):
 
     @property
     def mean(self) -> Floats:
-        return self.nodes @ self.weights
+        return np.asarray(self.nodes @ self.weights)
 
     @property
     def covariance(self) -> Floats:
         centred = self.nodes - self.mean[:, None]
-        return (centred * self.weights) @ centred.T
+        return np.asarray((centred * self.weights) @ centred.T)
 
     @property
     def sd(self) -> Floats:

@@ -28,12 +28,12 @@ class _FiniteMixture(Predictive):
 
     @property
     def mean(self) -> Floats:
-        return self.weights @ self._moments()[0]
+        return np.asarray(self.weights @ self._moments()[0])
 
     @property
     def variance(self) -> Floats:
         means, variances = self._moments()
-        return self.weights @ (variances + (means - self.weights @ means) ** 2)
+        return np.asarray(self.weights @ (variances + (means - self.weights @ means) ** 2))
 
     def _logpdf(self, y: Floats) -> Floats:
         with np.errstate(divide="ignore"):

@@ -43,7 +43,7 @@ class Draws(Result):
 
     def mu(self, new: Rows = None) -> Floats:
         """The conditional mean, as (draw, observation)."""
-        return self.beta @ self.design.matrix(new).T
+        return np.asarray(self.beta @ self.design.matrix(new).T)
 
     def predict(self, new: Rows = None, *, rng: Seed) -> Floats:
         """One simulated data set per draw, as (draw, observation)."""

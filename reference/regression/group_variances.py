@@ -48,7 +48,7 @@ class GroupVarianceFit(Result):
 
     def mu(self, new: Rows = None) -> Floats:
         """The conditional mean, as (draw, observation)."""
-        return self.beta @ self.design.matrix(new).T
+        return np.asarray(self.beta @ self.design.matrix(new).T)
 
     def predictive(self, new: Rows = None, groups: ArrayLike | None = None) -> NormalMixture:
         """The predictive distribution; its `mu` and `sigma` are (draw, observation)."""

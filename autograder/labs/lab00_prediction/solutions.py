@@ -147,8 +147,8 @@ def intervals_from_resampling(
     """Resamples the draws for the nights, and takes pandas' quantiles."""
     mu, chosen = beta @ x, rng.integers(len(sigma), size=len(sigma))
     ends = [0.5 - level / 2, 0.5 + level / 2]
-    nights = pd.Series(rng.normal(mu[chosen], sigma[chosen]))
-    return pd.Series(mu).quantile(ends), nights.quantile(ends)
+    table = pd.DataFrame({"mean": mu, "night": rng.normal(mu[chosen], sigma[chosen])})
+    return table["mean"].quantile(ends), table["night"].quantile(ends)
 
 
 @task.split.correct

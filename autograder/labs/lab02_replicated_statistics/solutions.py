@@ -119,7 +119,7 @@ def picture_bar_by_bar(replicated: Array, observed: float, name: str) -> None:
     counts, edges = np.histogram(replicated, 8)
     for count, (left, right) in zip(counts, itertools.pairwise(edges), strict=True):
         plt.bar((left + right) / 2, count, 0.8 * (right - left), color="grey")
-    plt.plot([observed, observed], [0, counts.max()])
+    plt.plot([observed, observed], [0, int(counts.max())])
     plt.xlabel(name)
 
 

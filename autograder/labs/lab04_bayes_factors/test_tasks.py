@@ -1,5 +1,7 @@
 """Lab 4's hidden tests."""
 
+from typing import Any
+
 import numpy as np
 from hypothesis import strategies as st
 
@@ -144,7 +146,7 @@ def test_probability_from_overwhelming_evidence(answer: Answer, rng: Generator) 
     expect_probabilities(answer, cases)
 
 
-def grid(rng: Generator, rows: int, columns: int) -> tuple[Array, int, Array]:
+def grid(rng: Generator, rows: int, columns: int) -> tuple[Any, int, Array]:
     """Unsorted counts, none a mirror image of another, and rising values of a."""
     trials = int(rng.integers(50, 90))
     counts = rng.choice(np.arange(trials // 2 + 2, trials - 8, 3), rows, replace=False)

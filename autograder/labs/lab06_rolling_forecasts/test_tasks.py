@@ -1,5 +1,7 @@
 """Lab 6's hidden tests."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 from scipy import stats
@@ -252,7 +254,7 @@ def expect_design(answer: Answer, n_days: int, horizon: int, min_train: int) -> 
     value = answer(n_days, horizon, min_train)
     size = len(value) if isinstance(value, list | tuple | np.ndarray | pd.Series) else 5
     origins = read.array(value, size)
-    rules = {
+    rules: dict[str, Any] = {
         f"There should be at least five origins, but there are {size}.": size >= 5,
         "Every origin should be a whole number.": origins == origins.round(),
         "The origins should be in increasing order.": np.diff(origins) > 0,

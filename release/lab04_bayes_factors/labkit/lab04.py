@@ -215,7 +215,7 @@ def plot_predictions(counts: Mapping[float, ArrayLike], successes: int, trials: 
     coin = stats.binom(trials, 0.5).pmf(np.arange(trials + 1))
     ax.stairs(coin, edges, fill=True, color=GREY, alpha=0.35, label="null")
     for (a, simulated), colour in zip(counts.items(), COLOURS, strict=True):
-        shares = np.histogram(simulated, edges)[0] / np.size(simulated)
+        shares = np.histogram(np.asarray(simulated), edges)[0] / np.size(simulated)
         ax.stairs(shares, edges, color=colour, linewidth=1.5, label=f"a = {a:g}")
     ax.axvline(successes, color=RED, linewidth=1, label="observed")
     ax.set(xlabel=f"successes in {trials} trials", ylabel="probability", title="Each model's bet")

@@ -1,5 +1,7 @@
 """Lab 6's self-checks."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 
@@ -174,7 +176,7 @@ def _design_origins(f: Function) -> None:
         value = f(n_days, horizon, min_train)
         require(np.ndim(value) == 1, "the result should be a list of origins.")
         origins = numbers(value, (len(value),))
-        rules = {
+        rules: dict[str, Any] = {
             "There should be at least five.": len(origins) >= 5,
             "They should be whole numbers.": origins % 1 == 0,
             "They should be in increasing order.": np.diff(origins) > 0,
