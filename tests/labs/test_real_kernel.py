@@ -72,7 +72,8 @@ def test_release_runs_and_the_graded_copy_has_the_same_outputs(
     notebook = filled_in(lab)
     graded = nbformat.reads(bench.grade(notebook, name).notebook.decode(), 4)
     where = {"metadata": {"path": tmp_path}}
-    nbclient.NotebookClient(notebook, kernel, resources=where).execute(cleanup_kc=True)
+    client = nbclient.NotebookClient(notebook, kernel, resources=where, coalesce_streams=True)
+    client.execute(cleanup_kc=True)
     assert f"0 of {len(lab.tasks)} coding tasks left" in notebook.cells[-1].outputs[0].text
     assert kinds(graded) == kinds(notebook)
     assert sum(figures for _, figures, _ in kinds(notebook)) >= 4
