@@ -162,7 +162,7 @@ def _sd_gap(f: Function) -> None:
         f(orders, np.array([1, 0, 1, 1, 0, 0])),
         [9, -3],
         hints={
-            "Divide by n - 1 in each group: see `ddof`.": [7.34847, -2.44949],
+            "Divide by m - 1 for a group of m nights: see `ddof`.": [7.34847, -2.44949],
             "Subtract the dry sd from the rainy one.": [-9, 3],
             "Those are differences of variances.": [99, -15],
             "The 0s and 1s were taken as column numbers. Select with True and False.": [0, 0],

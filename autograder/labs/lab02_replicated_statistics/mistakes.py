@@ -204,9 +204,9 @@ for mutant in (
 
 task.gap.mistake(*RAIN_AS_POSITIONS, {"rain == 1": "rain", "rain == 0": "1 - rain"})
 task.gap.mistake(
-    "The divisor is n",
-    "NumPy's `std` divides by n unless it is told otherwise, while pandas divides by n - 1. The "
-    "task asks for n - 1 in each group.",
+    "The divisor is m",
+    "NumPy's `std` divides by m unless it is told otherwise, while pandas divides by m - 1. The "
+    "task asks for m - 1 in a group of m nights.",
     {"wet.std(axis=1, ddof=1)": "wet.std(axis=1)", "dry.std(axis=1, ddof=1)": "dry.std(axis=1)"},
 )
 task.gap.mistake(

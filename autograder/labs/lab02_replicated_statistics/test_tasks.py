@@ -207,7 +207,7 @@ def test_observed_line(answer: Answer, rng: Generator) -> None:
 
 @gap.exact()
 def test_sd_gap(answer: Answer, rng: Generator) -> None:
-    """It is each row's rainy sd minus its dry sd, with the divisor n - 1"""
+    """It is each row's rainy sd minus its dry sd, with the divisor m - 1"""
     for table in tables(rng):
         orders, rain = rainy(rng, table)
         exact = statistics.sd_gap(rain)(orders)
