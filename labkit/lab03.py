@@ -171,7 +171,10 @@ def _replicated_gaps(f: Function) -> None:
         "with almost no noise, for dry nights 1, 2, 3 and rainy nights 10, 20, the gap",
         numbers(f(mu.copy(), np.full((2, 5), 1e-7), rain, rng), (2,))[0],
         6.07107,
-        hints={"Divide by n - 1 in each sd.": 4.1835, "Take rainy minus dry.": -6.07107},
+        hints={
+            "Divide by n_g - 1 for a group of n_g nights.": 4.1835,
+            "Take rainy minus dry.": -6.07107,
+        },
         otherwise="Each data set comes from its own row of mu.",
     )
     sd = np.tile([1.0, 1, 1, 10, 10], (1000, 1))

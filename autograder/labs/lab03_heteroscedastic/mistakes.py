@@ -137,8 +137,8 @@ task.gaps.mistake(
     {ORDERS: "mu"},
 )
 task.gaps.mistake(
-    "The divisor n is used in the standard deviations",
-    "NumPy divides by n unless told otherwise, and pandas by n - 1. The replicated statistic "
+    "The divisor n_g is used in the standard deviations",
+    "NumPy divides by n_g unless told otherwise, and pandas by n_g - 1. The replicated statistic "
     "must be the very one that is computed on the data, and in small groups the two differ.",
     {
         "rainy.std(axis=1, ddof=1)": "rainy.std(axis=1)",
