@@ -10,7 +10,7 @@ def bench(tmp_path_factory):
     # Imported here because pytest also loads this file when it only runs a lab's hidden tests.
     from courses import Bench, new_course
 
-    from autograder.step3_run.sandbox import Sandbox
+    from autograder.steps.run.sandbox import Sandbox
 
     # test_installations.py names a folder that already holds the virtual environment.
     folder = os.environ.get("BAYESLAB_TEST_COURSE") or tmp_path_factory.mktemp("bench") / "course"

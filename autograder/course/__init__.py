@@ -1,1 +1,1 @@
-"""The course folder and the operations on it."""
+"""The course folder: its settings, its labs and its store."""

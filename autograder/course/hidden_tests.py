@@ -11,8 +11,8 @@ from importlib.util import module_from_spec
 from pathlib import Path
 from unittest.mock import patch
 
+from autograder.base.errors import CourseError
 from autograder.course.folder import Course
-from autograder.errors import CourseError
 from autograder.rule import Task
 
 

@@ -1,17 +1,14 @@
-"""A task's model answer, other correct solutions and known mistakes, as source and as runners."""
+"""A task's model answer, other correct solutions and known mistakes, as source code."""
 
 import ast
 import functools
 import inspect
 import textwrap
 from collections.abc import Mapping
-from typing import Any
 
+from autograder.base.errors import CourseError
 from autograder.course.lab import Lab
-from autograder.errors import CourseError
-from autograder.limits import Limits
 from autograder.rule.task import Task, Variant
-from autograder.step3_run.calls import TrustedRunner
 
 MODEL = Variant("The model answer", {})
 
@@ -57,33 +54,6 @@ def _edited(source: str, task: Task, title: str, edits: Mapping[str, str]) -> st
                 f"answer, but occurs {source.count(old)} times"
             )
     return source
-
-
-@functools.cache
-def model_namespace(lab: Lab) -> dict[str, Any]:
-    """The source notebook's imports, functions and constants, without running its analyses."""
-
-    def wanted(node: ast.stmt) -> bool:
-        if isinstance(node, ast.Assign):
-            return all(isinstance(name, ast.Name) and name.id.isupper() for name in node.targets)
-        return isinstance(node, ast.Import | ast.ImportFrom | ast.FunctionDef)
-
-    statements = [node for cell in lab.code for node in cell.body if wanted(node)]
-    namespace: dict[str, Any] = {}
-    exec(compile(ast.Module(statements, []), str(lab.path), "exec"), namespace)
-    return namespace
-
-
-def runner_for(lab: Lab, source: str, limits: Limits) -> TrustedRunner:
-    """The model notebook with one answer cell replaced."""
-    namespace = dict(model_namespace(lab))
-    exec(_compiled(source), namespace)
-    return TrustedRunner(namespace, limits)
-
-
-@functools.lru_cache(maxsize=1000)
-def _compiled(source: str) -> Any:
-    return compile(source, "<known answer>", "exec")
 
 
 def parameter_names(lab: Lab, task: Task) -> list[str]:

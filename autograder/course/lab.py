@@ -11,19 +11,19 @@ from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
+from autograder.base.errors import CourseError
+from autograder.base.notebooks import Cell, Notebook, grade_id, is_written, points, read_source
+from autograder.base.parsing import parse_cell
+from autograder.course.catalogue import COMMON, translations
 from autograder.course.folder import Course
 from autograder.course.hidden_tests import load_tasks, tests_folder
 from autograder.course.kit import kit_files
-from autograder.errors import CourseError
-from autograder.language.catalogue import COMMON, translations
-from autograder.notebooks import Cell, Notebook, grade_id, is_written, points, read_source
 from autograder.rule import Task
-from autograder.step3_run.inside.parsing import parse_cell
 
 RUBRIC = "Rubric"
 # What a lab's marks can depend on, besides its own notebook and tests.
-MARKING_CODE = ("rule", "step2_repair", "step3_run", "step4_check")
-CALIBRATED_CODE = ("rule", "step4_check", "calibration")
+MARKING_CODE = ("rule", "steps/repair", "steps/run", "steps/check", "steps/explain")
+CALIBRATED_CODE = ("rule", "steps/check", "steps/explain", "operations/calibration")
 
 
 @dataclass(frozen=True, eq=False)

@@ -5,11 +5,11 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
+from autograder.base.errors import CourseError
+from autograder.base.notebooks import points
 from autograder.course.folder import Course
 from autograder.course.lab import Lab, check_cell_id
 from autograder.course.settings import Extension, LabSettings, LatePolicy, hint
-from autograder.errors import CourseError
-from autograder.notebooks import points
 
 
 @dataclass(frozen=True)

@@ -10,10 +10,10 @@ from pathlib import Path
 from typing import Any
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
-from autograder.dates import read_moment
-from autograder.errors import CourseError
-from autograder.language.catalogue import LANGUAGES, ORIGINAL
-from autograder.limits import Limits
+from autograder.base.dates import read_moment
+from autograder.base.errors import CourseError
+from autograder.base.limits import Limits
+from autograder.course.catalogue import LANGUAGES, ORIGINAL
 
 Extension = datetime | float  # a new deadline, or extra days
 

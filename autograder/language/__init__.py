@@ -1,1 +1,1 @@
-"""The course in other languages, from gettext catalogues."""
+"""The shipped translations, and the command that keeps them up to date."""

@@ -4,23 +4,23 @@ from collections.abc import Iterable
 from importlib.resources import files
 from pathlib import Path
 
-from autograder.course.create import shipped_course
+from autograder.course.edition import paragraphs, prose_cells, self_check_wordings
 from autograder.course.lab import RUBRIC, Lab
-from autograder.language.edition import paragraphs, prose_cells, self_check_wordings
-from autograder.language.literals import wordings
-from autograder.step6_report.pages import template_wordings
+from autograder.course.literals import wordings
+from autograder.operations.init import shipped_course
+from autograder.steps.report.pages import template_wordings
 
 GRADER_MODULES = (
-    "engine.py",
+    "base/faults.py",
     "rule/*.py",
-    "step2_repair/choosing.py",
-    "step2_repair/repair.py",
-    "step3_run/answer_fault.py",
-    "step3_run/inside/faults.py",
-    "step4_check/evidence.py",
-    "step4_check/examiner.py",
-    "step4_check/marking.py",
-    "step6_report/feedback.py",
+    "steps/engine.py",
+    "steps/repair/choosing.py",
+    "steps/repair/repair.py",
+    "steps/run/inside/faults.py",
+    "steps/check/examiner.py",
+    "steps/check/scoring.py",
+    "steps/explain/evidence.py",
+    "steps/report/feedback.py",
 )
 # Titles and advice are taken from the tasks, and the rest of these files is code.
 NOT_FOR_STUDENTS = ("solutions", "mistakes")

@@ -12,9 +12,9 @@ from pathlib import Path
 from babel.messages import Catalog
 from babel.messages.pofile import read_po, write_po
 
+from autograder.course.catalogue import COMMON, LANGUAGES, ORIGINAL, catalogue_path
 from autograder.course.folder import Course
 from autograder.course.lab import load_lab
-from autograder.language.catalogue import COMMON, LANGUAGES, ORIGINAL, catalogue_path
 from autograder.language.extraction import common_messages, lab_messages
 
 # Tried in this order, so a number inside a formula counts as part of the formula.

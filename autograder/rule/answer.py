@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
+from autograder.base.calls import Batch, Runner
+from autograder.base.faults import Fault
 from autograder.rule.stage import Call, current_stage
-from autograder.step3_run.answer_fault import Fault
-from autograder.step3_run.calls import Batch, Runner
 
 
 class Answer:

@@ -11,9 +11,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from autograder.base.wire import Opaque
 from autograder.rule.stage import Malformed
 from autograder.rule.types import Array
-from autograder.step3_run.inside.wire import Opaque
 
 RESULT = "The result"
 

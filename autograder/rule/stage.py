@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
+from autograder.base.faults import Fault
 from autograder.rule.types import Array
-from autograder.step3_run.answer_fault import Fault
 
 LEVEL = 1e-3  # the chance that one stage rejects a correct answer, shared among its tests
 STAGES = 3

@@ -8,10 +8,10 @@ from typing import Any, TypeVar
 from hypothesis.strategies import SearchStrategy
 from numpy.random import Generator
 
+from autograder.base.wire import Packer
 from autograder.rule import expect
 from autograder.rule.answer import Answer
 from autograder.rule.stage import STAGES
-from autograder.step3_run.inside.wire import Packer
 
 Body = Callable[[Answer, Any], None]
 Test = Callable[[Any], None]
@@ -30,7 +30,7 @@ class Check:
     stages: int = 1
     examples: SearchStrategy[Any] | None = None
     extra: bool = False  # counts only when another check passes, since a constant could pass it
-    salted: bool = True  # see step3_run/inside/seeding.py
+    salted: bool = True  # see steps/run/inside/seeding.py
 
     @property
     def stochastic(self) -> bool:

@@ -5,20 +5,21 @@ from collections import Counter
 from contextlib import ExitStack, contextmanager
 from unittest.mock import patch
 
-from autograder import engine, pipeline
-from autograder.step3_run.calls import Batch
-from autograder.step3_run.sandbox import Sandbox
-from autograder.step3_run.session import Session
-from autograder.step4_check.diagnosis import Diagnostician
-from autograder.step4_check.marking import Marker
-from autograder.step5_record.recorder import Recorder
-from autograder.workers import available_cores, in_parallel
+from autograder.base.calls import Batch
+from autograder.base.workers import available_cores, in_parallel
+from autograder.operations import grade as pipeline
+from autograder.steps import engine
+from autograder.steps.check.scoring import Scorer
+from autograder.steps.explain.diagnosis import Diagnostician
+from autograder.steps.marking.recorder import Recorder
+from autograder.steps.run.sandbox import Sandbox
+from autograder.steps.run.session import Session
 
 # Runs in the student's process. It times their functions, less the calls back to the grader.
 STOPWATCH = """
 def _install():
     import sys, time
-    serve, spent = sys.modules["autograder.step3_run.inside.serve"], [0.0]
+    serve, spent = sys.modules["autograder.steps.run.inside.serve"], [0.0]
     def timing(function, sign):
         def timed(*args, **kwargs):
             began = time.process_time()
@@ -33,7 +34,7 @@ _stopwatch = _install()
 """
 PHASES = {
     "reading and repair": (engine, "choose_notebook"),
-    "hidden tests, grader's side": (Marker, "_mark_task"),
+    "hidden tests, grader's side": (Scorer, "_score_task"),
     "diagnosis": (Diagnostician, "diagnose"),
     "sanitising": (engine, "sanitise"),
 }

@@ -3,13 +3,14 @@
 import random
 from pathlib import Path
 
-from autograder.course.create import create_course
-from autograder.course.folder import Course, write_whole
+from autograder.base.files import write_whole
+from autograder.base.notebooks import grade_id, new_cell, to_bytes
+from autograder.course.folder import Course
 from autograder.course.known_answers import MODEL, source_of
 from autograder.course.lab import load_lab
-from autograder.course.release import release
-from autograder.course.sample_class import filled_in
-from autograder.notebooks import grade_id, new_cell, to_bytes
+from autograder.operations.init import create_course
+from autograder.operations.release import release
+from autograder.operations.sample_class import filled_in
 
 CHECKOUT = Course(Path(__file__).parents[2])
 LAB1 = "lab01_thresholds"

@@ -12,7 +12,7 @@ from classes import CHECKOUT
 from commands import BIN, timed
 from nbgrader.api import Gradebook
 
-from autograder.course.folder import write_whole
+from autograder.base.files import write_whole
 from autograder.course.lab import load_lab
 
 OTTER = "otter-grader==7.0.0"

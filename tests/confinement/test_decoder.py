@@ -10,13 +10,13 @@ import pytest
 from hypothesis import given, seed, settings
 from hypothesis import strategies as st
 
-from autograder.course.sample_class import filled_in
+from autograder.base.faults import Fault
+from autograder.base.wire import HEADER, Packer, Unpacker, WireError, read_message
+from autograder.operations.sample_class import filled_in
 from autograder.rule import read
 from autograder.rule.stage import Malformed
-from autograder.step3_run.answer_fault import Fault
-from autograder.step3_run.inside.wire import HEADER, Packer, Unpacker, WireError, read_message
-from autograder.step3_run.outputs import read_outputs
-from autograder.step4_check.evidence import shown
+from autograder.steps.explain.evidence import shown
+from autograder.steps.run.outputs import read_outputs
 
 LIMIT = 10_000
 FUZZ = settings(max_examples=600, deadline=None, database=None)

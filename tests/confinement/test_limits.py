@@ -8,13 +8,13 @@ from courses import LAB1, new_course
 from damage import correct
 from probes import fault_of, started
 
-from autograder.errors import CourseError, SubmissionError
-from autograder.limits import Limits
-from autograder.step1_collect.entries import zip_entries
-from autograder.step2_repair.reading import read_cells
-from autograder.step3_run.answer_fault import Fault
-from autograder.step3_run.calls import Batch
-from autograder.step3_run.sandbox import Sandbox
+from autograder.base.calls import Batch
+from autograder.base.entries import zip_entries
+from autograder.base.errors import CourseError, SubmissionError
+from autograder.base.faults import Fault
+from autograder.base.limits import Limits
+from autograder.steps.repair.reading import read_cells
+from autograder.steps.run.sandbox import Sandbox
 
 pytestmark = pytest.mark.xdist_group("limits")
 

@@ -16,11 +16,11 @@ from probes import fault_of, printed_by, started
 import autograder
 import labkit
 import reference
-from autograder.course.folder import write_whole
-from autograder.errors import CourseError
-from autograder.step3_run import grants, support
-from autograder.step3_run.sandbox import Sandbox
-from autograder.step5_record.database import open_gradebook
+from autograder.base.errors import CourseError
+from autograder.base.files import write_whole
+from autograder.steps.marking.database import open_gradebook
+from autograder.steps.run import grants, support
+from autograder.steps.run.sandbox import Sandbox
 
 pytestmark = pytest.mark.xdist_group("confinement")
 

@@ -5,8 +5,8 @@ import re
 from courses import LAB1, run, scores, submit
 
 from autograder.course.folder import Course
-from autograder.course.sample_class import filled_in
-from autograder.step5_record.database import open_gradebook
+from autograder.operations.sample_class import filled_in
+from autograder.steps.marking.database import open_gradebook
 
 WRONG = {"simulated_se": "def simulated_se(p, n):\n    return p * (1 - p) / n"}
 

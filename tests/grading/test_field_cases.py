@@ -11,8 +11,9 @@ import pytest
 from courses import CHECKOUT, LAB1, lost, run, scores, submit
 from damage import ANSWER, HARMLESS, answer, correct, first_line
 
-from autograder.course.folder import Course, write_whole
-from autograder.results import stored_result
+from autograder.base.files import write_whole
+from autograder.course.folder import Course
+from autograder.course.results import stored_result
 
 pytestmark = pytest.mark.xdist_group("field cases")
 

@@ -15,9 +15,9 @@ import psutil
 import pytest
 from courses import LAB1, run
 
-from autograder.course.sample_class import filled_in
-from autograder.gradescope.run import results
-from autograder.notebooks import to_bytes
+from autograder.base.notebooks import to_bytes
+from autograder.frontends.gradescope.run import results
+from autograder.operations.sample_class import filled_in
 
 WRONG = {
     "simulated_exceedance": "def simulated_exceedance(mu, sigma, t, rng):\n"

@@ -14,7 +14,7 @@ import pytest
 from courses import BIN, LAB1, run, submit
 
 from autograder.course.folder import Course
-from autograder.course.sample_class import sample_class
+from autograder.operations.sample_class import sample_class
 
 pytestmark = pytest.mark.xdist_group("interruptions")
 

@@ -5,7 +5,7 @@ from courses import CHECKOUT, LAB1, lost
 
 from autograder.course.known_answers import source_of
 from autograder.course.lab import load_lab
-from autograder.course.sample_class import filled_in
+from autograder.operations.sample_class import filled_in
 
 MISTAKES = [
     pytest.param(task, mistake, id=f"{task.function}: {mistake.title}")

@@ -5,13 +5,13 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from autograder.calibration.mutants import mutants
-from autograder.calibration.rates import MistakeRate, consistent, upper_bound
-from autograder.limits import Limits
+from autograder.base.limits import Limits
+from autograder.operations.calibration.mutants import mutants
+from autograder.operations.calibration.rates import MistakeRate, consistent, upper_bound
 from autograder.rule import Task, expect, read
 from autograder.rule.stage import Malformed, Stage, current_stage
-from autograder.step3_run.calls import TrustedRunner
-from autograder.step4_check.examiner import Candidate, Examiner
+from autograder.steps.check.examiner import Candidate, Examiner
+from autograder.steps.run.trusted import TrustedRunner
 
 
 @pytest.fixture

@@ -5,11 +5,11 @@ from datetime import UTC, datetime
 import pytest
 from week import LAB, bare_course, write_rows, write_zip
 
-from autograder.errors import CourseError
-from autograder.step1_collect.collect import collect
-from autograder.step1_collect.matching import match
-from autograder.step1_collect.register import load_register
-from autograder.step1_collect.timestamps import handed_in_at
+from autograder.base.errors import CourseError
+from autograder.platforms.matching import match
+from autograder.steps.collect.collect import collect
+from autograder.steps.collect.register import load_register
+from autograder.steps.collect.timestamps import handed_in_at
 
 
 @pytest.fixture

@@ -4,7 +4,7 @@ from datetime import UTC, time
 
 import pytest
 
-from autograder.dates import read_moment
+from autograder.base.dates import read_moment
 
 
 @pytest.mark.parametrize(

@@ -10,10 +10,10 @@ import pytest
 from courses import run, submit
 from week import LAB, QUESTION, TASK, read_rows, write_rows, write_zip
 
-from autograder.course.sample_class import filled_in
-from autograder.errors import CourseError
-from autograder.step1_collect.timestamps import stamp_path
-from autograder.step5_record.database import open_gradebook
+from autograder.base.errors import CourseError
+from autograder.operations.sample_class import filled_in
+from autograder.steps.collect.timestamps import stamp_path
+from autograder.steps.marking.database import open_gradebook
 
 DEADLINE = """time_zone = "America/Los_Angeles"
 [late]

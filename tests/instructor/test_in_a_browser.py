@@ -14,7 +14,7 @@ from courses import BIN
 from playwright.sync_api import expect, sync_playwright
 from week import LAB, QUESTION, Tiny, write_rows, write_zip
 
-from autograder.notebooks import new_cell
+from autograder.base.notebooks import new_cell
 
 pytestmark = [
     pytest.mark.xdist_group("browser"),

@@ -6,9 +6,9 @@ import pytest
 from courses import CHECKOUT, LAB1, run
 from week import LAB
 
+from autograder.base.errors import CourseError
 from autograder.course.lab import load_lab
-from autograder.course.own_labs import copy_tests
-from autograder.errors import CourseError
+from autograder.operations.own_labs import copy_tests
 
 
 def test_the_authors_page_leads_to_a_lab_that_calibrates(tiny):

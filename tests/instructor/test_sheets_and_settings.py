@@ -9,9 +9,9 @@ import pytest
 from courses import CHECKOUT, LAB1, submit
 from week import LAB, QUESTION, TASK, fill_in, read_rows, write_rows, write_zip
 
+from autograder.base.errors import CourseError
 from autograder.course.folder import Course
 from autograder.course.scheme import scheme_for
-from autograder.errors import CourseError
 
 
 def sheet_of(tiny, *students):
@@ -125,5 +125,6 @@ def test_the_examples_in_course_toml_work(bench, tmp_path):
 
 
 def test_help_imports_nothing_heavy():
-    code = "import sys, autograder.cli.commands; print({'numpy', 'nbgrader'} & set(sys.modules))"
+    code = "import sys, autograder.frontends.cli.commands\n"
+    code += "print({'numpy', 'nbgrader'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"

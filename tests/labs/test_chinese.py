@@ -7,15 +7,15 @@ import pytest
 from babel.messages import Catalog
 from courses import CHECKOUT, LAB1, run, scores, submit
 
+from autograder.course.catalogue import COMMON, catalogue_path
+from autograder.course.edition import edition
 from autograder.course.known_answers import source_of
-from autograder.course.release import release_files
-from autograder.course.sample_class import filled_in
-from autograder.language.catalogue import COMMON, catalogue_path
-from autograder.language.edition import edition
 from autograder.language.extraction import common_messages, lab_messages
 from autograder.language.upkeep import problems, read_catalogue
-from autograder.step5_record.gradebook import Mark
-from autograder.step6_report.feedback import feedback_page
+from autograder.operations.release import release_files
+from autograder.operations.sample_class import filled_in
+from autograder.steps.marking.gradebook import Mark
+from autograder.steps.report.feedback import feedback_page
 from labkit.phrases import Phrasebook
 
 CHINESE = re.compile(r"[\u4e00-\u9fff]")

@@ -7,14 +7,14 @@ import re
 import pytest
 from courses import CHECKOUT, lost
 
-from autograder.calibration.run import calibrate
-from autograder.course.known_answers import MODEL, model_namespace, runner_for, source_of
-from autograder.course.release import release_files
-from autograder.course.sample_class import correct_answers, filled_in
-from autograder.limits import Limits
-from autograder.step3_run.calls import TrustedRunner
-from autograder.step4_check.evidence import shown
-from autograder.step4_check.examiner import Candidate, Examiner
+from autograder.base.limits import Limits
+from autograder.course.known_answers import MODEL, source_of
+from autograder.operations.calibration.run import calibrate
+from autograder.operations.release import release_files
+from autograder.operations.sample_class import correct_answers, filled_in
+from autograder.steps.check.examiner import Candidate, Examiner
+from autograder.steps.explain.evidence import shown
+from autograder.steps.run.trusted import TrustedRunner, model_namespace, runner_for
 
 
 @pytest.fixture(params=CHECKOUT.lab_names())

@@ -8,8 +8,8 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from autograder.course.known_answers import model_namespace
-from autograder.course.release import release_files
+from autograder.operations.release import release_files
+from autograder.steps.run.trusted import model_namespace
 from labkit import load_delivery
 from labkit.design import chapter_prior, design_matrix
 

@@ -7,7 +7,7 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from autograder.course.known_answers import model_namespace
+from autograder.steps.run.trusted import model_namespace
 from labkit import load_delivery
 from labkit.design import design_matrix
 from labkit.model import fit

@@ -10,8 +10,8 @@ from courses import CHECKOUT
 from scipy import stats
 
 import reference
-from autograder.course.known_answers import model_namespace
 from autograder.labs.lab03_heteroscedastic import inputs
+from autograder.steps.run.trusted import model_namespace
 from labkit import load_delivery
 from labkit.design import chapter_prior, design_matrix
 from labkit.model import fit

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from autograder.course.known_answers import model_namespace
+from autograder.steps.run.trusted import model_namespace
 
 EXPECTED = Path(__file__).parents[1] / "expected"
 

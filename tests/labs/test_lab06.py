@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from courses import CHECKOUT
 
-from autograder.course.known_answers import model_namespace
+from autograder.steps.run.trusted import model_namespace
 from labkit import load_delivery
 
 EXACT = json.loads((CHECKOUT.root / "tests/expected/exact.json").read_text())["rolling"]

@@ -8,7 +8,7 @@ import pytest
 from courses import CHECKOUT
 
 import reference
-from autograder.course.known_answers import model_namespace
+from autograder.steps.run.trusted import model_namespace
 from labkit import load_delivery
 from labkit.design import chapter_prior, design_matrix
 from labkit.lab07_evidence import log_marginal_likelihood

@@ -8,11 +8,12 @@ import pytest
 from courses import CHECKOUT
 
 import reference
-from autograder.course.known_answers import model_namespace, runner_for, source_of
+from autograder.base.limits import Limits
+from autograder.course.known_answers import source_of
 from autograder.labs.lab09_gibbs_mcmc import test_tasks as tasks
-from autograder.limits import Limits
 from autograder.rule.task import Variant
-from autograder.step4_check.examiner import Candidate, Examiner
+from autograder.steps.check.examiner import Candidate, Examiner
+from autograder.steps.run.trusted import model_namespace, runner_for
 from labkit.lab09 import autocovariances, two_mode_sweep
 
 EXPECTED = CHECKOUT.root / "tests/expected"

@@ -8,8 +8,8 @@ import pytest
 from scipy import integrate, special, stats
 
 import reference
-from autograder.course.known_answers import model_namespace
 from autograder.labs.lab10_importance_laplace import test_tasks as hidden
+from autograder.steps.run.trusted import model_namespace
 
 TEXTBOOK = json.loads((Path(__file__).parents[1] / "expected" / "textbook.json").read_text())
 

@@ -4,7 +4,7 @@ import textwrap
 
 import pytest
 
-from autograder.course.sample_class import filled_in
+from autograder.operations.sample_class import filled_in
 
 LAB = "lab04_bayes_factors"
 START = """\

@@ -14,9 +14,9 @@ from courses import CHECKOUT
 from jupyter_client import KernelManager
 from packaging.requirements import Requirement
 
-from autograder.course.folder import write_whole
-from autograder.course.release import release_files
-from autograder.course.sample_class import filled_in
+from autograder.base.files import write_whole
+from autograder.operations.release import release_files
+from autograder.operations.sample_class import filled_in
 
 
 def with_dependencies(*names):

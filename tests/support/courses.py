@@ -7,13 +7,14 @@ import subprocess
 import sys
 from pathlib import Path
 
-from autograder.course.create import create_course
-from autograder.course.folder import Course, write_whole
+from autograder.base.files import write_whole
+from autograder.base.notebooks import to_bytes
+from autograder.course.folder import Course
 from autograder.course.lab import load_lab
-from autograder.engine import Engine
-from autograder.notebooks import to_bytes
-from autograder.step1_collect.handed_in import HandedIn
-from autograder.step5_record.database import open_gradebook
+from autograder.operations.init import create_course
+from autograder.steps.collect.handed_in import HandedIn
+from autograder.steps.engine import Engine
+from autograder.steps.marking.database import open_gradebook
 
 CHECKOUT = Course(Path(__file__).parents[2])
 BIN = Path(sys.executable).parent

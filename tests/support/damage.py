@@ -6,8 +6,8 @@ Each takes the notebook as a plain dict and changes it in place.
 import copy
 import json
 
-from autograder.course.sample_class import filled_in
-from autograder.notebooks import to_bytes
+from autograder.base.notebooks import to_bytes
+from autograder.operations.sample_class import filled_in
 
 ANSWER = "averaged_exceedance"
 HARMLESS = {}

@@ -3,7 +3,7 @@
 import textwrap
 from contextlib import contextmanager
 
-from autograder.step3_run.session import Session
+from autograder.steps.run.session import Session
 
 
 @contextmanager

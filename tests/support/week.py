@@ -10,13 +10,13 @@ from dataclasses import dataclass
 from courses import CHECKOUT, submit
 from typer.testing import CliRunner
 
-from autograder.cli.commands import app
+from autograder.base.notebooks import to_bytes
 from autograder.course.folder import Course
 from autograder.course.lab import load_lab
-from autograder.course.own_labs import new_lab
-from autograder.course.sample_class import filled_in
-from autograder.notebooks import to_bytes
-from autograder.pipeline import grade_class
+from autograder.frontends.cli.commands import app
+from autograder.operations.grade import grade_class
+from autograder.operations.own_labs import new_lab
+from autograder.operations.sample_class import filled_in
 
 LAB, TASK, QUESTION = "lab12_tiny", "simulate_new", "why_wider"
 # Each body, and what it earns of 4: a fixed seed loses only the check of weight 1 in 4.

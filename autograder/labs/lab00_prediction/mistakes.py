@@ -1,6 +1,6 @@
 """Known mistakes in Lab 0, each as an edit to the model answer."""
 
-from autograder.labs.lab00_prediction import test_tasks as task
+from . import test_tasks as task
 
 NO_NOISE = (
     "The night's own noise is left out",

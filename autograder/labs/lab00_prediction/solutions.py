@@ -9,8 +9,9 @@ import numpy as np
 import pandas as pd
 from scipy import linalg, stats
 
-from autograder.labs.lab00_prediction import test_tasks as task
 from autograder.rule import Array, Generator
+
+from . import test_tasks as task
 
 
 @task.sigmas.correct

@@ -1,6 +1,6 @@
 """Known mistakes in Lab 1, each as an edit to the model answer."""
 
-from autograder.labs.lab01_thresholds import test_tasks as task
+from . import test_tasks as task
 
 NO_NOISE = (
     "The night's own noise is left out",

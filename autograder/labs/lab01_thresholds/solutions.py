@@ -9,8 +9,9 @@ import numpy as np
 import pandas as pd
 from scipy import special, stats
 
-from autograder.labs.lab01_thresholds import test_tasks as task
 from autograder.rule import Array, Generator
+
+from . import test_tasks as task
 
 Draw = Callable[[int, Generator], tuple[Array, Array]]
 

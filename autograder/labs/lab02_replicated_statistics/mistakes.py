@@ -5,8 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from autograder.labs.lab02_replicated_statistics import test_tasks as task
 from autograder.rule import Array, Generator
+
+from . import test_tasks as task
 
 Draw = Callable[[int, Generator], tuple[Array, Array]]
 

@@ -12,8 +12,9 @@ import pandas as pd
 from matplotlib import pyplot as plt
 from scipy import stats
 
-from autograder.labs.lab02_replicated_statistics import test_tasks as task
 from autograder.rule import Array, Generator
+
+from . import test_tasks as task
 
 Draw = Callable[[int, Generator], tuple[Array, Array]]
 

@@ -1,6 +1,6 @@
 """Known mistakes in Lab 3, each as an edit to the model answer."""
 
-from autograder.labs.lab03_heteroscedastic import test_tasks as task
+from . import test_tasks as task
 
 SWAPPED = (
     "The two groups are swapped",

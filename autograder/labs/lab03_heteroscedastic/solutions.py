@@ -8,8 +8,9 @@ import numpy as np
 import pandas as pd
 from scipy import linalg, special, stats
 
-from autograder.labs.lab03_heteroscedastic import test_tasks as task
 from autograder.rule import Array, Generator
+
+from . import test_tasks as task
 
 Prior = dict[str, Any]
 

@@ -5,9 +5,10 @@ from typing import Any
 import numpy as np
 
 import reference
-from autograder.labs.lab03_heteroscedastic import inputs
-from autograder.labs.lab03_heteroscedastic.inputs import Problem
 from autograder.rule import Answer, Array, Generator, Task, chains, expect, read
+
+from . import inputs
+from .inputs import Problem
 
 coefficients = Task("beta_conditional", "The coefficients, given the variances")
 noise = Task("variance_conditional", "The variances, given the coefficients")

@@ -1,6 +1,6 @@
 """Known mistakes in Lab 4, each as an edit to the model answer."""
 
-from autograder.labs.lab04_bayes_factors import test_tasks as task
+from . import test_tasks as task
 
 ONE_SIDED = (
     "The binomial coefficient is on one side only",

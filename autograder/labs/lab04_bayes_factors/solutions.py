@@ -9,8 +9,9 @@ import numpy as np
 import pandas as pd
 from scipy import special, stats
 
-from autograder.labs.lab04_bayes_factors import test_tasks as task
 from autograder.rule import Array, Generator
+
+from . import test_tasks as task
 
 # Stand for the notebook's own functions, which these solutions find when they are run.
 log_bayes_factor: Any = None

@@ -1,6 +1,6 @@
 """Known mistakes in Lab 5, each as an edit to the model answer."""
 
-from autograder.labs.lab05_waic import test_tasks as task
+from . import test_tasks as task
 
 WRONG_WAY = (
     "The models are subtracted the wrong way round",

@@ -8,8 +8,9 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
-from autograder.labs.lab05_waic import test_tasks as task
 from autograder.rule import Array, Generator
+
+from . import test_tasks as task
 
 
 @task.loglik.correct

@@ -1,6 +1,6 @@
 """Known mistakes in Lab 6, each as an edit to the model answer."""
 
-from autograder.labs.lab06_rolling_forecasts import test_tasks as task
+from . import test_tasks as task
 
 SHUFFLED = (
     "The nights are shuffled",

@@ -9,9 +9,10 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
-from autograder.labs.lab06_rolling_forecasts import test_tasks as task
 from autograder.rule import Array, Generator
 from labkit.model import fit
+
+from . import test_tasks as task
 
 # The notebook gives this function, and these solutions run among the notebook's names.
 forecast_table: Any = None

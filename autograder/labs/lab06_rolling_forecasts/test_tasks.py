@@ -7,8 +7,9 @@ import pandas as pd
 from scipy import stats
 
 import reference
-from autograder.labs.lab06_rolling_forecasts import inputs
 from autograder.rule import Answer, Array, Generator, Task, expect, quantiles, read
+
+from . import inputs
 
 split = Task("split_at", "Split at an origin")
 interval = Task("predictive_interval", "A predictive interval")

@@ -1,6 +1,6 @@
 """Known mistakes in Lab 7, each as an edit to the model answer."""
 
-from autograder.labs.lab07_mixtures import test_tasks as task
+from . import test_tasks as task
 
 UNDERFLOW = (
     "The exponentials underflow",

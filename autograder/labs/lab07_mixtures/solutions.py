@@ -8,10 +8,11 @@ import numpy as np
 import pandas as pd
 from scipy import optimize, special
 
-from autograder.labs.lab07_mixtures import test_tasks as task
 from autograder.rule import Array, Generator
 from labkit.lab07_evidence import waic_elpd
 from labkit.model import fit
+
+from . import test_tasks as task
 
 
 @task.pseudo.correct

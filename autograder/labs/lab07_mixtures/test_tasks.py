@@ -4,8 +4,9 @@ import numpy as np
 from scipy import stats
 
 import reference
-from autograder.labs.lab07_mixtures import inputs
 from autograder.rule import Answer, Array, Generator, Task, expect, read
+
+from . import inputs
 
 pseudo = Task("pseudo_weights", "Pseudo-weights")
 training = Task("training_weights", "Weights from the training nights")

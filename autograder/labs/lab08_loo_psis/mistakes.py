@@ -1,6 +1,6 @@
 """Known mistakes in Lab 8, each as an edit to the model answer."""
 
-from autograder.labs.lab08_loo_psis import test_tasks as task
+from . import test_tasks as task
 
 SCORE = 'forecast.logpdf(left_out["orders"])'
 task.refits.mistake(

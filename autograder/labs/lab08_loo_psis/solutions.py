@@ -9,10 +9,11 @@ import numpy as np
 import pandas as pd
 from scipy import special, stats
 
-from autograder.labs.lab08_loo_psis import test_tasks as task
 from autograder.rule import Array, Generator
 from labkit.model import fit
 from labkit.pareto import fit_pareto
+
+from . import test_tasks as task
 
 Draw = Callable[[int, Generator], Array]
 

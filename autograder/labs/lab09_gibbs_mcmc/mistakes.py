@@ -1,6 +1,6 @@
 """Known mistakes in Lab 9, each as an edit to the model answer."""
 
-from autograder.labs.lab09_gibbs_mcmc import test_tasks as task
+from . import test_tasks as task
 
 PRECISION_FOR_VARIANCE = (
     "The precision is returned in place of the variance",

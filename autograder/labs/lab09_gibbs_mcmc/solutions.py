@@ -9,8 +9,9 @@ import numpy as np
 import pandas as pd
 from scipy import special, stats
 
-from autograder.labs.lab09_gibbs_mcmc import test_tasks as task
 from autograder.rule import Array, Generator
+
+from . import test_tasks as task
 
 Groups = list[Array]
 Prior = dict[str, float]

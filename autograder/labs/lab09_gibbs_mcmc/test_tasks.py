@@ -6,10 +6,11 @@ import numpy as np
 from scipy import linalg
 
 import reference
-from autograder.labs.lab09_gibbs_mcmc import inputs
-from autograder.labs.lab09_gibbs_mcmc.inputs import Problem
 from autograder.rule import Answer, Array, Generator, Malformed, Task, chains, expect, read
 from reference import HierarchicalState as State
+
+from . import inputs
+from .inputs import Problem
 
 theta = Task("theta_conditional", "The group means")
 mu = Task("mu_conditional", "The overall mean")

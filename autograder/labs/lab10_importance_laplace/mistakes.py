@@ -5,9 +5,10 @@ from typing import Any
 import numpy as np
 from scipy import stats
 
-from autograder.labs.lab10_importance_laplace import test_tasks as task
-from autograder.labs.lab10_importance_laplace.solutions import Density, credible_interval
 from autograder.rule import Generator
+
+from . import test_tasks as task
+from .solutions import Density, credible_interval
 
 PROPOSAL = "stats.norm.logpdf(theta, mean, sd)"
 LOG_WEIGHTS = f"log_target(theta) - {PROPOSAL}"

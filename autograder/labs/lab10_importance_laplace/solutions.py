@@ -9,8 +9,9 @@ import numpy as np
 import pandas as pd
 from scipy import integrate, optimize, special, stats
 
-from autograder.labs.lab10_importance_laplace import test_tasks as task
 from autograder.rule import Array, Generator
+
+from . import test_tasks as task
 
 Density = Callable[[Any], Any]
 

@@ -1,0 +1,1 @@
+"""The ground floor: what any part may use. Import nothing here: students' processes load it."""

@@ -1,0 +1,47 @@
+"""A batch of calls to one function, and what can run it."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Protocol
+
+from autograder.base.faults import Fault
+from autograder.base.wire import Packer, Unpacker, WireError
+
+
+@dataclass(frozen=True)
+class Batch:
+    name: str
+    calls: Sequence[tuple[Any, ...]]
+    seed: int
+    salted: bool = True
+    plots: bool = False
+    # Functions that replace the student's own for the length of these calls.
+    stand_ins: Mapping[str, Callable[..., Any]] = field(default_factory=dict)
+
+    def request(self, packer: Packer, cpu: float) -> dict[str, Any]:
+        return {
+            "name": self.name,
+            "calls": [packer.pack(call) for call in self.calls],
+            "stand_ins": packer.pack(self.stand_ins),
+            "seed": self.seed,
+            "salted": self.salted,
+            "plots": self.plots,
+            "cpu": cpu,
+        }
+
+    def values(self, reply: dict[str, Any], unpacker: Unpacker) -> list[Any]:
+        values = reply.get("values")
+        if not isinstance(values, list) or len(values) != len(self.calls):
+            raise Fault.reported(reply.get("fault"), reply.get("index"))
+        try:
+            return [unpacker.unpack(value) for value in values]
+        except WireError as error:
+            raise Fault("value", str(error)) from error
+
+
+class Runner(Protocol):
+    def start_stage(self, time_factor: float) -> None:
+        """Give the calls that follow a new allowance of CPU time."""
+
+    def call(self, batch: Batch) -> list[Any]:
+        """The value of each call. Raises Fault."""

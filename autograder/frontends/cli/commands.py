@@ -1,0 +1,177 @@
+"""The command line, with the commands that set up, release, grade and calibrate."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from autograder.frontends.cli import authoring, marking, reporting
+from autograder.frontends.cli.shared import (
+    Jobs,
+    LabName,
+    LabNames,
+    Unconfined,
+    chosen_labs,
+    console,
+    current_course,
+    progress_bar,
+)
+
+if TYPE_CHECKING:
+    from autograder.course.folder import Course
+
+app = typer.Typer(
+    help="An autograded course in Bayesian model checking and comparison.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+for topic in (marking, reporting, authoring):
+    app.add_typer(topic.app)
+
+
+@app.command()
+def init(folder: Annotated[Path, typer.Argument(metavar="DIR")]) -> None:
+    """Make a course folder, ready to grade in."""
+    from autograder.operations.init import create_course
+    from autograder.operations.release import release
+
+    course = create_course(folder)
+    for lab in chosen_labs(course, None):
+        release(course, lab)
+    typer.echo(f"Made the course in {folder}. Hand out only its release/ folder.")
+
+
+@app.command()
+def release(
+    labs: LabNames = None,
+    language: Annotated[
+        str | None, typer.Option(metavar="en|zh", help="By default, that of course.toml.")
+    ] = None,
+    output: Annotated[
+        Path | None,
+        typer.Option(metavar="DIR", help="In place of release/: for a second language."),
+    ] = None,
+) -> None:
+    """Turn source/ into release/, without answers or rubrics."""
+    from autograder.course.edition import untranslated_cells
+    from autograder.course.settings import known_language
+    from autograder.operations.release import release
+
+    course = current_course()
+    language = known_language(language or course.settings.language, "--language")
+    for lab in chosen_labs(course, labs):
+        typer.echo(f"Released {release(course, lab, language, output)}")
+        if count := untranslated_cells(lab, language):
+            typer.echo(f"  {count} of its text cells have no translation, and stay as written.")
+
+
+@app.command()
+def grade(
+    lab: LabName,
+    path: Annotated[
+        Path | None,
+        typer.Argument(help="A platform's zip, a folder or a notebook. By default, submitted/."),
+    ] = None,
+    roster: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="A class list, Canvas gradebook or Moodle worksheet."),
+    ] = None,
+    student: Annotated[
+        str | None, typer.Option(metavar="ID", help="Whose work PATH is, if it is one student's.")
+    ] = None,
+    jobs: Jobs = None,
+    force: Annotated[bool, typer.Option("--force", help="Grade unchanged work again.")] = False,
+    unconfined: Unconfined = False,
+) -> None:
+    """Grade a lab, record the marks and write the feedback pages."""
+    _grade(current_course(), lab, path, jobs, force, unconfined, roster=roster, student=student)
+
+
+@app.command()
+def calibrate(
+    labs: LabNames = None,
+    quick: Annotated[bool, typer.Option("--quick", help="A few runs, as a smoke test.")] = False,
+    seed: Annotated[int, typer.Option(help="Chooses the secrets that are tried.")] = 0,
+    jobs: Jobs = None,
+) -> None:
+    """Measure how often the hidden tests fail right answers and pass wrong ones."""
+    from autograder.base.workers import available_cores
+    from autograder.operations.calibration import report, run
+
+    course = current_course()
+    rates = run.calibrate(
+        course,
+        chosen_labs(course, labs),
+        quick=quick,
+        seed=seed,
+        jobs=jobs or available_cores(),
+        progress=progress_bar,
+    )
+    for lab in rates:
+        report.print_lab(console(), lab)
+    report.print_summary(console(), rates)
+    if not all(lab.ok for lab in rates):
+        typer.echo("The promise is not kept: see the rows marked FAILS.", err=True)
+        raise typer.Exit(1)
+
+
+@app.command()
+def demo(
+    folder: Annotated[
+        Path | None, typer.Argument(metavar="[DIR]", help="By default, demo/ or demo-2/ and so on.")
+    ] = None,
+    lab: Annotated[str, typer.Option("--lab", metavar="LAB")] = "lab01",
+    jobs: Jobs = None,
+    unconfined: Unconfined = False,
+) -> None:
+    """Make a synthetic class in a new course folder, and grade it."""
+    from autograder.operations.demo import create_demo
+    from autograder.steps.run.support import require_support
+
+    require_support(not unconfined)
+    course, name = create_demo(folder, lab)
+    typer.echo(f"Grading a synthetic class in {course.root}")
+    _grade(course, name, None, jobs, False, unconfined, refusals_expected=True)
+
+
+def _grade(
+    course: "Course",
+    lab: str,
+    path: Path | None,
+    jobs: int | None,
+    force: bool,
+    unconfined: bool,
+    refusals_expected: bool = False,
+    roster: Path | None = None,
+    student: str | None = None,
+) -> None:
+    from autograder.steps.run.sandbox import Sandbox
+
+    lab = course.find_lab(lab)
+    # The warm parent loads its libraries while this process loads nbgrader.
+    with Sandbox(course, confined=not unconfined) as sandbox:
+        from autograder.base.workers import available_cores
+        from autograder.frontends.cli.terminal import print_class
+        from autograder.operations.grade import grade_class
+
+        jobs = jobs or available_cores()
+        outcome = grade_class(
+            course,
+            sandbox,
+            lab,
+            path,
+            jobs=jobs,
+            force=force,
+            progress=progress_bar,
+            roster=roster,
+            student=student,
+        )
+    print_class(console(), outcome)
+    if outcome.results:
+        typer.echo(f"Feedback pages: {course.feedback('STUDENT', lab)}")
+        typer.echo(f"Class report: {outcome.report}")
+        typer.echo(f"Marks: {course.gradebook}")
+    if outcome.grader_faults or (outcome.refused and not refusals_expected):
+        raise typer.Exit(1)

@@ -1,0 +1,82 @@
+"""Options and helpers that several commands use."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+if TYPE_CHECKING:
+    from rich.console import Console
+
+    from autograder.course.folder import Course
+    from autograder.course.lab import Lab
+    from autograder.steps.marking.standing import LabClass
+
+LabName = Annotated[str, typer.Argument(metavar="LAB", help="A lab, or the start of its name.")]
+LabNames = Annotated[
+    list[str] | None, typer.Argument(metavar="[LAB]...", help="By default, every lab.")
+]
+Jobs = Annotated[
+    int | None, typer.Option(min=1, help="Processes to work with. By default, one per core.")
+]
+Output = Annotated[
+    Path | None, typer.Option(metavar="FILE", help="By default, a file in exports/.")
+]
+Unconfined = Annotated[
+    bool,
+    typer.Option("--unconfined", help="Let student code read and change whatever you can."),
+]
+
+
+def current_course() -> "Course":
+    from autograder.course.folder import Course
+
+    return Course.around(Path.cwd())
+
+
+def chosen_labs(course: "Course", names: list[str] | None) -> list["Lab"]:
+    from autograder.course.lab import load_lab
+
+    return [load_lab(course, name) for name in names or course.lab_names()]
+
+
+def lab_class(name: str) -> "LabClass":
+    return lab_classes([name])[0]
+
+
+def lab_classes(names: list[str] | None) -> list["LabClass"]:
+    """By default, the labs for which anything has been handed in."""
+    from autograder.course.lab import load_lab
+    from autograder.steps.collect.collect import submitted_students
+    from autograder.steps.marking.standing import LabClass
+
+    course = current_course()
+    labs = dict.fromkeys(map(course.find_lab, names or [])) or [
+        lab
+        for lab in course.lab_names()
+        if submitted_students(course, lab) or course.result("", lab).parent.exists()
+    ]
+    return [LabClass(course, load_lab(course, lab)) for lab in labs]
+
+
+def say(*lines: str) -> None:
+    from autograder.steps.report.status import without_controls
+
+    for line in lines:
+        typer.echo(without_controls(line))
+
+
+def console() -> "Console":
+    from rich.console import Console
+
+    terminal = Console(highlight=False)
+    return terminal if terminal.is_terminal else Console(highlight=False, width=140)
+
+
+def progress_bar(values: Iterable[Any], total: int) -> Iterable[Any]:
+    from rich.console import Console
+    from rich.progress import track
+
+    errors = Console(stderr=True)
+    return track(values, "", total, console=errors, transient=True, disable=not errors.is_terminal)

@@ -1,0 +1,86 @@
+"""The table of a class, for the terminal."""
+
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from autograder.course.results import Result
+from autograder.operations.grade import ClassOutcome
+from autograder.steps.report.pages import marks
+from autograder.steps.report.status import note_lines, without_controls
+
+FAULTS = {
+    "error": "raised an error",
+    "missing": "not defined",
+    "time": "out of time",
+    "idle": "kept waiting",
+    "memory": "out of memory",
+    "crash": "crashed",
+}
+
+
+def plain(text: str, style: str = "") -> Text:
+    """Students' text, with no markup or terminal control codes."""
+    return Text(without_controls(text), style)
+
+
+def print_class(console: Console, outcome: ClassOutcome) -> None:
+    results = sorted(outcome.results, key=lambda result: result.student)
+    if outcome.platform:
+        console.print(f"Read as a download from {outcome.platform.title()}.")
+    if results:
+        console.print(_table(results))
+    for title, problems in (
+        ("Not graded, and not recorded as zero:", outcome.refused),
+        ("Not graded, through a fault of the grader:", outcome.grader_faults),
+    ):
+        if problems:
+            console.print(title, style="bold red")
+        for who, cause in sorted(problems):
+            console.print(plain(f"  {who}: {cause}"), soft_wrap=True)
+    if outcome.moved:
+        console.print("Marks that moved:", style="bold")
+    for move in outcome.moved:
+        console.print(plain(f"  {move}"), soft_wrap=True)
+    if notes := list(note_lines(outcome.notes)):
+        console.print("To look into:", style="bold")
+    for note in notes:
+        console.print(plain(note), soft_wrap=True)
+    console.print(
+        f"{len(results)} graded"
+        + (f" ({outcome.unchanged} unchanged since the last run)" if outcome.unchanged else "")
+        + (f", {len(outcome.refused)} refused" if outcome.refused else "")
+        + f". {outcome.waiting} written answers wait for a marker.",
+        highlight=False,
+    )
+
+
+def _table(results: list[Result]) -> Table:
+    table = Table(title=results[0].title, title_justify="left", box=None, pad_edge=False)
+    table.add_column("Student", overflow="fold")
+    table.add_column("Tasks", no_wrap=True)
+    table.add_column(f"Code /{marks(results[0].max_points)}", justify="right", no_wrap=True)
+    table.add_column("Notes", overflow="fold")
+    table.caption, table.caption_justify = "● full marks  ◐ part marks  ○ none", "left"
+    for result in results:
+        symbols = [
+            ("●", "green") if task.full else ("◐", "yellow") if task.points else ("○", "red")
+            for task in result.tasks
+        ]
+        row = plain(result.student), Text.assemble(*symbols), marks(result.points)
+        table.add_row(*row, plain("; ".join(_notes(result))))
+    return table
+
+
+def _notes(result: Result) -> list[str]:
+    notes = [
+        f"{number}: {task.mistake.replace('`', '') or FAULTS[task.fault]}"
+        for number, task in enumerate(result.tasks, 1)
+        if task.mistake or task.fault in FAULTS
+    ]
+    if unwritten := sum(task.fault == "unwritten" for task in result.tasks):
+        notes.append(f"{unwritten} not attempted")
+    if result.repairs:
+        more = len(result.repairs) - 1
+        notes.append(result.repairs[0] + (f" (and {more} more repairs)" if more else ""))
+    return notes

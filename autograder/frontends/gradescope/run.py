@@ -1,0 +1,76 @@
+"""Grades the one submission in Gradescope's container, and writes results.json."""
+
+import dataclasses
+import json
+import sys
+import time
+from pathlib import Path
+from typing import Any
+
+from autograder.base.errors import SubmissionError
+from autograder.base.files import write_whole
+from autograder.course.catalogue import translator
+from autograder.course.folder import Course
+from autograder.course.lab import load_lab
+from autograder.course.results import Result, TaskResult
+from autograder.steps.collect.handed_in import handed_in
+from autograder.steps.engine import Engine
+from autograder.steps.report.feedback import evidence_text
+from autograder.steps.run.sandbox import Sandbox
+
+UNPRIVILEGED = 65534  # nobody
+# With the grader and the warm parent, these keep a submission inside the default 768 MB.
+CONTAINER_LIMITS = {"memory_mb": 300, "value_mb": 25, "file_mb": 30}
+PRIVATE = ("source", "results", "submission", "submission_metadata.json")
+
+
+def main(root: Path) -> None:
+    """A fault of the grader writes no results, which Gradescope shows as a failure, not a zero."""
+    started = time.monotonic()
+    (root / "results").mkdir(exist_ok=True)
+    for path in filter(Path.exists, (root / name for name in PRIVATE)):
+        path.chmod(0o700)
+    options = json.loads((root / "source" / "options.json").read_text())
+    course = Course(root / "source" / "course")
+    limits = course.settings.limits
+    capped = {name: min(cap, getattr(limits, name)) for name, cap in CONTAINER_LIMITS.items()}
+    limits = dataclasses.replace(limits, **capped)
+    with Sandbox(course, user=UNPRIVILEGED, limits=limits) as sandbox:
+        engine = Engine(course, load_lab(course, options["lab"]), sandbox)
+        try:
+            graded = engine.grade("student", handed_in(root / "submission", limits))
+            report = results(graded.result, options["visibility"])
+        except SubmissionError as error:
+            report = {"score": 0, "output": f"Not graded: {error}. Please submit again."}
+    report |= {"output_format": "text", "execution_time": round(time.monotonic() - started)}
+    write_whole(root / "results" / "results.json", json.dumps(report).encode())
+
+
+def results(result: Result, visibility: str) -> dict[str, Any]:
+    translate = translator(result.language, result.lab)
+    tests = [
+        {
+            "number": str(number),
+            "name": translate(task.title),
+            "score": task.points,
+            "max_score": task.max_points,
+            "status": "passed" if task.full else "failed",
+            "output": _explanation(task, result),
+            "visibility": visibility,
+        }
+        for number, task in enumerate(result.tasks, 1)
+    ]
+    return {"tests": tests, "output": "\n".join(map(translate, result.repairs))}
+
+
+def _explanation(task: TaskResult, result: Result) -> str:
+    translate = translator(result.language, result.lab)
+    parts = [f"{translate(task.mistake)}\n{translate(task.advice)}"] if task.mistake else []
+    for check in task.checks:
+        detail = "" if check.passed else "\n" + evidence_text(check.evidence, translate)
+        parts.append(f"{'✓' if check.passed else '✗'} {translate(check.title)}{detail}")
+    return "\n\n".join(parts)
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))

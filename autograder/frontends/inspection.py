@@ -1,0 +1,53 @@
+"""One notebook under pytest: the same inputs and verdicts as grading, and nothing recorded."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import pytest
+
+from autograder.base.entries import file_entry
+from autograder.base.errors import CourseError
+from autograder.course.folder import Course
+from autograder.course.lab import load_lab
+from autograder.course.results import TaskResult
+from autograder.rule.task import Check
+from autograder.steps.collect.handed_in import HandedIn
+from autograder.steps.engine import Engine
+from autograder.steps.repair.choosing import choose_notebook
+from autograder.steps.report.feedback import evidence_text
+from autograder.steps.run.sandbox import Sandbox
+from autograder.steps.run.support import confined_by_default
+
+
+class Inspected:
+    def __init__(self, results: Iterator[TaskResult]) -> None:
+        self._coming = results
+        self._results: dict[str, TaskResult] = {}
+
+    def require(self, check: Check) -> None:
+        __tracebackhide__ = True
+        # Earlier tasks go first, as in grading: a later one may be excused their mistakes.
+        while check.task.function not in self._results:
+            result = next(self._coming)
+            self._results[result.function] = result
+        task = self._results[check.task.function]
+        outcome = task.checks[check.task.checks.index(check)]
+        if not outcome.passed:
+            known = f"\nKnown mistake: {task.mistake}. {task.advice}" if task.mistake else ""
+            pytest.fail(f"{check.title}\n{evidence_text(outcome.evidence)}{known}", pytrace=False)
+
+
+@contextmanager
+def inspected(lab_name: str, path: Path | None) -> Iterator[Inspected]:
+    course = Course.around(Path.cwd())
+    path = path or course.source(lab_name)
+    if not path.is_file():
+        raise CourseError(f"{path} is not a file")
+    with Sandbox(course, confined_by_default()) as sandbox:
+        engine = Engine(course, load_lab(course, lab_name), sandbox)
+        content = file_entry(path.resolve(), (path.name,)).read(engine.limits)
+        code = choose_notebook(HandedIn({path.name: content}, []), engine.lab, engine.limits).code
+        with engine.session() as session:
+            session.run_cells(code)
+            yield Inspected(engine.task_results(session, code))

@@ -1,0 +1,1 @@
+"""What a user can ask for, whichever front end they use."""

@@ -1,0 +1,57 @@
+"""A synthetic class, built from a lab's own correct solutions and known mistakes."""
+
+import copy
+from collections.abc import Mapping
+
+from autograder.base.notebooks import Notebook, grade_id, to_bytes
+from autograder.course.known_answers import MODEL, source_of
+from autograder.course.lab import Lab
+from autograder.rule.task import Task, Variant
+
+SAMPLE_TEXT = "A synthetic answer, written by the demo so that there is something to mark."
+
+
+def filled_in(lab: Lab, answers: Mapping[str, str] | None = None) -> Notebook:
+    """The release with the model's code and sample text, except for the cells in `answers`."""
+    sources = {task.function: source_of(lab, task, MODEL) for task in lab.tasks}
+    sources |= dict.fromkeys(lab.written, SAMPLE_TEXT) | dict(answers or {})
+    notebook = copy.deepcopy(lab.released)
+    for cell in notebook.cells:
+        cell.source = sources.get(grade_id(cell), cell.source)
+    return notebook
+
+
+def correct_answers(lab: Lab, style: int) -> dict[str, str]:
+    """Each task's solution number `style`, counting round from the model answer."""
+    solutions = {task: [MODEL, *task.alternatives] for task in lab.tasks}
+    return {
+        task.function: source_of(lab, task, options[style % len(options)])
+        for task, options in solutions.items()
+    }
+
+
+def starting_with(lab: Lab, task: Task, line: str) -> dict[str, str]:
+    return {task.function: source_of(lab, task, Variant(line, {"": line}))}
+
+
+def sample_class(lab: Lab) -> dict[str, bytes]:
+    """Each sample student's file, by a name that says what it is."""
+    styles = max(len(task.alternatives) for task in lab.tasks) + 1
+    answers = {f"correct-{style + 1}": correct_answers(lab, style) for style in range(styles)}
+    for number, task in enumerate(lab.tasks, 1):
+        for index, mistake in enumerate(task.mistakes):
+            code = source_of(lab, task, mistake)
+            answers[f"mistake-{number}{chr(ord('a') + index)}"] = {task.function: code}
+    stubs = {grade_id(cell): cell.source for cell in lab.released.cells}
+    later = [task.function for task in lab.tasks[len(lab.tasks) // 2 :]] + lab.written[1:]
+    middle, last = lab.tasks[len(lab.tasks) // 2], lab.tasks[-1]
+    answers |= {
+        "blank": stubs,
+        "half-done": {name: stubs[name] for name in later},
+        "crash": starting_with(lab, middle, "import ctypes; ctypes.string_at(0)"),
+        "endless-loop": starting_with(lab, last, "while True: pass"),
+        "syntax-error": starting_with(lab, last, "if True print('unfinished')"),
+    }
+    files = {name: to_bytes(filled_in(lab, cells)) for name, cells in answers.items()}
+    files["truncated"] = files["blank"][:2000]
+    return {f"sample-{name}": content for name, content in files.items()}

@@ -1,0 +1,1 @@
+"""Learning platforms, one module each."""

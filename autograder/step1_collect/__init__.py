@@ -1,1 +1,0 @@
-"""Step 1: find each student's notebook."""

@@ -1,1 +1,0 @@
-"""Step 2: read a notebook and line it up with the lab as released."""

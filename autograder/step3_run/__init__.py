@@ -1,1 +1,0 @@
-"""Step 3: run student code in a confined process."""

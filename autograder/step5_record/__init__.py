@@ -1,1 +1,0 @@
-"""Step 5: store marks in nbgrader's gradebook and the notebook for the marker."""

@@ -1,1 +1,0 @@
-"""Step 6: tell the student and the instructor."""

@@ -1,0 +1,1 @@
+"""The steps of a submission's path. Import nothing here: students' processes load it."""

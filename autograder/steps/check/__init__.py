@@ -1,0 +1,1 @@
+"""Check: run the hidden tests against the student's functions."""

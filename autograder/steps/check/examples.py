@@ -1,0 +1,79 @@
+"""Hypothesis's examples for a check: generated once, stored, and shrunk when one fails."""
+
+import io
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+from random import Random
+from typing import Any
+
+from hypothesis import HealthCheck, Phase, Verbosity, find, given, seed, settings
+from hypothesis.errors import HypothesisException
+from hypothesis.strategies import SearchStrategy
+
+from autograder.base.files import made_once
+from autograder.base.wire import Packer, Unpacker, read_message
+
+EXAMPLES = 25
+SHRINK_CALLS = 40
+DEPTH = 20
+QUIET = settings(
+    max_examples=EXAMPLES,
+    database=None,
+    deadline=None,
+    derandomize=False,
+    verbosity=Verbosity.quiet,
+    suppress_health_check=list(HealthCheck),
+    phases=[Phase.generate, Phase.shrink],
+)
+
+
+def marking_examples(strategy: SearchStrategy[Any], key: int, path: Path | None) -> list[Any]:
+    """Smallest first. What Hypothesis draws shifts with what is imported, hence the file."""
+    generate = partial(_generate, strategy, key)
+    content = made_once(path, generate) if path else generate()
+    tree, block = read_message(io.BytesIO(content).read)
+    return sorted(Unpacker(block, DEPTH).unpack(tree["examples"]), key=size_of)
+
+
+def _generate(strategy: SearchStrategy[Any], key: int) -> bytes:
+    examples: list[Any] = []
+
+    @seed(key)
+    @settings(QUIET)
+    @given(strategy)
+    def collect(example: Any) -> None:
+        examples.append(example)
+
+    collect()
+    packer = Packer(DEPTH)
+    return packer.message({"examples": packer.pack(examples)})
+
+
+def size_of(example: Any) -> int:
+    packer = Packer(DEPTH)
+    return len(packer.message(packer.pack(example)))
+
+
+def shrink(strategy: SearchStrategy[Any], fails: Callable[[Any], bool], key: int) -> Any | None:
+    """A simple failing example, if a few calls find one. Marks never depend on it."""
+    failing: list[Any] = []
+    calls = 0
+
+    class Enough(BaseException):
+        """Ends the search at once, which an Exception would not."""
+
+    def attempt(example: Any) -> bool:
+        nonlocal calls
+        calls += 1
+        if calls > SHRINK_CALLS:
+            raise Enough
+        if fails(example):
+            failing.append(example)
+            return True
+        return False
+
+    with suppress(Enough, HypothesisException):
+        find(strategy, attempt, settings=QUIET, random=Random(key))
+    return min(reversed(failing), key=size_of, default=None)

@@ -1,0 +1,1 @@
+"""Collect: take in what was handed in, and work out whose it is."""

@@ -1,0 +1,101 @@
+"""Grades one submission: repaired, run confined, checked."""
+
+import functools
+import hashlib
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import Literal
+
+from autograder.base.notebooks import points, to_bytes
+from autograder.course.folder import Course
+from autograder.course.lab import Lab
+from autograder.course.results import Result, TaskResult, WrittenAnswer
+from autograder.steps.check.examiner import Examiner
+from autograder.steps.check.scoring import Scorer
+from autograder.steps.collect.handed_in import HandedIn
+from autograder.steps.explain.diagnosis import Diagnostician
+from autograder.steps.explain.explainer import Explainer
+from autograder.steps.repair.choosing import choose_notebook
+from autograder.steps.repair.repair import Repaired
+from autograder.steps.report.sanitise import sanitise
+from autograder.steps.run.sandbox import Sandbox
+from autograder.steps.run.session import CellRun, Session
+
+MAX_FAILED_CELLS_SHOWN = 10
+
+
+@dataclass(frozen=True)
+class Graded:
+    result: Result
+    notebook: bytes  # with its outputs, for the marker
+
+
+def examiner_for(course: Course, lab: Lab) -> Examiner:
+    examples = course.state / "examples" / lab.name / lab.tests_version
+    return Examiner(f"{course.secret}/{lab.name}", examples)
+
+
+class Engine:
+    """Serves one lab of one course, for any number of submissions."""
+
+    def __init__(self, course: Course, lab: Lab, sandbox: Sandbox) -> None:
+        self.lab = lab
+        self.limits = sandbox.limits
+        self._sandbox = sandbox
+        self._kit = functools.cache(lambda edition: sandbox.stock(edition.kit_contents))
+        self._examiner = examiner_for(course, lab)
+        diagnostician = Diagnostician(lab, self._examiner, self.limits, sandbox.private_folder())
+        self._scorer = Scorer(lab, self._examiner)
+        self._explainer = Explainer(lab, self._examiner, diagnostician)
+        settings = f"{self._examiner.seed('basis')} {self.limits}".encode()
+        self.basis = f"{lab.version}:{hashlib.sha256(settings).hexdigest()[:20]}"
+
+    def fingerprint(self, found: HandedIn) -> str:
+        return f"{self.basis}:{found.digest}"
+
+    def session(self, edition: Lab | None = None) -> Session:
+        return Session(self._sandbox, self._kit(edition or self.lab), self._examiner.seed("cells"))
+
+    def task_results(self, session: Session, code: Mapping[int, str]) -> Iterator[TaskResult]:
+        """Each task in turn, once the cells have run."""
+        return map(self._explainer.explain, self._scorer.score(session, code))
+
+    def grade(self, student: str, found: HandedIn) -> Graded:
+        repaired = choose_notebook(found, self.lab, self.limits)
+        with self.session(repaired.lab) as session:
+            runs = session.run_cells(repaired.code)
+            tasks = list(self.task_results(session, repaired.code))
+        result = Result(
+            student=student,
+            lab=self.lab.name,
+            title=repaired.lab.title,
+            language=repaired.lab.language,
+            fingerprint=self.fingerprint(found),
+            tasks=tasks,
+            written=[self._written(name, repaired) for name in self.lab.written],
+            repairs=repaired.repairs,
+            failed_cells=_failed_cells(runs, repaired)[:MAX_FAILED_CELLS_SHOWN],
+        )
+        for count, (number, run) in enumerate(runs.items(), 1):
+            repaired.notebook.cells[number - 1].update(outputs=run.outputs, execution_count=count)
+        sanitise(repaired.notebook, repaired.lab.released)
+        return Graded(result, to_bytes(repaired.notebook))
+
+    def _written(self, name: str, repaired: Repaired) -> WrittenAnswer:
+        state: Literal["answered", "blank", "lost"] = "answered"
+        if name in repaired.blank + repaired.lost:
+            state = "blank" if name in repaired.blank else "lost"
+        digest = hashlib.sha256(" ".join(repaired.text_of(name).split()).encode()).hexdigest()
+        title, max_points = repaired.lab.question_title(name), points(self.lab.cells[name])
+        return WrittenAnswer(name, title, max_points, state, digest[:20])
+
+
+def _failed_cells(runs: dict[int, CellRun], repaired: Repaired) -> list[str]:
+    notes = []
+    for number, run in runs.items():
+        if run.fault and run.fault.kind != "unwritten":
+            start = repaired.notebook.cells[number - 1].source.strip().partition("\n")[0][:60]
+            note = f"Cell {number}, which starts “{start}”, did not finish. {run.fault}"
+            where = run.fault.where
+            notes.append(f"{note} (It stopped at {where})" if where else note)
+    return notes

@@ -1,0 +1,1 @@
+"""Explain: say why a mark was lost. Nothing here affects a mark."""

@@ -1,0 +1,53 @@
+"""Names the known mistake that a failing answer behaves as, on the same hidden inputs."""
+
+import functools
+import math
+import pickle
+from pathlib import Path
+
+from autograder.base.files import made_once
+from autograder.base.limits import Limits
+from autograder.course.known_answers import source_of
+from autograder.course.lab import Lab
+from autograder.rule.task import Task, Variant
+from autograder.steps.check.examiner import Candidate, Examiner, Verdict
+from autograder.steps.explain.behaviour import Behaviour, behaviour_of
+from autograder.steps.run.trusted import runner_for
+
+
+class Diagnostician:
+    """Runs each known mistake when it is first needed. Workers share the runs through `folder`."""
+
+    def __init__(
+        self, lab: Lab, examiner: Examiner, limits: Limits, folder: Path | None = None
+    ) -> None:
+        self._lab, self._examiner, self._limits, self._folder = lab, examiner, limits, folder
+        self._known = functools.cache(self._shared_run)
+
+    def diagnose(self, task: Task, verdicts: list[Verdict]) -> Variant | None:
+        if any(verdict.fault and verdict.fault.kind != "error" for verdict in verdicts):
+            return None
+        answer = behaviour_of(verdicts)
+        known = {mistake: self._known(task, mistake, "known") for mistake in task.mistakes}
+        distances = {mistake: answer.distance(run, {}) for mistake, run in known.items()}
+        if not any(map(math.isfinite, distances.values())):
+            # A second run of a mistake shows whether it varies enough to explain the gap.
+            for mistake, run in known.items():
+                if answer.paired_scores(run):
+                    noise = run.unusual_noise(self._known(task, mistake, "known again"))
+                    distances[mistake] = answer.distance(run, noise)
+        nearest = min(distances, key=distances.__getitem__, default=None)
+        return nearest if nearest and math.isfinite(distances[nearest]) else None
+
+    def _shared_run(self, task: Task, mistake: Variant, streams: str) -> Behaviour:
+        if self._folder is None:
+            return self._run(task, mistake, streams)
+        path = self._folder / f"{task.function} {task.mistakes.index(mistake)} {streams}"
+        content = made_once(path, lambda: pickle.dumps(self._run(task, mistake, streams)))
+        # Only graders can reach the folder, and it holds nothing that came from a student.
+        behaviour: Behaviour = pickle.loads(content)
+        return behaviour
+
+    def _run(self, task: Task, mistake: Variant, streams: str) -> Behaviour:
+        runner = runner_for(self._lab, source_of(self._lab, task, mistake), self._limits)
+        return behaviour_of(self._examiner.examine(task, Candidate(runner, streams)))

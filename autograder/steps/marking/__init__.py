@@ -1,0 +1,1 @@
+"""Marking: people's marks, and where each student stands."""

@@ -1,0 +1,146 @@
+"""Rebuilds a submission around the lab's own cells, keeping all that the student wrote."""
+
+import ast
+import copy
+import re
+from collections import defaultdict
+from dataclasses import dataclass, field
+
+import nbformat
+
+from autograder.base.errors import SubmissionError
+from autograder.base.notebooks import Cell, Notebook, grade_id, is_answer, is_written, new_cell
+from autograder.course.edition import edition_of
+from autograder.course.lab import Lab
+from autograder.steps.repair.matching import defines, match_cells, same_text
+from autograder.steps.repair.reading import HandedCell
+
+INDENT = re.compile(r"[ \t]+")
+
+
+@dataclass
+class Repaired:
+    lab: Lab  # in the language that the student worked in
+    notebook: Notebook
+    repairs: list[str] = field(default_factory=list)
+    # Written answers that could not be found, and that a person must look for.
+    lost: list[str] = field(default_factory=list)
+    blank: list[str] = field(default_factory=list)
+
+    @property
+    def code(self) -> dict[int, str]:
+        """Code cells by their number among all cells."""
+        cells = enumerate(self.notebook.cells, 1)
+        return {number: cell.source for number, cell in cells if cell.cell_type == "code"}
+
+    def text_of(self, name: str) -> str:
+        return next(str(cell.source) for cell in self.notebook.cells if grade_id(cell) == name)
+
+
+def repair(handed: list[HandedCell], lab: Lab) -> Repaired:
+    lab = edition_of((cell.source for cell in handed), lab)
+    released = lab.released.cells
+    matches = match_cells(handed, released)
+    _refuse_other_notebooks(handed, matches, lab)
+    copies: defaultdict[int, list[int]] = defaultdict(list)
+    for i, position in enumerate(matches):
+        if position is not None:
+            copies[position].append(i)
+
+    result = Repaired(lab, nbformat.from_dict({**lab.released, "cells": []}))
+    result.notebook.cells = cells = []
+    missing = [position for position in range(len(released)) if position not in copies]
+    for i, (theirs, position) in enumerate(zip(handed, matches, strict=True)):
+        own = new_cell(theirs.cell_type, theirs.source, f"student-{i}")
+        if position is None:
+            _add_own(own, result)
+            continue
+        ours = released[position]
+        while missing and missing[0] < position:
+            cells.append(_restored(released[missing.pop(0)], result))
+        if i == copies[position][0]:
+            cells += _first_copy(ours, own, [handed[j] for j in copies[position]], result)
+        elif not is_written(ours):
+            _add_own(own, result)
+    cells += [_restored(released[position], result) for position in missing]
+
+    if any(grade_id(released[p]) not in {handed[i].grade_id for i in copies[p]} for p in copies):
+        result.repairs.append("Cells without nbgrader's labels were recognised in other ways.")
+    for task in lab.tasks:
+        elsewhere = (c for c in cells if c.cell_type == "code" and grade_id(c) != task.function)
+        if any(defines(cell.source, task.function) for cell in elsewhere):
+            result.repairs.append(
+                f"{task.function} is defined outside its answer cell. "
+                "The last finished definition was marked."
+            )
+    return result
+
+
+def _refuse_other_notebooks(handed: list[HandedCell], matches: list[int | None], lab: Lab) -> None:
+    """Labs share cell ids and even a function or two, but not most of their tasks or text."""
+    code = "\n".join(cell.source for cell in handed)
+    answers = sum(defines(code, task.function) for task in lab.tasks)
+    same = sum(
+        position is not None and same_text(cell.source, lab.released.cells[position].source)
+        for cell, position in zip(handed, matches, strict=True)
+    )
+    strangers = [cell for cell in handed if cell.grade_id and cell.grade_id not in lab.cells]
+    familiar = 2 * answers > len(lab.tasks) or 4 * same > len(lab.released.cells)
+    if not familiar and (not answers or len(strangers) > answers):
+        title = next((c.source for c in handed if c.source.startswith("# ")), "").split("\n")[0]
+        heading = f" (its title is {title[2:80]!r})" if title else ""
+        raise SubmissionError(f"it is not a notebook of {lab.name}{heading}")
+
+
+def _restored(ours: Cell, result: Repaired) -> Cell:
+    name = grade_id(ours) or ours.id
+    if is_written(ours):
+        result.lost.append(name)
+        result.repairs.append(f"The written answer {name} was not found. A person will look.")
+    else:
+        result.repairs.append(f"The cell {name} was missing and has been put back.")
+    return copy.deepcopy(ours)
+
+
+def _first_copy(ours: Cell, own: Cell, copies: list[HandedCell], result: Repaired) -> list[Cell]:
+    """The lab's cell with the student's answer in it, or followed by the student's edit of it."""
+    cell, name = copy.deepcopy(ours), grade_id(ours) or ours.id
+    if len(copies) > 1:
+        result.repairs.append(f"The cell {name} came in {len(copies)} parts. All were kept.")
+    if is_written(ours):
+        texts = [c.source for c in copies if c.source.strip()]
+        texts = [text for text in texts if not same_text(text, ours.source)]
+        cell.source = "\n\n".join(dict.fromkeys(texts)) or ours.source
+        if not texts:
+            result.blank.append(name)
+    elif is_answer(ours) or not grade_id(ours):
+        cell.source = own.source
+        if is_answer(ours) and own.cell_type != ours.cell_type:
+            result.repairs.append(f"The answer cell {name} was not a code cell, but was run.")
+    elif not same_text(own.source, ours.source):
+        result.repairs.append(f"The cell {name} was edited. The original and the edit were kept.")
+        return [cell, own]
+    return [cell]
+
+
+def _add_own(own: Cell, result: Repaired) -> None:
+    cells = result.notebook.cells
+    if cells and own.cell_type == cells[-1].cell_type == "code" and _continues(own, cells[-1]):
+        cells[-1].source += "\n" + own.source
+        result.repairs.append("A cell that was split in the middle of a block has been joined.")
+    else:
+        cells.append(own)
+
+
+def _continues(cell: Cell, previous: Cell) -> bool:
+    """Whether a cell is the sound, indented rest of a block that the previous one leaves open."""
+    indent = INDENT.match(cell.source.lstrip("\n"))
+    last_line = previous.source.rstrip().rpartition("\n")[2]
+    if not indent or not (last_line.startswith(indent[0]) or last_line.endswith(":")):
+        return False
+    try:
+        # From the last function on, since the cell may open with IPython's magics.
+        ast.parse(previous.source[previous.source.rfind("\ndef ") + 1 :] + "\n" + cell.source)
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return False
+    return True

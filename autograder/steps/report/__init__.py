@@ -1,0 +1,1 @@
+"""Report: feedback pages, the class report, status and exports."""

@@ -1,0 +1,118 @@
+"""One page on how a class did, and what to teach again."""
+
+import re
+import statistics
+from collections import defaultdict
+from dataclasses import dataclass
+from pathlib import Path
+
+from autograder.base.files import write_whole
+from autograder.course.results import CheckResult, TaskResult
+from autograder.course.scheme import Item
+from autograder.steps.marking.standing import LabClass, Standing
+from autograder.steps.report.feedback import evidence_text
+from autograder.steps.report.pages import render
+
+MAX_BARS = 24
+NUMBER = re.compile(r"\d+(\.\d+)?(e[-+]?\d+)?")
+
+
+@dataclass(frozen=True)
+class Rate:
+    item: Item
+    full: int
+    part: int
+    none: int
+    mean: float | None
+
+
+@dataclass(frozen=True)
+class Alike:
+    """Students whose answers to a task went wrong in one way, with the first as an example."""
+
+    task: TaskResult
+    students: list[str]
+
+
+def write_report(group: LabClass, standings: list[Standing], path: Path | None = None) -> Path:
+    path = path or group.course.export(f"{group.lab.name}-report.html")
+    with group.course.lock("exports"):
+        write_whole(path, class_report(group, standings).encode())
+    return path
+
+
+def class_report(group: LabClass, standings: list[Standing]) -> str:
+    graded = [standing for standing in standings if standing.result]
+    # Until every written answer is marked, totals would not be comparable.
+    final = all(standing.complete for standing in graded)
+    code = [item for item in group.scheme.items if not item.written]
+    totals = [
+        s.total or 0 if final else sum(item.counted(s.score(item) or 0) for item in code)
+        for s in graded
+    ]
+    most = group.scheme.worth if final else sum(item.worth for item in code)
+    known, unknown = _failures(graded)
+    repairs = defaultdict(list)
+    for standing in graded:
+        for repair in dict.fromkeys(standing.result.repairs if standing.result else []):
+            repairs[repair].append(standing.student)
+    return render(
+        "class_report.html",
+        title=group.lab.title,
+        graded=len(graded),
+        final=final,
+        most=most,
+        median=statistics.median(totals or [0]),
+        mean=statistics.fmean(totals or [0]),
+        bars=_histogram(totals, most),
+        waiting=sum(len(standing.waiting) for standing in graded),
+        rates=[_rate(item, graded) for item in group.scheme.items],
+        known=known,
+        unknown=unknown,
+        evidence_text=evidence_text,
+        repairs=sorted(repairs.items(), key=lambda entry: -len(entry[1])),
+        ungraded=[(s.student, s.cause) for s in standings if s.cause]
+        + [*group.register.strays.items()],
+        missing=list(map(str, group.matches.missing)),
+    )
+
+
+def _histogram(totals: list[float], most: float) -> list[tuple[int, int]]:
+    """Each bar's lowest mark, and its count."""
+    step = int(most // MAX_BARS) + 1
+    counts = [0] * (int(most // step) + 1)
+    for total in totals:
+        counts[max(0, min(int(round(total, 2) // step), len(counts) - 1))] += 1
+    return [(position * step, count) for position, count in enumerate(counts)]
+
+
+def _rate(item: Item, graded: list[Standing]) -> Rate:
+    scores = [score for standing in graded if (score := standing.score(item)) is not None]
+    full = sum(score >= item.max_points for score in scores)
+    part = sum(0 < score < item.max_points for score in scores)
+    mean = statistics.fmean(scores) if scores else None
+    return Rate(item, full, part, len(scores) - full - part, mean)
+
+
+def _failures(graded: list[Standing]) -> tuple[list[Alike], list[Alike]]:
+    groups: dict[tuple[object, ...], Alike] = {}
+    for standing in graded:
+        for task in standing.result.tasks if standing.result else []:
+            if not task.full:
+                way = task.mistake or tuple(map(_behaviour, task.checks))
+                alike = groups.setdefault((task.function, way), Alike(task, []))
+                alike.students.append(standing.student)
+    ranked = sorted(groups.values(), key=lambda alike: -len(alike.students))
+    return [a for a in ranked if a.task.mistake], [a for a in ranked if not a.task.mistake]
+
+
+def _behaviour(check: CheckResult) -> tuple[object, ...]:
+    """All get the same inputs: a like error gives the same value, or misses on the same side."""
+    if check.passed:
+        return ()
+    problem = NUMBER.sub("#", check.evidence.problem)
+    for miss in check.evidence.comparisons[:1]:
+        if miss.se is None:
+            return miss.label, f"{miss.got:.4g}"
+        return miss.label, miss.got > miss.expected
+    return (problem,)

@@ -1,0 +1,63 @@
+"""Renders HTML pages. Everything is escaped unless a filter here says otherwise."""
+
+import functools
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from jinja2 import Environment, PackageLoader, StrictUndefined, nodes
+from markupsafe import Markup, escape
+
+from labkit.phrases import Phrasebook
+
+
+def with_code(text: str) -> Markup:
+    """Sets `names in backticks` as code."""
+    pieces = [escape(piece) for piece in text.split("`")]
+    return Markup().join(
+        Markup("<code>{}</code>").format(piece) if i % 2 else piece
+        for i, piece in enumerate(pieces)
+    )
+
+
+def marks(points: float) -> str:
+    return f"{round(points, 2):g}"
+
+
+@functools.cache
+def _environment() -> Environment:
+    environment = Environment(
+        loader=PackageLoader("autograder.steps.report"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        auto_reload=False,
+    )
+    environment.filters.update(with_code=with_code, marks=marks)
+    return environment
+
+
+def render(template: str, **values: Any) -> str:
+    return _environment().get_template(template).render(values)
+
+
+def wording(phrasebook: Phrasebook) -> Callable[..., str]:
+    """A template's `_`: translates a finished message, or a wording with values for its slots."""
+
+    def translate(text: str, *values: Any) -> str:
+        if not values:
+            return phrasebook(text)
+        return escape(phrasebook.translations.get(text, text)).format(*values)
+
+    return translate
+
+
+def template_wordings(*templates: str) -> Iterator[str]:
+    environment = _environment()
+    assert environment.loader
+    for template in templates:
+        source = environment.loader.get_source(environment, template)[0]
+        for call in environment.parse(source).find_all(nodes.Call):
+            match call:
+                case nodes.Call(node=nodes.Name(name="_"), args=[nodes.Const(value=text), *_]):
+                    yield text

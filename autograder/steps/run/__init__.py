@@ -1,0 +1,1 @@
+"""Run: execute a notebook in a confined process."""

@@ -1,0 +1,42 @@
+"""Calls one function on a batch of inputs. Students' functions and known answers share this."""
+
+from collections.abc import Callable
+from typing import Any
+from unittest.mock import patch
+
+from autograder.base.clock import cpu_limit
+from autograder.base.wire import Packer, Unpacker, WireError
+from autograder.steps.run.inside import faults, figures, seeding
+
+
+def call_batch(
+    function: Callable[..., Any], request: dict[str, Any], inputs: Unpacker, outputs: Packer
+) -> dict[str, Any]:
+    """The packed values, or the fault and the index of the call that met it."""
+    values: list[Any] = []
+    seeding.reseed(request["seed"])
+    try:
+        with cpu_limit(request["cpu"]):
+            for call in request["calls"]:
+                arguments = inputs.unpack(call)
+                seeding.set_salt(request["seed"] + len(values) if request["salted"] else None)
+                value = _drawn(function, arguments) if request["plots"] else function(*arguments)
+                values.append(outputs.pack(value))
+    except WireError as error:
+        fault = {"kind": "value", "message": str(error), "where": ""}
+        return {"fault": fault, "index": len(values)}
+    except BaseException as error:
+        if isinstance(error, KeyboardInterrupt):
+            raise
+        return {"fault": faults.describe(error), "index": len(values)}
+    finally:
+        seeding.set_salt(None)
+    return {"values": values}
+
+
+def _drawn(function: Callable[..., Any], arguments: tuple[Any, ...]) -> Any:
+    figures.drawn_axes()
+    # Either would discard the figure before it is read.
+    with patch("matplotlib.pyplot.show"), patch("matplotlib.pyplot.close"):
+        function(*arguments)
+    return figures.drawn_axes()

@@ -1,0 +1,184 @@
+"""One submission at work: its cells run once, then its functions answer the hidden tests.
+
+When the process dies, a new one is brought to the same state by running the cells again,
+keeping only the definitions of any cell that proved fatal.
+"""
+
+import re
+import time
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+from typing import Any, Self
+
+from autograder.base.calls import Batch
+from autograder.base.clock import OutOfTime, cpu_limit
+from autograder.base.faults import Fault
+from autograder.base.limits import MB
+from autograder.base.wire import Packer, Unpacker
+from autograder.steps.run.memory_cap import memory_cap
+from autograder.steps.run.outputs import error_output, read_outputs
+from autograder.steps.run.process import StudentProcess
+from autograder.steps.run.sandbox import Sandbox
+
+# One endless function would otherwise use the full limit again in each cell that calls it.
+SHARE_AFTER_TIMEOUT = 0.2
+MAX_FATAL_CELLS = 12
+CRASH_PLACE = re.compile(r'File "<cell (\d{1,9})>", line (\d{1,9})')
+
+
+@dataclass
+class CellRun:
+    outputs: list[dict[str, Any]] = field(default_factory=list)
+    fault: Fault | None = None
+
+
+class Session:
+    def __init__(self, sandbox: Sandbox, kit: Path, seed: int) -> None:
+        self.limits = sandbox.limits
+        self.runs: dict[int, CellRun] = {}
+        self._start = partial(StudentProcess, sandbox, kit, seed)
+        self._process: StudentProcess | None = None
+        self._sources: dict[int, str] = {}
+        self._definitions_only: set[int] = set()
+        self._skipped: set[int] = set()
+        self.start_stage(1)
+
+    def run_cells(self, sources: Mapping[int, str]) -> dict[int, CellRun]:
+        """Run the code cells, given by their number in the notebook."""
+        room = int(self.limits.notebook_output_mb * MB)
+        cpu_left, share = self.limits.notebook_cpu_seconds, 1.0
+        for number, source in sources.items():
+            cpu = self.limits.cell_cpu_seconds * share
+            if cpu_left <= 0 or len(self._definitions_only) >= MAX_FATAL_CELLS:
+                self._definitions_only.add(number)
+            process = self._alive()
+            self._sources[number] = source
+            reply, fault, used = self._run_cell(process, number, cpu, room)
+            outputs, room = read_outputs(reply.get("outputs"), room)
+            self.runs[number] = CellRun(
+                [*outputs, error_output(fault)] if fault else outputs, fault
+            )
+            cpu_left -= used
+            if fault and fault.kind == "time":
+                share = SHARE_AFTER_TIMEOUT
+        return self.runs
+
+    def _run_cell(
+        self, process: StudentProcess, number: int, cpu: float, room: int
+    ) -> tuple[dict[str, Any], Fault | None, float]:
+        """The reply, the fault if any, and the seconds to count against the notebook."""
+        request = {
+            "number": number,
+            "source": self._sources[number],
+            "definitions_only": number in self._definitions_only,
+            "cpu": cpu,
+            "text_room": int(self.limits.cell_output_kb * 1024),
+            "total_room": room,
+        }
+        reply: dict[str, Any] = {}
+        try:
+            process.allow(cpu)
+            process.ask(request)
+            reply, _ = process.receive()
+            process.check_holdings()
+            fault = Fault.reported(reply["fault"]) if reply.get("fault") else None
+            used = cpu - process.cpu_left() + process.idle
+        except Fault as error:
+            fault, used = error, cpu if error.kind in ("time", "idle") else 0
+        if fault and fault.fatal:
+            self._abandon(process, fault)
+            demoted = self._skipped if number in self._definitions_only else self._definitions_only
+            demoted.add(number)
+        return reply, fault, used
+
+    def _abandon(self, process: StudentProcess, fault: Fault) -> None:
+        if fault.kind == "crash" and (place := CRASH_PLACE.search(process.last_place())):
+            number, line = map(int, place.groups())
+            text = self._sources.get(number, "").splitlines()[line - 1 : line]
+            fault.where = f"cell {number}, line {line}: {''.join(text).strip()}"[:300]
+        self.close()
+
+    def _alive(self) -> StudentProcess:
+        # Each failed replay demotes a cell, so this ends.
+        while self._process is None:
+            self._process = process = self._start()
+            for number in self._sources:
+                if number not in self._skipped and self._process:
+                    self._run_cell(process, number, self.limits.cell_cpu_seconds, room=0)
+        return self._process
+
+    def used_by(self, function: str, candidates: Iterable[str]) -> list[str]:
+        """Those of the candidates that the student's function calls, directly or not."""
+        process = self._alive()
+        try:
+            process.allow(self.limits.check_cpu_seconds)
+            process.ask({"used_by": function})
+            names = process.receive()[0].get("names")
+        except Fault:
+            self.close()
+            return []
+        return [name for name in candidates if isinstance(names, list) and name in names]
+
+    def start_stage(self, time_factor: float) -> None:
+        self._stage_seconds = self.limits.check_cpu_seconds * time_factor
+        self._new_stage = True
+
+    def call(self, batch: Batch) -> list[Any]:
+        process = self._alive()
+        try:
+            if self._new_stage:
+                process.allow(self._stage_seconds)
+                self._new_stage = False
+            return self._call(process, batch)
+        except Fault as fault:
+            if fault.fatal:
+                self._abandon(process, fault)
+            raise
+
+    def _call(self, process: StudentProcess, batch: Batch) -> list[Any]:
+        functions: list[Callable[..., Any]] = []
+        packer = Packer(self.limits.value_depth, functions)
+        process.ask(batch.request(packer, process.cpu_left()), packer)
+        reply, block = process.receive()
+        if "callback" in reply:
+            # The student chooses these calls' arguments, and so how much they cost.
+            try:
+                with memory_cap(self.limits.memory_mb), cpu_limit(process.cpu_left()):
+                    while "callback" in reply:
+                        started = time.process_time()
+                        answer = self._answer_callback(functions, reply, self._unpacker(block))
+                        process.charge(time.process_time() - started)
+                        process.send(answer)
+                        reply, block = process.receive()
+            except OutOfTime as error:
+                raise Fault("time") from error
+        return batch.values(reply, self._unpacker(block))
+
+    def _unpacker(self, block: memoryview) -> Unpacker:
+        return Unpacker(block, self.limits.value_depth, self.limits.value_mb * MB)
+
+    def _answer_callback(
+        self, functions: list[Callable[..., Any]], request: dict[str, Any], unpacker: Unpacker
+    ) -> bytes:
+        packer = Packer(self.limits.value_depth)
+        try:
+            args, kwargs = unpacker.unpack(request["arguments"])
+            value = functions[request["callback"]](*args, **kwargs)
+            return packer.message({"value": packer.pack(value)})
+        except Exception as error:
+            # The student chose the arguments, so the error is theirs to see.
+            return Packer(0).message({"error": f"{type(error).__name__}: {error}"[:300]})
+
+    def close(self) -> None:
+        if self._process:
+            self._process.close()
+        self._process = None
+        self._new_stage = True
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
