@@ -57,6 +57,9 @@ class TaskResult:
     advice: str = ""
     followed_through: list[str] = field(default_factory=list)
     fault: str = ""  # the kind of fault that stopped a check, if any
+    # What the grader's Python lacks for this answer, in the same words for all who share the cause.
+    # The task then waits for staff, and its points are not final.
+    held: str = ""
 
     @property
     def full(self) -> bool:
