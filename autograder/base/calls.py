@@ -9,6 +9,16 @@ from autograder.base.wire import Packer, Unpacker, WireError
 
 
 @dataclass(frozen=True)
+class Trial:
+    """Edits to the student's code, tried while explaining. See steps/run/inside/editing.py."""
+
+    # Each is a file's name, a first line and a definition's new source. None changes nothing.
+    edits: Sequence[tuple[str, int, str] | None]
+    cpu: float  # for each call
+    screening: bool = False  # every call gets the same random numbers, and an error is a value
+
+
+@dataclass(frozen=True)
 class Batch:
     name: str
     calls: Sequence[tuple[Any, ...]]
@@ -17,6 +27,7 @@ class Batch:
     plots: bool = False
     # Functions that replace the student's own for the length of these calls.
     stand_ins: Mapping[str, Callable[..., Any]] = field(default_factory=dict)
+    trial: Trial | None = None
 
     def request(self, packer: Packer, cpu: float) -> dict[str, Any]:
         return {
@@ -27,6 +38,7 @@ class Batch:
             "salted": self.salted,
             "plots": self.plots,
             "cpu": cpu,
+            "trial": self.trial and vars(self.trial),
         }
 
     def values(self, reply: dict[str, Any], unpacker: Unpacker) -> list[Any]:

@@ -6,6 +6,8 @@ from typing import Literal
 
 import msgspec
 
+from autograder.base.faults import WORDING
+
 
 @dataclass(frozen=True)
 class Comparison:
@@ -46,6 +48,44 @@ class CheckResult:
 
 
 @dataclass(frozen=True)
+class Phrase:
+    """A wording as the catalogues have it, and the values of its slots {0}, {1}..."""
+
+    template: str
+    values: "tuple[str | Phrase, ...]" = ()  # code and numbers, or wording to translate in turn
+
+    def __str__(self) -> str:
+        return self.template.format(*self.values) if self.values else self.template
+
+
+@dataclass(frozen=True)
+class Example:
+    """Code to paste into the notebook, and what running it shows."""
+
+    code: str
+    yours: str = ""
+    expected: str = ""
+    note: Phrase | None = None
+
+
+@dataclass(frozen=True)
+class Explanation:
+    """Why a task lost marks."""
+
+    kind: Literal["fault", "mistake", "place", "pattern"]
+    headline: Phrase
+    details: tuple[Phrase, ...] = ()
+    topic: str = ""  # alike for all who went wrong in this way, in any task
+
+    @property
+    def text(self) -> str:
+        """The whole of it, in English."""
+        headline = str(self.headline)
+        stop = "." if self.kind == "mistake" and not headline.endswith((".", "?")) else ""
+        return " ".join([headline + stop, *map(str, self.details)]).strip()
+
+
+@dataclass(frozen=True)
 class TaskResult:
     function: str
     title: str
@@ -60,6 +100,25 @@ class TaskResult:
     # What the grader's Python lacks for this answer, in the same words for all who share the cause.
     # The task then waits for staff, and its points are not final.
     held: str = ""
+    explanation: Explanation | None = None
+    example: Example | None = None
+
+    def __post_init__(self) -> None:
+        # Format 1 stored only a mistake's title and advice, and a fault's kind.
+        if self.explanation is None and not self.full:
+            object.__setattr__(self, "explanation", self._stored_in_parts())
+
+    def _stored_in_parts(self) -> Explanation | None:
+        if self.mistake:
+            return Explanation(
+                "mistake", Phrase(self.mistake), (Phrase(self.advice),), self.mistake
+            )
+        start = WORDING.get(self.fault, "").partition("{")[0].strip()
+        for found in (check.evidence for check in self.checks):
+            if start and found.problem.startswith(start):
+                where = (Phrase(found.where),) if found.where else ()
+                return Explanation("fault", Phrase(found.problem), where, found.problem)
+        return None
 
     @property
     def full(self) -> bool:

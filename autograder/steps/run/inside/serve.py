@@ -14,6 +14,7 @@ from autograder.steps.run.inside import seeding
 from autograder.steps.run.inside.calling import call_batch
 from autograder.steps.run.inside.cells import Notebook
 from autograder.steps.run.inside.display import Stream
+from autograder.steps.run.inside.editing import with_edits
 from autograder.steps.run.inside.faults import CRASH_FILE
 
 
@@ -70,6 +71,8 @@ class Server:
         inputs = Unpacker(block, self.depth, function=self._proxy)
         outputs = Packer(self.depth)
         stand_ins = inputs.unpack(request["stand_ins"])
+        if request["trial"]:
+            function = with_edits(function, request["trial"])
         if stand_ins:
             function = _with_names(function, self.notebook.namespace, stand_ins)
         self._send(call_batch(function, request, inputs, outputs), outputs)
