@@ -4,7 +4,14 @@ from typing import Annotated, Literal
 
 import typer
 
-from autograder.frontends.cli.shared import LabName, Output, current_course, say
+from autograder.frontends.cli.shared import (
+    LabName,
+    LabNames,
+    Output,
+    chosen_labs,
+    current_course,
+    say,
+)
 
 app = typer.Typer()
 
@@ -50,3 +57,25 @@ def gradescope(
     path = output or course.root / "exports" / f"{chosen.name}-gradescope.zip"
     write_whole(path, bundle(course, chosen, visibility))
     say(f"Wrote {path}. It holds the answers and the course's secret: give it only to Gradescope.")
+
+
+@app.command()
+def blind(
+    labs: LabNames = None,
+    task: Annotated[str | None, typer.Option(metavar="FUNCTION", help="Only this task.")] = None,
+    secrets: Annotated[int, typer.Option(min=1, help="How many course secrets to try.")] = 3,
+    seed: Annotated[int, typer.Option(help="Chooses the secrets that are tried.")] = 0,
+) -> None:
+    """Run the answers in a lab's blind_answers.json, and list those that are marked wrongly."""
+    from autograder.operations.calibration.blind import blind_rates
+    from autograder.operations.calibration.run import chosen_tasks
+
+    rates = []
+    for lab, chosen in chosen_tasks(chosen_labs(current_course(), labs), task):
+        rates += (found := blind_rates(lab, chosen, secrets, seed))
+        say(*(f"{lab.name}: {rate}" for rate in found if not rate.ok))
+    for right, wording in ((True, "right answers lost marks"), (False, "wrong answers kept them")):
+        group = [rate for rate in rates if rate.right == right]
+        say(f"{sum(not rate.ok for rate in group)} of {len(group)} {wording}.")
+    if not all(rate.ok for rate in rates):
+        raise typer.Exit(1)

@@ -8,6 +8,7 @@ from functools import partial
 
 import msgspec
 
+from autograder.base.errors import CourseError
 from autograder.base.files import write_whole
 from autograder.base.workers import Progress, in_parallel, no_progress
 from autograder.course.folder import Course
@@ -42,6 +43,13 @@ class LabRates:
             and not any(mutation.wrongly_failed for mutation in self.mutations)
             and (self.quick or false_failure_bound(self.tasks) < LAB_RATE)
         )
+
+
+def chosen_tasks(labs: Sequence[Lab], function: str | None) -> list[tuple[Lab, Task]]:
+    found = [(lab, task) for lab in labs for task in lab.tasks if function in (None, task.function)]
+    if function and not found:
+        raise CourseError(f"There is no task {function} in {', '.join(lab.name for lab in labs)}")
+    return found
 
 
 def calibrate(
