@@ -79,3 +79,28 @@ def blind(
         say(f"{sum(not rate.ok for rate in group)} of {len(group)} {wording}.")
     if not all(rate.ok for rate in rates):
         raise typer.Exit(1)
+
+
+@app.command()
+def mutants(
+    labs: LabNames = None,
+    task: Annotated[str | None, typer.Option(metavar="FUNCTION", help="Only this task.")] = None,
+    seed: Annotated[int, typer.Option(help="Chooses the secret that is tried.")] = 0,
+) -> None:
+    """Change the model answers mechanically, and list the changes that keep full marks."""
+    from autograder.operations.calibration.mutation import mutate
+    from autograder.operations.calibration.run import chosen_tasks
+
+    results = []
+    for lab, chosen in chosen_tasks(chosen_labs(current_course(), labs), task):
+        results.append(found := mutate(lab, chosen, seed))
+        say(*(f"{lab.name}: {problem}" for problem in found.problems))
+    if unsigned := [
+        f"{m.function}: {', '.join(m.never_negative)}" for m in results if m.never_negative
+    ]:
+        say("No check makes these negative. Give an input to any that can be:")
+        say(*(f"  {line}" for line in unsigned))
+    caught, survived = sum(m.caught for m in results), sum(len(m.survivors) for m in results)
+    say(f"{caught} of {caught + survived} mutants lost marks.")
+    if any(found.problems for found in results):
+        raise typer.Exit(1)

@@ -1,18 +1,13 @@
 """Runs a task's blind answers through its checks, on several course secrets."""
 
-import warnings
 from collections.abc import Sequence
-from contextlib import redirect_stdout
 from dataclasses import dataclass
-from io import StringIO
 
-from autograder.base.limits import Limits
 from autograder.course.blind_answers import BlindAnswer, blind_answers
 from autograder.course.lab import Lab
-from autograder.operations.calibration.trial import candidate_for, first_failure, reason
+from autograder.operations.calibration.trial import candidate_for, first_failure, quietly, reason
 from autograder.rule.task import Task
 from autograder.steps.check.examiner import Examiner
-from autograder.steps.run.memory_cap import memory_cap
 
 
 @dataclass(frozen=True)
@@ -41,11 +36,7 @@ def blind_rates(lab: Lab, task: Task, secrets: int, seed: int = 0) -> list[Blind
 
 def judge_blind(lab: Lab, task: Task, examiners: Sequence[Examiner]) -> list[BlindRate]:
     answers = [answer for answer in blind_answers(lab) if answer.function == task.function]
-    with (
-        memory_cap(Limits().memory_mb),
-        warnings.catch_warnings(action="ignore"),
-        redirect_stdout(StringIO()),
-    ):
+    with quietly():
         return [_rate(lab, task, answer, examiners) for answer in answers]
 
 

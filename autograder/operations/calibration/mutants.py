@@ -37,6 +37,7 @@ LOOKALIKES = [
 ]
 SWAPS = dict(LOOKALIKES) | {second: first for first, second in LOOKALIKES}
 DROPPABLE_CALLS = {"sqrt", "exp", "log", "log1p", "abs", "inv", "sort", "cholesky"}
+SPOILT_DRAWS = ("np.round({})", "np.maximum({}, 0)")
 
 
 def mutants(source: str) -> dict[str, str]:
@@ -84,7 +85,13 @@ def _changes(node: ast.AST) -> Iterator[ast.AST]:
         case ast.Call(function, arguments, keywords):
             if getattr(function, "attr", getattr(function, "id", "")) in DROPPABLE_CALLS:
                 yield from arguments[:1]
+            if getattr(function, "attr", "") == "normal":
+                yield from (_expression(form, node) for form in SPOILT_DRAWS)
             for dropped in keywords:
                 yield ast.Call(function, arguments, [k for k in keywords if k is not dropped])
             if len(arguments) > 1:
                 yield ast.Call(function, [*arguments[:-2], *arguments[:-3:-1]], keywords)
+
+
+def _expression(form: str, inner: ast.AST) -> ast.expr:
+    return ast.parse(form.format(ast.unparse(inner)), mode="eval").body

@@ -83,5 +83,5 @@ def _measure(
     if not path.exists():
         with warnings.catch_warnings(action="ignore"):  # known mistakes overflow, on purpose
             rates = Calibrator(lab, task, QUICK if quick else FULL, seed).measure()
-            write_whole(path, msgspec.json.encode((rates, mutate(lab, task, seed))))
+            write_whole(path, msgspec.json.encode((rates, mutate(lab, task, seed, slips=False))))
     return lab.name, msgspec.json.decode(path.read_bytes(), type=Measured)

@@ -1,13 +1,28 @@
 """Tries the source of an answer on a task's checks, in the grader's process."""
 
-from collections.abc import Iterable
+import warnings
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, redirect_stdout
+from io import StringIO
 
 from autograder.base.limits import Limits
 from autograder.course.lab import Lab
 from autograder.rule.stage import Stage
 from autograder.rule.task import Check
 from autograder.steps.check.examiner import Candidate, Examiner, Verdict
+from autograder.steps.run.memory_cap import memory_cap
 from autograder.steps.run.trusted import runner_for
+
+
+@contextmanager
+def quietly() -> Iterator[None]:
+    """Wrong answers warn, print, and ask for any amount of memory."""
+    with (
+        memory_cap(Limits().memory_mb),
+        warnings.catch_warnings(action="ignore"),
+        redirect_stdout(StringIO()),
+    ):
+        yield
 
 
 def candidate_for(lab: Lab, source: str, streams: str = "student") -> Candidate:
