@@ -170,6 +170,24 @@ def near(
         raise Hint(f"{what} should be about {_short(target)}, but is {_short(found)}. {hint}")
 
 
+def hint_from(
+    call: Callable[[], Any], hints: Mapping[str, ArrayLike], *, rtol: float = 1e-4, atol: float = 0
+) -> str:
+    """The hint whose wrong value `call()` gives, or "". Pass it to `near` as `otherwise`.
+
+    On an example small enough to follow by hand, different mistakes often give the same value.
+    So `call` tries a larger one, on which they do not.
+    """
+    try:
+        found = np.ravel(np.asarray(call(), dtype=float))
+    except Exception:
+        return ""
+    for hint, wrong in hints.items():
+        if found.size == np.size(wrong) and np.allclose(found, np.ravel(wrong), rtol, atol):
+            return hint
+    return ""
+
+
 def fresh(call: Callable[[np.random.Generator], Any]) -> None:
     """Require that calls with one running generator do not all give the same result."""
     rng = np.random.default_rng(0)
