@@ -2,10 +2,23 @@
 
 from numpy.random import Generator
 
-from autograder.rule import expect, read
+from autograder.rule import domain, draws, expect, read, recording
 from autograder.rule.answer import Answer
+from autograder.rule.domain import Domain
 from autograder.rule.stage import Malformed
 from autograder.rule.task import Task
 from autograder.rule.types import Array
 
-__all__ = ["Answer", "Array", "Generator", "Malformed", "Task", "expect", "read"]
+__all__ = [
+    "Answer",
+    "Array",
+    "Domain",
+    "Generator",
+    "Malformed",
+    "Task",
+    "domain",
+    "draws",
+    "expect",
+    "read",
+    "recording",
+]

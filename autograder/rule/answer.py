@@ -1,14 +1,18 @@
 """The student's function, as a hidden test sees it."""
 
-from collections.abc import Callable, Iterable, Mapping
+import copy
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
 from autograder.base.calls import Batch, Runner
 from autograder.base.faults import Fault
+from autograder.rule.domain import Case
 from autograder.rule.stage import Call, current_stage
+
+Arguments = TypeVar("Arguments", bound=tuple[Any, ...])
 
 
 class Answer:
@@ -43,16 +47,29 @@ class Answer:
         """The value for each tuple of arguments. Much faster than a loop of single calls."""
         return self._run(calls, int(self._streams.integers(2**62)))
 
+    def over(self, calls: Iterable[Arguments]) -> Iterator[tuple[Arguments, Any]]:
+        """Each tuple of arguments with its value, from one batch.
+
+        Feedback on a comparison in the loop shows the arguments of that turn.
+        """
+        calls, stage = list(calls), current_stage.get()
+        for call, value in zip(calls, self.each(calls), strict=True):
+            stage.call = Call(call, value)
+            yield call, value
+
+    def using(self, **functions: Callable[..., Any]) -> "Answer":
+        """The same answer, with these functions in place of the notebook's of the same names."""
+        other = copy.copy(self)
+        other._batch = replace(self._batch, stand_ins={**self._batch.stand_ins, **functions})
+        return other
+
     def again(self, *arguments: Any) -> Any:
         """Call with the same random numbers as last time, to see what an argument changes."""
         return self._run([arguments], self._batch.seed)[0]
 
     def _run(self, calls: Iterable[tuple[Any, ...]], seed: int) -> list[Any]:
         stream = np.random.Generator(np.random.PCG64(seed))
-        calls = [
-            tuple([stream if isinstance(item, np.random.Generator) else item for item in call])
-            for call in calls
-        ]
+        calls = [_with_stream(call, stream) for call in calls]
         self._batch = replace(self._batch, calls=calls, seed=seed)
         stage = current_stage.get()
         try:
@@ -62,3 +79,8 @@ class Answer:
             raise
         stage.call = Call(calls[0], values[0], len(calls))
         return values
+
+
+def _with_stream(call: tuple[Any, ...], stream: np.random.Generator) -> tuple[Any, ...]:
+    arguments = [stream if isinstance(item, np.random.Generator) else item for item in call]
+    return call.with_arguments(arguments) if isinstance(call, Case) else tuple(arguments)

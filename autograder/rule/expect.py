@@ -4,16 +4,31 @@ A label names the quantity for the student, as in "P(orders > threshold)". Array
 element by element, and every random element takes an equal share of the stage's level.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike
 from scipy import special
 
-from autograder.rule import read
-from autograder.rule.stage import Finding, current_stage
+from autograder.rule import read, structure
+from autograder.rule.stage import Finding, Malformed, current_stage
 from autograder.rule.types import Array
+
+SAME_SCORE = 1e-11  # z-scores of the same noise differ by rounding alone
+SURE = 1e-15  # a smaller p-value says no more
+
+
+@contextmanager
+def side_condition(share: float = 0.25) -> Iterator[None]:
+    """If only comparisons in this block miss, the check loses just this share of its points."""
+    stage = current_stage.get()
+    before, stage.cost = stage.cost, share
+    yield  # a check that ends here keeps the cost, for what ended it
+    stage.cost = before
+
 
 # Exact comparisons
 
@@ -36,9 +51,43 @@ def between(
 ) -> None:
     """Between two values that are both right, such as those of either variance divisor."""
     expected = np.asarray(one, float)
+    if (endless := np.isinf(expected)).any():
+        got = read.array(got, expected.shape, label, infinite=True)
+        for found, wanted in zip(got[endless], expected[endless], strict=True):
+            if found != wanted:
+                raise Malformed(f"{label} should be {wanted} here, but {found:.6g} came back.")
+        got, expected, other = (np.where(endless, 0, part) for part in (got, expected, other))
     low, high = np.minimum(expected, other), np.maximum(expected, other)
     allowed = low - atol - rtol * np.abs(low), high + atol + rtol * np.abs(high)
     _record(label, got, expected, None, lambda level: allowed)
+
+
+def same(label: str, got: Any, expected: Any, **tolerances: float) -> None:
+    """Any plain value: numbers as `close` compares them, within lists, tuples, dicts or tables."""
+    if isinstance(expected, pd.DataFrame):
+        names: list[Any] = list(expected)
+        for name, column in zip(names, read.fields(got, names, label), strict=True):
+            same(f"{label}[{name!r}]", column, expected[name].tolist(), **tolerances)
+    elif isinstance(expected, Mapping):
+        for key, item in zip(expected, read.entries(got, list(expected), label), strict=True):
+            same(f"{label}[{key!r}]", item, expected[key], **tolerances)
+    elif expected is None or isinstance(expected, str | set | frozenset):
+        found = read.like(got, expected, label)
+        that(found == expected, f"{label} should be {_quoted(expected)}, not {_quoted(found)}.")
+    elif (kind := read.numeric_kind(expected)) == "f":
+        close(label, got, expected, **tolerances)
+    elif kind:
+        close(label, got, expected, **{"rtol": 0.0, **tolerances})
+    else:
+        items = read.parts(got, len(expected), label)
+        for place, (item, wanted) in enumerate(zip(items, expected, strict=True)):
+            same(f"{label}[{place}]", item, wanted, **tolerances)
+
+
+def _quoted(value: Any) -> str:
+    if isinstance(value, set | frozenset) and value:
+        return "{" + ", ".join(sorted(map(repr, value)))[:200] + "}"
+    return repr(value)[:200]
 
 
 def that(holds: Any, otherwise: str) -> None:
@@ -47,6 +96,14 @@ def that(holds: Any, otherwise: str) -> None:
 
 
 # Comparisons within Monte Carlo error
+
+
+def plausible(p_value: float, otherwise: str) -> None:
+    """A fact that a correct answer can miss by chance, as the p-value of what it returned."""
+    surprise = -special.ndtri(np.clip(p_value, SURE, 0.5))
+    if np.isnan(surprise):
+        raise ValueError(f"{otherwise}: the p-value could not be computed")
+    _record(otherwise, surprise, 0.0, 1.0, lambda level: (0, -special.ndtri(level)), statement=True)
 
 
 def normal(label: str, got: Any, mean: ArrayLike, se: ArrayLike) -> None:
@@ -101,8 +158,8 @@ def uncorrelated(label: str, first: Array, second: Array) -> None:
 
 
 def standard_normal(label: str, scores: Array) -> None:
-    """Independent N(0, 1) values: their mean, spread, shape, and the link between neighbours."""
-    scores = np.ravel(scores)
+    """Independent N(0, 1) values: their mean, spread, shape and tails, and signs of dependence."""
+    table, scores = np.squeeze(scores), np.ravel(scores)
     count = len(scores)
     mean(f"Mean of {label}", scores, 0, 1)
     spread(f"Standard deviation of {label}", scores, 1)
@@ -110,6 +167,46 @@ def standard_normal(label: str, scores: Array) -> None:
     shares = np.array([0.05, 0.25, 0.75, 0.95])
     below = np.mean(scores[:, None] < special.ndtri(shares), axis=0)
     proportion(f"Share of {label} below the 5, 25, 75 and 95% points", below, shares, count)
+    if table.ndim > 1:
+        table = table.reshape(len(table), -1)
+        rows, columns = (table.sum(axis) / np.sqrt(table.shape[axis]) for axis in (1, 0))
+        spread(f"Standard deviation of the scaled row sums of {label}", rows, 1)
+        spread(f"Standard deviation of the scaled column sums of {label}", columns, 1)
+    plausible(
+        structure.unrepeated(scores, SAME_SCORE),
+        f"The same random numbers recur among {label}, which fresh draws would not do.",
+    )
+    with side_condition():
+        _tails(label, scores)
+        plausible(
+            structure.not_zero(scores[[0, -1]]),
+            f"The first or the last of {label} is zero, as if it had been given no noise.",
+        )
+        plausible(
+            structure.not_zero(np.array([scores.sum() / np.sqrt(count)])),
+            f"The mean of {label} is too close to zero for independent draws.",
+        )
+
+
+def _tails(label: str, scores: Array) -> None:
+    count, sizes = len(scores), np.abs(scores)
+    share = np.mean(sizes > 2.5)
+    proportion(f"Share of {label} beyond 2.5 either way", share, 2 * special.ndtr(-2.5), count)
+
+    def largest(probability: float) -> Any:
+        return -special.ndtri(-np.expm1(np.log(probability) / count) / 2)
+
+    _record(
+        f"The largest of {label}, either way",
+        sizes.max(),
+        largest(0.5),
+        (largest(0.975) - largest(0.025)) / 4,
+        lambda level: (largest(level / 2), largest(1 - level / 2)),
+    )
+    plausible(
+        structure.unclipped(scores, 1e-5),
+        f"Many of {label} sit exactly at one limit, as if they were clipped.",
+    )
 
 
 def proportion(label: str, got: Any, probability: ArrayLike, trials: int) -> None:
@@ -145,4 +242,4 @@ def _record(
         raise ValueError(f"{label}: the expected value must be finite and its error positive")
     stage = current_stage.get()
     found = read.array(got, exact.shape, label)
-    stage.findings.append(Finding(label, found, exact, scale, bounds, stage, stage.call, statement))
+    stage.add(Finding(label, found, exact, scale, bounds, stage, stage.call, statement, stage.cost))

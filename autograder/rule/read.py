@@ -4,7 +4,7 @@ Whatever means the same is accepted: a list, Series or array; a NumPy or Python 
 DataFrame or a dict of columns, in any order.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping, Sequence, Set
 from contextlib import suppress
 from typing import Any
 
@@ -33,8 +33,10 @@ def kind_of(value: Any) -> str:
     return "text" if isinstance(value, str) else f"a {type(value).__name__} of length {len(value)}"
 
 
-def array(value: Any, shape: int | Sequence[int], what: str = RESULT) -> Array:
-    """Finite numbers of this shape. Axes of length one may be added or left out."""
+def array(
+    value: Any, shape: int | Sequence[int], what: str = RESULT, *, infinite: bool = False
+) -> Array:
+    """Numbers of this shape, finite unless allowed. Axes of length one may come and go."""
     shape = (shape,) if isinstance(shape, int) else tuple(shape)
     wanted = f"an array of shape {shape}" if shape else "a single number"
     try:
@@ -45,7 +47,7 @@ def array(value: Any, shape: int | Sequence[int], what: str = RESULT) -> Array:
         found = np.asarray(None)
     if found.dtype.kind not in "biuf" or found.squeeze().shape != tuple(n for n in shape if n != 1):
         raise Malformed(f"{what} should be {wanted}, but it is {kind_of(value)}.")
-    if not np.isfinite(found).all():
+    if np.isnan(found).any() if infinite else not np.isfinite(found).all():
         culprit = "NaN" if np.isnan(found).any() else "an infinite value"
         raise Malformed(f"{what} should be finite, but {culprit} came back.")
     return found.astype(float).reshape(shape)
@@ -78,6 +80,40 @@ def fields(value: Any, names: Sequence[str], what: str = RESULT) -> list[Any]:
         if name not in value:
             raise Malformed(f"{what} should have the entries {listed}, but it has no {name!r}.")
     return [value[name] for name in names]
+
+
+def entries(value: Any, keys: Sequence[Any], what: str = RESULT) -> list[Any]:
+    """As `fields`, for a dict that must have no other key."""
+    if not isinstance(value, Mapping | pd.Series | pd.DataFrame):
+        raise Malformed(f"{what} should be a dict, but it is {kind_of(value)}.")
+    known = set(keys)
+    for key in value.keys():  # noqa: SIM118 (a Series iterates over its values)
+        if key not in known:
+            raise Malformed(f"{what} should not have the key {key!r}.")
+    for key in keys:
+        if key not in value:
+            raise Malformed(f"{what} should have the key {key!r}.")
+    return [value[key] for key in keys]
+
+
+def like(value: Any, model: str | Set[Any] | None, what: str = RESULT) -> Any:
+    """Text, a set or None, as `model` is."""
+    if isinstance(model, str) and not isinstance(value, str):
+        raise Malformed(f"{what} should be text, but it is {kind_of(value)}.")
+    if isinstance(model, Set) and not isinstance(value, Set):
+        raise Malformed(f"{what} should be a set, but it is {kind_of(value)}.")
+    if model is None and value is not None:
+        raise Malformed(f"{what} should be None, but it is {kind_of(value)}.")
+    return value
+
+
+def numeric_kind(value: Any) -> str:
+    """NumPy's letter for the type of a number or a regular array of them, or else nothing."""
+    try:
+        kind = np.asarray(value).dtype.kind
+    except ValueError:
+        return ""
+    return kind if kind in "biuf" else "f" * isinstance(value, int)
 
 
 def columns(value: Any, names: Sequence[str], rows: int, what: str = RESULT) -> list[Array]:

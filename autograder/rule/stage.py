@@ -9,6 +9,8 @@ from typing import Any
 import numpy as np
 
 from autograder.base.faults import Fault
+from autograder.rule.domain import Case
+from autograder.rule.domain.features import Feature, features_of
 from autograder.rule.types import Array
 
 LEVEL = 1e-3  # the chance that one stage rejects a correct answer, shared among its tests
@@ -27,6 +29,11 @@ class Call:
     value: Any = None
     count: int = 1
 
+    @property
+    def features(self) -> frozenset[Feature]:
+        given = self.arguments
+        return given.features if isinstance(given, Case) else features_of(given)
+
 
 @dataclass
 class Finding:
@@ -40,6 +47,7 @@ class Finding:
     stage: "Stage"
     call: Call | None
     statement: bool = False  # a yes-or-no fact, whose label says what is wrong
+    cost: float = 1  # the share of the check that a miss loses
 
     @cached_property
     def allowed(self) -> tuple[Array, Array]:
@@ -65,10 +73,13 @@ class Stage:
     findings: list[Finding] = field(default_factory=list)
     call: Call | None = None
     stopped_by: AssertionError | Fault | None = None
+    cost: float = 1  # of the comparisons now being made
 
-    @property
-    def tests(self) -> int:
-        return sum(finding.got.size for finding in self.findings if finding.se is not None)
+    tests: int = 0  # random elements so far, which share the level
+
+    def add(self, finding: Finding) -> None:
+        self.findings.append(finding)
+        self.tests += finding.got.size if finding.se is not None else 0
 
     @property
     def misses(self) -> list[Finding]:

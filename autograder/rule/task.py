@@ -2,6 +2,7 @@
 
 import inspect
 from collections.abc import Callable, Mapping
+from copy import deepcopy
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
@@ -11,6 +12,8 @@ from numpy.random import Generator
 from autograder.base.wire import Packer
 from autograder.rule import expect
 from autograder.rule.answer import Answer
+from autograder.rule.domain import Domain
+from autograder.rule.read import RESULT
 from autograder.rule.stage import STAGES
 
 Body = Callable[[Answer, Any], None]
@@ -72,6 +75,25 @@ class Task:
     def stochastic(self, weight: float = 1, *, extra: bool = False) -> Callable[[Body], Test]:
         """A check `test(answer, rng)` that fails only if three fresh stages all reject."""
         return lambda body: self._add(body, body, weight, stages=STAGES, extra=extra)
+
+    def agrees(
+        self, weight: float, domain: Domain, *, label: str = RESULT, **tolerances: float
+    ) -> Callable[[Callable[..., Any]], Test]:
+        """An exact check on a whole domain. Decorates a function that gives the right result."""
+
+        def decorate(right: Callable[..., Any]) -> Test:
+            known: dict[str, Any] = {}  # a class shares its cases, and so their results
+
+            def body(answer: Answer, rng: Generator) -> None:
+                cases = domain.cases(rng)
+                if known.get("cases") is not cases:
+                    known.update(results=[right(*deepcopy(tuple(c))) for c in cases], cases=cases)
+                for (_, got), result in zip(answer.over(cases), known["results"], strict=True):
+                    expect.same(label, got, result, **tolerances)
+
+            return self._add(right, body, weight)
+
+        return decorate
 
     def repeats_differ(
         self, weight: float, *, rng: str = "rng"

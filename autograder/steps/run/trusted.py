@@ -2,8 +2,10 @@
 
 import ast
 import functools
+import inspect
 import warnings
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from typing import Any
 
 from autograder.base.calls import Batch
@@ -29,9 +31,23 @@ class TrustedRunner:
         inputs, outputs = Packer(depth, functions), Packer(depth)
         request = batch.request(inputs, self._cpu)
         arguments = Unpacker(inputs.block, depth, function=functions.__getitem__)
-        with warnings.catch_warnings(action="ignore"):  # known mistakes warn, on purpose
-            reply = call_batch(self.namespace[batch.name], request, arguments, outputs)
+        function = self.namespace[batch.name]
+        # Known mistakes warn, on purpose.
+        with warnings.catch_warnings(action="ignore"), _replaced(function, batch.stand_ins):
+            reply = call_batch(function, request, arguments, outputs)
         return batch.values(reply, Unpacker(outputs.block, depth))
+
+
+@contextmanager
+def _replaced(function: Callable[..., Any], stand_ins: Mapping[str, Any]) -> Iterator[None]:
+    """Puts the stand-ins among the notebook's names, as the function sees them."""
+    names = getattr(inspect.unwrap(function), "__globals__", {})
+    originals = {name: names[name] for name in stand_ins if name in names}
+    names.update({name: stand_ins[name] for name in originals})
+    try:
+        yield
+    finally:
+        names.update(originals)
 
 
 @functools.cache

@@ -1,0 +1,154 @@
+"""Plain Python values: choices, strings, lists, tuples and dicts."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+from autograder.rule.domain.kind import Draw, Kind, Length, Style
+from autograder.rule.domain.numeric import Numbers
+
+LETTERS = "abcdeinostzABEZ"
+
+
+def one_of(*values: Any) -> Kind:
+    """One of these values. Each gets a case."""
+    return OneOf(values)
+
+
+def text(length: Length | None = None, alphabet: str = LETTERS + "   019.,!'-") -> Kind:
+    """A string of this length. Without one, a word of one to six of the alphabet's letters."""
+    return Text(length, alphabet)
+
+
+def lists(item: Kind, length: Length | None = None) -> Kind:
+    """A list of this length. Without one, each list has its own, from 0 to 4."""
+    return Lists(item, length)
+
+
+def tuples(*items: Kind) -> Kind:
+    return Tuples(items)
+
+
+def dicts(key: Kind, value: Kind, length: Length | None = None) -> Kind:
+    """A dict with up to this many entries: fewer if the keys run out."""
+    return Dicts(key, value, length)
+
+
+def record(**fields: Kind) -> Kind:
+    """A dict with just these keys, such as a prior."""
+    return Record(fields)
+
+
+@dataclass(frozen=True)
+class OneOf(Kind):
+    values: tuple[Any, ...]
+
+    @property
+    def specials(self) -> int:
+        return len(self.values)
+
+    def draw(self, how: Draw) -> Any:
+        turn = how.turn if how.style is Style.SPECIAL else how.rng.integers(len(self.values))
+        return self.values[turn % len(self.values)]
+
+
+@dataclass(frozen=True)
+class Text(Kind):
+    length: Length | None
+    alphabet: str
+
+    @property
+    def specials(self) -> int:
+        return 0 if self.length is None else len(self._marks)
+
+    @property
+    def _marks(self) -> list[str]:
+        """A space, a digit, a capital and a sign, as far as the alphabet has them."""
+        sorts = str.isspace, str.isdigit, str.isupper, lambda c: not (c.isalnum() or c.isspace())
+        return [found[0] for sort in sorts if (found := list(filter(sort, self.alphabet)))]
+
+    def draw(self, how: Draw) -> Any:
+        letters = sorted(self.alphabet)
+        if self.length is None:
+            letters = [letter for letter in letters if letter.isalpha()] or letters
+            count = int(how.rng.integers(1, 7))
+        else:
+            count = how.length(self.length)
+        style = Style.PLAIN if how.style in (Style.SMALL, Style.EQUAL) else how.style
+        places = Numbers(0, len(letters) - 1, whole=True)
+        picks = places.several(replace(how, style=style, notes=set()), count)
+        chosen = [letters[pick] for pick in picks]
+        if how.style is Style.SPECIAL and self.specials and chosen:
+            # At both ends, and twice running in the middle.
+            for place in (0, -1, count // 2, count // 2 - 1)[: max(1, count - 2)]:
+                chosen[place] = self._marks[how.turn % self.specials]
+        return "".join(chosen)
+
+
+@dataclass(frozen=True)
+class Lists(Kind):
+    item: Kind
+    length: Length | None
+
+    @property
+    def specials(self) -> int:
+        return self.item.specials
+
+    def draw(self, how: Draw) -> Any:
+        count = int(how.rng.integers(5)) if self.length is None else how.length(self.length)
+        if isinstance(self.item, Numbers) and not self.item.shape:
+            return replace(self.item, shape=(count,)).draw(how).tolist()
+        # A style that suits one number is given to every other item.
+        plain = how if how.style is Style.WHOLE else replace(how, style=Style.PLAIN)
+        items = [self.item.draw(plain if place % 2 else how) for place in range(count)]
+        if how.style is Style.CONSTANT:
+            return items[:1] * count
+        if how.style is Style.TIES:
+            return [items[place // 2] for place in how.rng.permutation(count)]
+        if how.style in (Style.ASCENDING, Style.DESCENDING) and isinstance(self.item, Text):
+            items.sort(reverse=how.style is Style.DESCENDING)
+        if how.style is Style.EQUAL and count > 1 and isinstance(self.item, Text):
+            variant = items[0].swapcase()
+            items[-1] = variant if set(variant) <= set(self.item.alphabet) else items[0]
+        return items
+
+
+@dataclass(frozen=True)
+class Tuples(Kind):
+    items: tuple[Kind, ...]
+
+    @property
+    def specials(self) -> int:
+        return max((item.specials for item in self.items), default=0)
+
+    def draw(self, how: Draw) -> Any:
+        return tuple(item.draw(how) for item in self.items)
+
+
+@dataclass(frozen=True)
+class Record(Kind):
+    fields: Mapping[str, Kind]
+
+    @property
+    def specials(self) -> int:
+        return max((kind.specials for kind in self.fields.values()), default=0)
+
+    def draw(self, how: Draw) -> Any:
+        return {name: kind.draw(how) for name, kind in self.fields.items()}
+
+
+@dataclass(frozen=True)
+class Dicts(Kind):
+    key: Kind
+    value: Kind
+    length: Length | None
+
+    @property
+    def specials(self) -> int:
+        return self.value.specials
+
+    def draw(self, how: Draw) -> Any:
+        values = Lists(self.value, self.length).draw(how)
+        plain = replace(how, style=Style.PLAIN, notes=set())
+        keys = dict.fromkeys(self.key.draw(plain) for _ in range(3 * len(values)))
+        return dict(zip(keys, values, strict=False))

@@ -1,0 +1,66 @@
+"""Comparisons for simulated values: their law, and the structure that moments do not show."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from autograder.rule import expect, structure
+from autograder.rule.types import Array
+
+MOST_ENTRIES = 6  # of each call, to compare one by one
+
+
+def normal(label: str, values: Array, mean: ArrayLike, sd: ArrayLike) -> None:
+    """Independent normal draws, each with its own mean and sd, neither rounded nor clipped."""
+    scores = (values - np.asarray(mean, float)) / np.asarray(sd, float)
+    expect.standard_normal(f"the z-scores of {label}", scores)
+    continuous(label, values)
+
+
+def follow(label: str, values: Array, distribution: Any) -> None:
+    """Independent draws of this frozen continuous distribution from `scipy.stats`."""
+    scores = expect.normal_scores(distribution.cdf(values))
+    expect.standard_normal(f"the normal scores of {label}", scores)
+    continuous(label, values)
+
+
+def continuous(label: str, values: Array) -> None:
+    """Fresh draws of any continuous law: not rounded, clipped or resampled."""
+    values = np.ravel(values)
+    with expect.side_condition():
+        expect.plausible(
+            structure.unrounded(values), f"There is rounding in {label}. Return them as drawn."
+        )
+        expect.plausible(
+            structure.unclipped(values),
+            f"Many of {label} sit exactly at one limit, as if they were clipped.",
+        )
+        expect.plausible(
+            structure.unrepeated(values),
+            f"The same values recur among {label}, which fresh draws would not do.",
+        )
+
+
+def across_calls(label: str, scores: Array) -> None:
+    """Each row holds one call's N(0, 1) scores. Use some hundreds of calls of a few entries.
+
+    Every entry is random, the first and last too, and independent of the others and of the
+    call before. This shows what one long call cannot: a skipped entry, or stratified draws.
+    """
+    scores = scores.reshape(len(scores), -1)
+    totals = scores.sum(axis=1) / np.sqrt(scores.shape[1])
+    half = MOST_ENTRIES // 2
+    ends = scores if scores.shape[1] <= MOST_ENTRIES else scores[:, np.r_[:half, -half:0]]
+    expect.mean(f"Mean over calls of each of {label}", ends, 0, 1)
+    expect.spread(f"Standard deviation over calls of each of {label}", ends, 1)
+    expect.uncorrelated(f"Correlation of {label} with the call before", ends[:-1], ends[1:])
+    first, second = np.triu_indices(ends.shape[1], 1)
+    if len(first):
+        name = f"Correlation over calls between pairs of {label}"
+        expect.uncorrelated(name, ends[:, first], ends[:, second])
+        expect.spread(f"Standard deviation over calls of the scaled sum of {label}", totals, 1)
+    expect.plausible(
+        structure.unrepeated(scores.ravel(), expect.SAME_SCORE),
+        f"The same random numbers recur among {label}, which fresh draws would not do.",
+    )
