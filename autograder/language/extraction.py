@@ -22,6 +22,7 @@ GRADER_MODULES = (
     "steps/explain/evidence.py",
     "steps/report/feedback.py",
 )
+SELF_CHECK_MODULES = ("selfcheck.py", "stops.py", "environment.py")
 # Titles and advice are taken from the tasks, and the rest of these files is code.
 NOT_FOR_STUDENTS = ("solutions", "mistakes")
 
@@ -29,7 +30,7 @@ NOT_FOR_STUDENTS = ("solutions", "mistakes")
 def common_messages() -> list[str]:
     package = Path(str(files("autograder")))
     modules = [path for pattern in GRADER_MODULES for path in sorted(package.glob(pattern))]
-    modules.append(Path(str(files("labkit") / "selfcheck.py")))
+    modules += [Path(str(files("labkit") / name)) for name in SELF_CHECK_MODULES]
     found = [text for path in modules for text in wordings(path)]
     found += template_wordings("feedback.html", "evidence.html")
     found += paragraphs((shipped_course() / "source" / "README.md").read_text(encoding="utf-8"))

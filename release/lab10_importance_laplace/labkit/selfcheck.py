@@ -1,20 +1,28 @@
 """Self-checks: quick tests on small examples, which print a hint instead of a traceback."""
 
 import os
-import traceback
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+import sys
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import redirect_stderr, redirect_stdout
+from io import StringIO
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from labkit.environment import noting_outdated_calls, portability_notes
 from labkit.phrases import translate
+from labkit.stops import described, task_names, unwritten
+from labkit.stops import when_ready as when_ready
+from labkit.watched import Watched
 
 Function = Callable[..., Any]
 Check = Callable[[Function], None]
 
-_unwritten: set[str] = set()
+PASSED = "passed"
+EXACTLY = 1e-4
+# The chance that some other mistake would land as near to a hint's value.
+SURE, POSSIBLE = 0.01, 0.1
 
 
 class Hint(AssertionError):
@@ -26,11 +34,12 @@ class SelfChecks:
 
     def __init__(self) -> None:
         self._checks: dict[str, Check] = {}
-        self._status: dict[str, str] = {}
+        self._checked: dict[str, Function] = {}
 
     def of(self, name: str) -> Callable[[Check], Check]:
         def register(check: Check) -> Check:
-            self._checks[name], self._status[name] = check, "not checked yet"
+            self._checks[name] = check
+            task_names.add(name)
             return check
 
         return register
@@ -42,77 +51,74 @@ class SelfChecks:
                 "Self-checks cannot give marks. Grade with `bayeslab grade`, or with the "
                 "nbgrader_config.py that `bayeslab init` writes."
             )
-        name = getattr(function, "__name__", "")
+        name = self._name_of(function, sys._getframe(1).f_globals)
         if name not in self._checks:
             _say(f"✗ check() takes one of this lab's functions: {', '.join(self._checks)}.")
             return
-        self._status[name], message = self._try(name, function)
+        self._checked.pop(name, None)  # if it never returns, the summary must not wait for it too
+        notes: list[str] = []
+        with noting_outdated_calls(notes):
+            status, message = self._try(name, watched := Watched(function))
+        self._checked[name] = function
         print(message)
-        if mode == "validate" and self._status[name] != "passed":
+        notes += portability_notes(function)
+        notes += (
+            f"! It changes its argument `{argument}` in place, and so the variable that was "
+            "passed in. Work on a copy."
+            for argument in watched.changed
+        )
+        for note in dict.fromkeys(notes):
+            _say(note)
+        if mode == "validate" and status != PASSED:
             raise Hint(message)
 
-    def _try(self, name: str, function: Function) -> tuple[str, str]:
+    def _name_of(self, function: Function, notebook: Mapping[str, Any]) -> str:
+        """A lambda, a partial or a decorated function does not know its own name."""
+        names = [name for name in self._checks if notebook.get(name) is function]
+        own = getattr(function, "__name__", "")
+        return names[0] if names and own not in names else own
+
+    def _try(self, name: str, function: Watched) -> tuple[str, str]:
         try:
             self._checks[name](function)
-        except NotImplementedError as error:
-            stub = _note_unwritten(error)
-            if stub != name:
-                return f"needs {stub}", translate(
-                    f"… {name} calls {stub}, which is not written yet."
-                )
-            return "not written yet", translate(f"… {name} is not written yet.")
         except Hint as hint:
-            return "needs another look", f"✗ {name}: {translate(str(hint))}"
+            return "needs another look", f"✗ {name}: {translate(str(hint))}".strip()
         except Exception as error:
-            return "raises an error", translate(f"✗ {name} raised {_described(error)}")
-        return "passed", translate(f"✓ {name} passes its self-check.")
+            if (stub := unwritten(error)) == name:
+                return "not written yet", translate(f"… {name} is not written yet.")
+            if stub:
+                waiting = f"… {name} calls {stub}, which is not written yet."
+                return f"needs {stub}", translate(waiting)
+            if error is function.raised:
+                return "raises an error", translate(f"✗ {name} raised {described(error)}")
+            unusable = f"✗ {name} returned something that cannot be used: {described(error)}"
+            return "needs another look", translate(unusable)
+        return PASSED, translate(f"✓ {name} passes its self-check.")
 
     def summary(self) -> None:
-        for number, (name, status) in enumerate(self._status.items(), 1):
-            _say(f"{'✓' if status == 'passed' else '✗'} Task {number}, {name}: {status}")
+        """Checks each function again, since it or a helper may have changed."""
+        notebook, left = sys._getframe(1).f_globals, 0
+        for number, name in enumerate(self._checks, 1):
+            status = self._status_now(name, notebook.get(name))
+            if status == PASSED:
+                _say(f"✓ Task {number}, {name}: passed")
+            else:
+                _say(f"✗ Task {number}, {name}: {status}")
+                left += 1
         print()
-        left = sum(status != "passed" for status in self._status.values())
-        _say(f"{left} of {len(self._status)} coding tasks left. Written answers are not checked.")
+        _say(f"{left} of {len(self._checks)} coding tasks left. Written answers are not checked.")
         _say("Self-checks are not the hidden tests: those use other inputs, and look harder.")
 
-
-@contextmanager
-def when_ready() -> Iterator[None]:
-    """Runs a block that uses your functions, or says which of them it is waiting for."""
-    try:
-        yield
-    except NotImplementedError as error:
-        _say(f"… This cell will run once {_note_unwritten(error)} is written.")
-        _close_figures()
-    except NameError as error:
-        if not _unwritten:
-            raise
-        _say(f"… This cell needs {error.name}, from a cell above that has not run yet.")
-        _close_figures()
+    def _status_now(self, name: str, current: Any) -> str:
+        if name not in self._checked:
+            return "not checked yet"
+        function = Watched(current if callable(current) else self._checked[name])
+        with redirect_stdout(StringIO()), redirect_stderr(StringIO()):  # it has been seen once
+            return self._try(name, function)[0]
 
 
 def _say(message: str) -> None:
     print(translate(message))
-
-
-def _close_figures() -> None:
-    import matplotlib.pyplot as plt
-
-    plt.close("all")
-
-
-def _note_unwritten(error: BaseException) -> str:
-    name = traceback.extract_tb(error.__traceback__)[-1].name
-    _unwritten.add(name)
-    return name
-
-
-def _described(error: Exception) -> str:
-    frames = traceback.extract_tb(error.__traceback__)
-    libraries = ("labkit", "site-packages", "dist-packages", ".pyx", "<frozen")
-    own = [frame for frame in frames if not any(part in frame.filename for part in libraries)]
-    place = translate(f"in {own[-1].name}, line {own[-1].lineno}: {own[-1].line}") if own else ""
-    return f"{type(error).__name__}: {error}\n  {place}".strip()
 
 
 def require(holds: Any, hint: str) -> None:
@@ -153,21 +159,39 @@ def near(
     value: Any,
     expected: ArrayLike,
     *,
-    within: float = 1e-4,
+    within: float = EXACTLY,
     hints: Mapping[str, ArrayLike] | None = None,
     otherwise: str = "",
 ) -> None:
     """Compare with `expected`. `hints` maps each hint to the wrong value that calls for it."""
     target = np.asarray(expected, dtype=float)
     found = numbers(value, target.shape, what)
-
-    def matches(candidate: ArrayLike) -> bool:
-        return bool(np.allclose(found, np.asarray(candidate, dtype=float), rtol=0, atol=within))
-
-    if not matches(target):
-        hint = next((text for text, wrong in (hints or {}).items() if matches(wrong)), otherwise)
+    if not np.allclose(found, target, rtol=0, atol=within):
+        hint = _hint_for(found, target, within, hints or {}) or otherwise
         what, hint = translate(what), translate(hint)
         raise Hint(f"{what} should be about {_short(target)}, but is {_short(found)}. {hint}")
+
+
+def _hint_for(
+    found: NDArray[np.float64],
+    target: NDArray[np.float64],
+    within: float,
+    hints: Mapping[str, ArrayLike],
+) -> str:
+    """A hint is only as sure as its match is close, beside the size of the error."""
+    misses = {text: np.abs(found - np.asarray(wrong, dtype=float)) for text, wrong in hints.items()}
+    exact = [text for text, miss in misses.items() if np.all(miss <= min(within, EXACTLY))]
+    matches = exact or [text for text, miss in misses.items() if np.all(miss <= within)]
+    if len(matches) != 1:
+        return ""
+    window = min(within, EXACTLY) if exact else within
+    chance = np.prod(window / np.maximum(np.abs(found - target), window))
+    if chance <= SURE:
+        return matches[0]
+    hint = translate(matches[0])
+    return (
+        f"A common slip gives about the same, so rule it out: {hint}" if chance <= POSSIBLE else ""
+    )
 
 
 def hint_from(
