@@ -46,11 +46,19 @@ def _fillings(text: str, fixed: list[str]) -> list[str] | None:
         return None
     rest, found = text[len(first) : len(text) - len(last)], []
     for part in middle:
-        filling, matched, rest = rest.partition(part) if part else ("", "", rest)
-        if matched != part:
+        if (end := _end_of_filling(rest, part)) < 0:
             return None
-        found.append(filling)
+        found.append(rest[:end])
+        rest = rest[end + len(part) :]
     return [*found, rest]
+
+
+def _end_of_filling(text: str, following: str) -> int:
+    """Outside brackets if it can be: the ". " in "[1. 2. ... 9.]" ends no sentence."""
+    first = end = text.find(following)
+    while end >= 0 and sum(map(text[:end].count, "([")) > sum(map(text[:end].count, ")]")):
+        end = text.find(following, end + 1)
+    return first if end < 0 else end
 
 
 @functools.cache

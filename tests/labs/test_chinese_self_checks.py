@@ -14,7 +14,10 @@ from autograder.steps.run.trusted import model_namespace, runner_for
 from labkit import phrases
 
 # Python's own errors, the student's lines and the names of things stay as they are.
-CODE = re.compile(r"\w*(Error|Warning)\b.*|行：.*|`[^`]*`|'[^']*'|\w*[_.]\w[\w.]*", re.ASCII)
+CODE = re.compile(
+    r"\w*(Error|Warning)\b.*|行：.*|`[^`]*`|'[^']*'|\w*[_.]\w[\w.]*|[(\[]\w+(, \w+)+[)\]]|nan",
+    re.ASCII,
+)
 ENGLISH = re.compile(r"\b[A-Za-z]{2,},? [a-z]{2,}\b|\b(?:the|and|is|of|passed)\b", re.ASCII)
 RESULTS = ("None", "'text'", "np.ones((2, 3, 5))", "float('nan')", "0.123", "[0, 1]", "1 / 0")
 
