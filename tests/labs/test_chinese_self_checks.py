@@ -15,7 +15,7 @@ from labkit import phrases
 
 # Python's own errors, the student's lines and the names of things stay as they are.
 CODE = re.compile(
-    r"\w*(Error|Warning)\b.*|行：.*|`[^`]*`|'[^']*'|\w*[_.]\w[\w.]*|[(\[]\w+(, \w+)+[)\]]|nan",
+    r"\w*(Error|Warning)\b.*|行\uff1a.*|`[^`]*`|'[^']*'|\w*[_.]\w[\w.]*|[(\[]\w+(, \w+)+[)\]]|nan",
     re.ASCII,
 )
 ENGLISH = re.compile(r"\b[A-Za-z]{2,},? [a-z]{2,}\b|\b(?:the|and|is|of|passed)\b", re.ASCII)
