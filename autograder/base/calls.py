@@ -7,6 +7,8 @@ from typing import Any, Protocol
 from autograder.base.faults import Fault
 from autograder.base.wire import Packer, Unpacker, WireError
 
+GIVEN_AXES = "<new axes>"  # as an argument of a task that plots, it stands for a Matplotlib Axes
+
 
 @dataclass(frozen=True)
 class Trial:

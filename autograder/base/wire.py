@@ -8,7 +8,9 @@ import json
 import math
 import numbers
 import struct
-from collections.abc import Callable, Mapping
+from collections import deque
+from collections.abc import Callable, ItemsView, KeysView, Mapping, ValuesView
+from decimal import Decimal
 from types import SimpleNamespace
 from typing import Any
 
@@ -72,11 +74,13 @@ class Packer:
             return bool(value)
         if isinstance(value, numbers.Integral) and abs(int(value)) < MAX_INTEGER:
             return int(value)
-        if isinstance(value, numbers.Real) and not isinstance(value, numbers.Integral):
+        if isinstance(value, numbers.Real | Decimal) and not isinstance(value, numbers.Integral):
             return float(value)
         if isinstance(value, str):
             return str(value)
-        if isinstance(value, list | range):
+        if isinstance(value, set | frozenset):
+            return ["set", [self.pack(item, depth) for item in value]]
+        if isinstance(value, list | range | deque | KeysView | ValuesView | ItemsView):
             return ["list", [self.pack(item, depth) for item in value]]
         if isinstance(value, Mapping):
             return self._mapping(value, depth)
@@ -156,6 +160,8 @@ class Unpacker:
                 return tuple([self._unpack(item, depth) for item in items])
             case ["list", list(items)]:
                 return [self._unpack(item, depth) for item in items]
+            case ["set", list(items)]:
+                return {self._unpack(item, depth) for item in items}
             case ["generator", int(seed)]:
                 if seed not in self._generators:
                     self._generators[seed] = np.random.Generator(np.random.PCG64(seed))

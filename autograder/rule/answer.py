@@ -70,6 +70,8 @@ class Answer:
     def _run(self, calls: Iterable[tuple[Any, ...]], seed: int) -> list[Any]:
         stream = np.random.Generator(np.random.PCG64(seed))
         calls = [_with_stream(call, stream) for call in calls]
+        if not calls:
+            return []
         self._batch = replace(self._batch, calls=calls, seed=seed)
         stage = current_stage.get()
         try:

@@ -14,9 +14,11 @@ from numpy.typing import ArrayLike
 from scipy import special
 
 from autograder.rule import read, structure
+from autograder.rule.precision import Precision
 from autograder.rule.stage import Finding, Malformed, current_stage
 from autograder.rule.types import Array
 
+ATOL = 1e-9
 SAME_SCORE = 1e-11  # z-scores of the same noise differ by rounding alone
 SURE = 1e-15  # a smaller p-value says no more
 
@@ -34,9 +36,13 @@ def side_condition(share: float = 0.25) -> Iterator[None]:
 
 
 def close(
-    label: str, got: Any, expected: ArrayLike, *, rtol: float = 1e-6, atol: float = 1e-9
+    label: str, got: Any, expected: ArrayLike, *, rtol: float = 1e-6, atol: float = ATOL
 ) -> None:
-    """Equal up to the rounding of any sound formula."""
+    """Equal up to the rounding of any sound formula.
+
+    An answer in single precision passes. So does one rounded to four decimals or more, unless
+    `atol` is below its default, which says that the task demands small values to be precise.
+    """
     between(label, got, expected, expected, rtol=rtol, atol=atol)
 
 
@@ -47,7 +53,7 @@ def between(
     other: ArrayLike,
     *,
     rtol: float = 1e-6,
-    atol: float = 1e-9,
+    atol: float = ATOL,
 ) -> None:
     """Between two values that are both right, such as those of either variance divisor."""
     expected = np.asarray(one, float)
@@ -59,7 +65,11 @@ def between(
         got, expected, other = (np.where(endless, 0, part) for part in (got, expected, other))
     low, high = np.minimum(expected, other), np.maximum(expected, other)
     allowed = low - atol - rtol * np.abs(low), high + atol + rtol * np.abs(high)
-    _record(label, got, expected, None, lambda level: allowed)
+
+    def leeway(precision: Precision) -> Array:
+        return precision.slack(expected, relative=rtol > 0, absolute=atol >= ATOL)
+
+    _record(label, got, expected, None, lambda level: allowed).leeway = leeway
 
 
 def same(label: str, got: Any, expected: Any, **tolerances: float) -> None:
@@ -234,7 +244,7 @@ def _record(
     se: ArrayLike | None,
     bounds: Callable[[float], tuple[Any, Any]],
     statement: bool = False,
-) -> None:
+) -> Finding:
     exact = np.asarray(expected, float)
     scale = None if se is None else np.broadcast_to(np.asarray(se, float), exact.shape)
     # A fault in the test must surface as the grader's, and never be charged to a student.
@@ -243,3 +253,4 @@ def _record(
     stage = current_stage.get()
     found = read.array(got, exact.shape, label)
     stage.add(Finding(label, found, exact, scale, bounds, stage, stage.call, statement, stage.cost))
+    return stage.findings[-1]

@@ -66,6 +66,10 @@ def arrays(values: Sequence[Any], shape: int | Sequence[int] = (), what: str = R
 
 def parts(value: Any, count: int, what: str = RESULT) -> list[Any]:
     """The items of a tuple, or of any other sequence of that length."""
+    if isinstance(value, pd.DataFrame | np.ndarray) and count != 1 and value.shape == (1, count):
+        value = np.asarray(value)[0]
+    if isinstance(value, pd.DataFrame):
+        value = value.to_numpy()
     if not isinstance(value, tuple | list | np.ndarray | pd.Series) or len(value) != count:
         raise Malformed(f"{what} should hold {count} items, but it is {kind_of(value)}.")
     return list(value)
@@ -124,7 +128,7 @@ def columns(value: Any, names: Sequence[str], rows: int, what: str = RESULT) -> 
 
 def axes(value: list[dict[str, Any]], count: int = 1) -> list[dict[str, Any]]:
     """The axes with data on them, from a task that plots. See docs/authoring.md for the keys."""
-    used = [ax for ax in value if ax["curves"] or len(ax["bars"])]
+    used = [ax for ax in value if ax["curves"] or len(ax["bars"]) or ax.get("bands")]
     if len(used) != count:
         raise Malformed(f"It should draw {count} set(s) of axes with data, but drew {len(used)}.")
     return used

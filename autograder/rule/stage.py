@@ -11,6 +11,7 @@ import numpy as np
 from autograder.base.faults import Fault
 from autograder.rule.domain import Case
 from autograder.rule.domain.features import Feature, features_of
+from autograder.rule.precision import Precision, precision_of
 from autograder.rule.types import Array
 
 LEVEL = 1e-3  # the chance that one stage rejects a correct answer, shared among its tests
@@ -48,13 +49,30 @@ class Finding:
     call: Call | None
     statement: bool = False  # a yes-or-no fact, whose label says what is wrong
     cost: float = 1  # the share of the check that a miss loses
+    # For an exact comparison: how much wider the range is, at the answer's own precision.
+    leeway: Callable[[Precision], Array] | None = None
 
     @cached_property
     def allowed(self) -> tuple[Array, Array]:
         """Known only when the stage is over, since its tests share the level."""
+        low, high = self._strict
+        if self.leeway is None or self.strictly_ok:
+            return low, high
+        slack = self.leeway(self.stage.precision(self.label))
+        return low - slack, high + slack
+
+    @cached_property
+    def strictly_ok(self) -> bool:
+        low, high = self._strict
+        return bool(((low <= self.got) & (self.got <= high)).all())
+
+    @cached_property
+    def _strict(self) -> tuple[Array, Array]:
         low, high = self.bounds(LEVEL / max(self.stage.tests, 1))
         if np.isnan(low).any() or np.isnan(high).any():
             raise ValueError(f"{self.label}: the allowed range could not be computed")
+        if np.shape(low) == np.shape(high) == self.got.shape:
+            return np.asarray(low), np.asarray(high)
         return np.broadcast_to(low, self.got.shape), np.broadcast_to(high, self.got.shape)
 
     @cached_property
@@ -65,7 +83,7 @@ class Finding:
 
     @cached_property
     def ok(self) -> bool:
-        return bool(np.all(self.excess <= 0))
+        return self.strictly_ok or bool(np.all(self.excess <= 0))
 
 
 @dataclass
@@ -76,10 +94,28 @@ class Stage:
     cost: float = 1  # of the comparisons now being made
 
     tests: int = 0  # random elements so far, which share the level
+    _precisions: dict[str, Precision] = field(default_factory=dict, repr=False)
 
     def add(self, finding: Finding) -> None:
         self.findings.append(finding)
         self.tests += finding.got.size if finding.se is not None else 0
+
+    def precision(self, label: str) -> Precision:
+        if label not in self._precisions:
+            exact = [finding for finding in self.findings if finding.leeway]
+            own = [finding.got for finding in exact if finding.label == label]
+            self._precisions[label] = precision_of(own, [finding.got for finding in exact])
+        return self._precisions[label]
+
+    @property
+    def credit(self) -> float:
+        """The share of the check that this stage earns: some, if only a side condition missed."""
+        costs = [miss.cost for miss in self.misses]
+        if self.stopped_by is not None:
+            costs.append(self.cost)
+        if costs and all(finding.cost < 1 for finding in self.findings):
+            return 0  # nothing has shown it to be right in substance
+        return 1 - max(costs, default=0)
 
     @property
     def misses(self) -> list[Finding]:

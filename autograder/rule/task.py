@@ -2,7 +2,6 @@
 
 import inspect
 from collections.abc import Callable, Mapping
-from copy import deepcopy
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
@@ -11,6 +10,7 @@ from numpy.random import Generator
 
 from autograder.base.wire import Packer
 from autograder.rule import expect
+from autograder.rule.agreement import Agreement
 from autograder.rule.answer import Answer
 from autograder.rule.domain import Domain
 from autograder.rule.read import RESULT
@@ -82,15 +82,7 @@ class Task:
         """An exact check on a whole domain. Decorates a function that gives the right result."""
 
         def decorate(right: Callable[..., Any]) -> Test:
-            known: dict[str, Any] = {}  # a class shares its cases, and so their results
-
-            def body(answer: Answer, rng: Generator) -> None:
-                cases = domain.cases(rng)
-                if known.get("cases") is not cases:
-                    known.update(results=[right(*deepcopy(tuple(c))) for c in cases], cases=cases)
-                for (_, got), result in zip(answer.over(cases), known["results"], strict=True):
-                    expect.same(label, got, result, **tolerances)
-
+            body = Agreement(domain, right, label, tolerances).check
             return self._add(right, body, weight)
 
         return decorate

@@ -24,6 +24,7 @@ class Case(tuple[Any, ...]):
 
     _named: Mapping[str, Any]
     _noted: frozenset[Feature]
+    usual: bool = False  # plain values of a moderate size
 
     def __new__(
         cls,
@@ -73,6 +74,7 @@ class Recipe:
     sizes: Mapping[str, int]
     styles: Mapping[str, Style] = field(default_factory=dict)
     turn: int = 0
+    usual: bool = False
 
 
 class Domain:
@@ -128,7 +130,7 @@ class Domain:
 
         few = unequal(FEW)
         for sizes in (few, unequal(2), unequal(3, -1), unequal(FEW + 1, -1), unequal(24)):
-            yield Recipe(sizes)
+            yield Recipe(sizes, usual=True)
         if self._sizes:
             yield from map(Recipe, self._extreme_sizes(few, unequal(2)))
         varied = [name for name in self._parts if name in specials]
@@ -169,7 +171,9 @@ class Domain:
                         noted += [Feature(note, self._passed.index(name)) for note in how.notes]
                 named[name] = value
             if self._where is None or _by_name(self._where, named):
-                return Case([named[name] for name in self._passed], named, noted)
+                case = Case([named[name] for name in self._passed], named, noted)
+                case.usual = recipe.usual
+                return case
         return None
 
     def _how(self, recipe: Recipe, name: str, named: Mapping[str, Any], rng: Generator) -> Draw:

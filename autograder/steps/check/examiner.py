@@ -36,6 +36,16 @@ class Verdict:
         return bool(self.stages) and not self.stages[-1].rejects
 
     @property
+    def credit(self) -> float:
+        """The share of the check's points that is earned."""
+        return max((stage.credit for stage in self.stages), default=0)
+
+    @property
+    def approximate(self) -> bool:
+        """Whether it passed only as a rounded or single-precision answer."""
+        return self.passed and not all(f.strictly_ok for f in self.stages[-1].findings)
+
+    @property
     def fault(self) -> Fault | None:
         stop = self.stages[-1].stopped_by if self.stages else None
         return stop if isinstance(stop, Fault) else None
@@ -60,7 +70,7 @@ class Examiner:
                 verdicts[check] = Verdict(check, [], "Not run: there is no answer to run.")
             elif any(fault.kind in ("time", "idle") for fault in faults):
                 verdicts[check] = Verdict(check, [], "Not run: the function ran out of time.")
-            elif check.extra and not any(v.passed and not c.extra for c, v in verdicts.items()):
+            elif check.extra and not any(v.credit and not c.extra for c, v in verdicts.items()):
                 verdicts[check] = Verdict(check, [], "Counts only when another check passes.")
             else:
                 verdicts[check] = self.verdict(check, candidate)

@@ -20,7 +20,7 @@ class Scored:
 
     @property
     def share(self) -> float:
-        earned = sum(verdict.check.weight for verdict in self.verdicts if verdict.passed)
+        earned = sum(verdict.check.weight * verdict.credit for verdict in self.verdicts)
         return earned / sum(check.weight for check in self.task.checks)
 
     @property
@@ -38,7 +38,7 @@ class Scorer:
             used = session.used_by(task.function, wrong) if wrong else []
             scored = self._score_task(task, session, used)
             _blame_broken_cell(scored, session, sources)
-            if not scored.full:
+            if not scored.full or any(verdict.approximate for verdict in scored.verdicts):
                 wrong.append(task.function)
             yield scored
 

@@ -31,7 +31,7 @@ def task_result(lab: Lab, scored: Scored, mistake: Variant | None = None) -> Tas
         CheckResult(
             title=verdict.check.title,
             passed=verdict.passed,
-            points=verdict.check.weight * per_weight * verdict.passed,
+            points=verdict.check.weight * per_weight * verdict.credit,
             max_points=verdict.check.weight * per_weight,
             evidence=evidence(verdict, names),
         )

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from typing import Any
-from unittest.mock import patch
 
 from autograder.base.clock import cpu_limit
 from autograder.base.wire import Packer, Unpacker, WireError
@@ -20,7 +19,10 @@ def call_batch(
             for call in request["calls"]:
                 arguments = inputs.unpack(call)
                 seeding.set_salt(request["seed"] + len(values) if request["salted"] else None)
-                value = _drawn(function, arguments) if request["plots"] else function(*arguments)
+                if request["plots"]:
+                    value = figures.drawn_by(function, arguments)
+                else:
+                    value = function(*arguments)
                 values.append(outputs.pack(value))
     except WireError as error:
         fault = {"kind": "value", "message": str(error), "where": ""}
@@ -32,11 +34,3 @@ def call_batch(
     finally:
         seeding.set_salt(None)
     return {"values": values}
-
-
-def _drawn(function: Callable[..., Any], arguments: tuple[Any, ...]) -> Any:
-    figures.drawn_axes()
-    # Either would discard the figure before it is read.
-    with patch("matplotlib.pyplot.show"), patch("matplotlib.pyplot.close"):
-        function(*arguments)
-    return figures.drawn_axes()

@@ -1,86 +1,137 @@
-"""The data on a Matplotlib figure, as plain values that a hidden test can check."""
+"""What a function draws with Matplotlib, as plain values that a hidden test can check."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
 
+from autograder.base.calls import GIVEN_AXES
+from autograder.steps.run.inside import artists
 
-def drawn_axes() -> list[dict[str, Any]]:
-    """Every axes of the open figures, which are then closed."""
+_created: list[Any] = []
+
+
+def drawn_by(function: Callable[..., Any], arguments: tuple[Any, ...]) -> list[dict[str, Any]]:
+    """Every axes that a reader of the notebook would see. Twin axes count as one."""
     import matplotlib.pyplot as plt
 
-    try:
-        return [_describe(ax) for number in plt.get_fignums() for ax in plt.figure(number).axes]
-    finally:
+    with _watching() as shown:
+        given = None
+        if any(map(_stands_for_axes, arguments)):
+            given = plt.figure().subplots()
+            plt.figure()  # so that the given axes are not also the current ones
+        value = function(*(given if _stands_for_axes(item) else item for item in arguments))
+        plt.show()
+        returned = value if isinstance(value, tuple | list) else [value]
+        owners = [getattr(item, "figure", None) for item in returned]
+        shown += [owner for owner in owners if isinstance(owner, plt.Figure)]  # type: ignore[attr-defined]
+        found = _described(shown, given)
+        # A figure that was closed unseen is a draft, unless there is no other: `display` shows too.
+        return found if any(map(_has_data, found)) else _described(_created, given) or found
+
+
+def note(figure: Any) -> None:
+    """Matplotlib calls this, by name, with each new figure."""
+    _created.append(figure)
+
+
+def _stands_for_axes(argument: Any) -> bool:
+    return isinstance(argument, str) and argument == GIVEN_AXES
+
+
+@contextmanager
+def _watching() -> Iterator[list[Any]]:
+    """As in a notebook, `show` ends the open figures. They are kept, and nothing is rendered."""
+    import matplotlib.pyplot as plt
+
+    shown: list[Any] = []
+
+    def show(*args: Any, **kwargs: Any) -> None:
+        shown.extend(map(plt.figure, plt.get_fignums()))
         plt.close("all")
-        # Known answers are drawn in the grader's own process, where no window must open.
-        if plt.get_backend().lower() != "agg":
-            plt.switch_backend("agg")
+
+    plt.close("all")
+    # Known answers are drawn in the grader's own process, where no window must open.
+    usual_show, backend = plt.show, plt.get_backend(auto_select=False) or "agg"
+    if backend.lower() != "agg" or not plt.get_backend(auto_select=False):
+        plt.switch_backend("agg")
+    try:
+        plt.show = show
+        with plt.rc_context({"figure.hooks": [f"{__name__}:note"]}):
+            yield shown
+    finally:
+        plt.show = usual_show
+        plt.close("all")
+        _created.clear()
+        if backend.lower() != "agg":
+            plt.switch_backend(backend)
 
 
-def _describe(ax: Any) -> dict[str, Any]:
-    from matplotlib.patches import Rectangle
+def _described(figures: list[Any], given: Any) -> list[dict[str, Any]]:
+    places: dict[tuple[Any, ...], list[Any]] = {}
+    for figure in dict.fromkeys(figures):
+        for ax in figure.axes:
+            if figure.get_visible() and ax.get_visible() and ax.get_label() != "<colorbar>":
+                place = id(ax.figure), *np.round(ax.get_position(original=True).bounds, 6)
+                places.setdefault(place, []).append(ax)
+    return [_describe(twins) | {"given": given in twins} for twins in places.values()]
 
-    curves, key = list(_curves(ax)), _legend(ax)
-    across, upright = ax.get_yaxis_transform(), ax.get_xaxis_transform()
-    lines = [(line.get_transform(), line.get_xydata()) for line in ax.lines]
-    bars = [patch.get_bbox().bounds for patch in ax.patches if isinstance(patch, Rectangle)]
+
+def _has_data(described: dict[str, Any]) -> bool:
+    return bool(described["curves"] or len(described["bars"]))
+
+
+def _describe(twins: list[Any]) -> dict[str, Any]:
+    marks = [artists.Marks(ax) for ax in twins]
+    main = next((m.ax for m in marks if m.curves or m.bar_sets), twins[0])
+    key = [entry for ax in twins for entry in _legend(ax)]
+    curves = [curve for m in marks for curve in m.curves]
+    bar_sets = [bars for m in marks for bars in m.bar_sets]
+
+    def first(text: Callable[[Any], str]) -> str:
+        return next(filter(None, map(text, [main, *twins])), "")
+
     return {
-        "curves": [points for points, _ in curves],  # each (points, 2), whether joined up or not
+        "curves": [curve.points for curve in curves],  # each (points, 2), joined up or not
+        "in_view": [curve.in_view for curve in curves],
         # For each curve, the legend's entries that a reader could take for it.
         "names": [
-            [text for text, shown in key if colour is None or shown in (colour, None)]
-            for _, colour in curves
+            [text for text, shown in key if curve.colour is None or shown in (curve.colour, None)]
+            for curve in curves
         ],
-        "horizontal": [float(xy[0, 1]) for transform, xy in lines if transform is across],
-        "vertical": [float(xy[0, 0]) for transform, xy in lines if transform is upright],
-        "bars": np.asarray(bars, float).reshape(-1, 4),  # left, bottom, width, height
-        "xscale": ax.get_xscale(),
-        "yscale": ax.get_yscale(),
-        "xlabel": ax.get_xlabel() or ax.figure.get_supxlabel(),
-        "ylabel": ax.get_ylabel() or ax.figure.get_supylabel(),
+        "horizontal": [y for m in marks for y, seen in m.horizontal if seen],
+        "vertical": [x for m in marks for x, seen in m.vertical if seen],
+        "horizontal_cut_off": [y for m in marks for y, seen in m.horizontal if not seen],
+        "vertical_cut_off": [x for m in marks for x, seen in m.vertical if not seen],
+        "sloped": [line for m in marks for line in m.sloped],  # slope, intercept
+        "bars": np.vstack([np.empty((0, 4)), *bar_sets]),  # left, bottom, width, height
+        "bar_sets": bar_sets,  # the same, by the call that drew them
+        "bands": [band for m in marks for band in m.bands],  # the outline of each shaded area
+        "xlim": sorted(main.get_xlim()),
+        "ylim": sorted(main.get_ylim()),
+        "xscale": main.get_xscale(),
+        "yscale": main.get_yscale(),
+        "xlabel": first(lambda ax: _label(ax, ax.xaxis) or ax.figure.get_supxlabel()),
+        "ylabel": first(lambda ax: _label(ax, ax.yaxis) or ax.figure.get_supylabel()),
+        "title": first(lambda ax: ax.get_title() or ax.figure.get_suptitle()),
         "legend": [text for text, _ in key],
     }
 
 
-def _curves(ax: Any) -> Iterator[tuple[Any, str | None]]:
-    """The points and colour of each line or scatter that is placed in the data's coordinates."""
-    from matplotlib.collections import LineCollection, PathCollection
-
-    rules = ax.get_xaxis_transform(), ax.get_yaxis_transform()
-    found = [
-        (x.get_xydata(), x) for x in ax.lines if not any(x.get_transform() is r for r in rules)
-    ]
-    for collection in ax.collections:
-        if isinstance(collection, PathCollection):
-            found.append((collection.get_offsets(), collection))
-        elif isinstance(collection, LineCollection):
-            found += [(segment, collection) for segment in collection.get_segments()]
-    for points, artist in found:
-        # Empty lines are a common way to make a legend's entries.
-        if len(points) and artist.get_visible():
-            yield np.ma.filled(np.ma.asarray(points, float), np.nan), _colour(artist)
+def _label(ax: Any, axis: Any) -> str:
+    seen = ax.axison and axis.get_visible() and artists.visible(axis.label)
+    return str(axis.label.get_text()) if seen else ""
 
 
 def _legend(ax: Any) -> list[tuple[str, str | None]]:
-    """The text and colour of each entry, in the axes' legend or the figure's."""
+    """The text and colour of each entry, in the axes' legends or the figure's."""
+    from matplotlib.legend import Legend
+
+    legends = [ax.get_legend(), *ax.artists, *ax.figure.legends]
     return [
-        (text.get_text(), _colour(handle))
-        for legend in filter(None, [ax.get_legend(), *ax.figure.legends])
+        (text.get_text(), artists.colour(handle))
+        for legend in legends
+        if isinstance(legend, Legend) and legend.get_visible()
         for text, handle in zip(legend.get_texts(), legend.legend_handles, strict=False)
     ]
-
-
-def _colour(artist: Any) -> str | None:
-    """None unless the artist plainly has one colour."""
-    from matplotlib.collections import PathCollection
-    from matplotlib.colors import to_hex
-    from matplotlib.lines import Line2D
-
-    if isinstance(artist, Line2D):
-        return to_hex(artist.get_color())
-    if isinstance(artist, PathCollection) and artist.get_array() is None:
-        faces: Any = artist.get_facecolor()
-        return to_hex(faces[0]) if len(faces) == 1 else None
-    return None
