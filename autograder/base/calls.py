@@ -30,6 +30,8 @@ class Batch:
     # Functions that replace the student's own for the length of these calls.
     stand_ins: Mapping[str, Callable[..., Any]] = field(default_factory=dict)
     trial: Trial | None = None
+    # Filled in from the reply: by call, the positions of the arguments that it changed in place.
+    changed: dict[int, tuple[int, ...]] = field(default_factory=dict, init=False, compare=False)
 
     def request(self, packer: Packer, cpu: float) -> dict[str, Any]:
         return {
@@ -47,10 +49,17 @@ class Batch:
         values = reply.get("values")
         if not isinstance(values, list) or len(values) != len(self.calls):
             raise Fault.reported(reply.get("fault"), reply.get("index"))
+        self._note_changes(reply.get("changed"))
         try:
             return [unpacker.unpack(value) for value in values]
         except WireError as error:
             raise Fault("value", str(error)) from error
+
+    def _note_changes(self, changed: Any) -> None:
+        reports = changed if isinstance(changed, list) else []
+        for number, (call, report) in enumerate(zip(self.calls, reports, strict=False)):
+            if report and isinstance(report, list):
+                self.changed[number] = tuple(i for i in range(len(call)) if i in report)
 
 
 class Runner(Protocol):

@@ -53,8 +53,9 @@ class Answer:
         Feedback on a comparison in the loop shows the arguments of that turn.
         """
         calls, stage = list(calls), current_stage.get()
-        for call, value in zip(calls, self.each(calls), strict=True):
-            stage.call = Call(call, value)
+        values, changed = self.each(calls), self._batch.changed
+        for number, (call, value) in enumerate(zip(calls, values, strict=True)):
+            stage.call = Call(call, value, changed=changed.get(number, ()))
             yield call, value
 
     def using(self, **functions: Callable[..., Any]) -> "Answer":
@@ -79,7 +80,11 @@ class Answer:
         except Fault as fault:
             stage.call = Call(calls[fault.index % len(calls)], count=0)
             raise
-        stage.call = Call(calls[0], values[0], len(calls))
+        changed = self._batch.changed
+        stage.call = Call(calls[0], values[0], len(calls), changed.get(0, ()))
+        if changed and not stage.changing:
+            first = min(changed)
+            stage.changing = Call(calls[first], values[first], changed=changed[first])
         return values
 
 

@@ -105,6 +105,14 @@ def that(holds: Any, otherwise: str) -> None:
     _record(otherwise, bool(holds), 1.0, None, lambda level: (1.0, 1.0), statement=True)
 
 
+def arguments_unchanged() -> None:
+    """For a task that forbids it: no call so far has changed an argument in place."""
+    stage = current_stage.get()
+    stage.call = stage.changing or stage.call
+    with side_condition():
+        that(not stage.changing, "It should leave its arguments as they were, but it changes one.")
+
+
 # Comparisons within Monte Carlo error
 
 

@@ -29,6 +29,7 @@ class Call:
     arguments: tuple[Any, ...]
     value: Any = None
     count: int = 1
+    changed: tuple[int, ...] = ()  # the positions of the arguments that it changed in place
 
     @property
     def features(self) -> frozenset[Feature]:
@@ -91,6 +92,7 @@ class Stage:
     findings: list[Finding] = field(default_factory=list)
     call: Call | None = None
     stopped_by: AssertionError | Fault | None = None
+    changing: Call | None = None  # the first call that changed an argument in place
     cost: float = 1  # of the comparisons now being made
 
     tests: int = 0  # random elements so far, which share the level

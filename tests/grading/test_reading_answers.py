@@ -120,3 +120,26 @@ def test_being_wrong_only_on_unusual_inputs_costs_half(function, credit):
         return values.sum()
 
     assert examined(task, function)[0].credit == credit
+
+
+@pytest.mark.parametrize(
+    ("change", "positions"),
+    [
+        (lambda values, table, prior: values.sum(), ()),
+        (lambda values, table, prior: values.sort(), (0,)),
+        (lambda values, table, prior: table.insert(1, "new", 0), (1,)),
+        (lambda values, table, prior: prior["means"].reverse(), (2,)),
+    ],
+)
+def test_changed_arguments_are_recorded_and_cost_only_where_forbidden(change, positions):
+    def allowing(answer, rng):
+        answer(np.array([2, np.nan, 1]), pd.DataFrame({"a": [1, 2]}), {"means": [1, 2]})
+        expect.that(True, "Right in substance")
+
+    def forbidding(answer, rng):
+        allowing(answer, rng)
+        expect.arguments_unchanged()
+
+    verdict = verdict_of(allowing, change)
+    assert (verdict.credit, verdict.stages[0].call.changed) == (1, positions)
+    assert verdict_of(forbidding, change).credit == (0.75 if positions else 1)

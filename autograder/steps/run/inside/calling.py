@@ -5,7 +5,9 @@ from typing import Any
 
 from autograder.base.clock import cpu_limit
 from autograder.base.wire import Packer, Unpacker, WireError
-from autograder.steps.run.inside import faults, figures, seeding
+from autograder.steps.run.inside import data, faults, figures, seeding
+
+WATCHED_CALLS = 80  # for changed arguments: all of a domain's cases, but not every repeat
 
 
 def call_batch(
@@ -13,17 +15,22 @@ def call_batch(
 ) -> dict[str, Any]:
     """The packed values, or the fault and the index of the call that met it."""
     values: list[Any] = []
+    changed: list[list[int]] = []
     seeding.reseed(request["seed"])
     try:
         with cpu_limit(request["cpu"]):
             for call in request["calls"]:
                 arguments = inputs.unpack(call)
+                before = data.copied(arguments) if len(values) < WATCHED_CALLS else ()
                 seeding.set_salt(request["seed"] + len(values) if request["salted"] else None)
                 if request["plots"]:
                     value = figures.drawn_by(function, arguments)
                 else:
                     value = function(*arguments)
                 values.append(outputs.pack(value))
+                if before:
+                    kept = map(data.same, before, arguments)
+                    changed.append([position for position, same in enumerate(kept) if not same])
     except WireError as error:
         fault = {"kind": "value", "message": str(error), "where": ""}
         return {"fault": fault, "index": len(values)}
@@ -33,4 +40,4 @@ def call_batch(
         return {"fault": faults.describe(error), "index": len(values)}
     finally:
         seeding.set_salt(None)
-    return {"values": values}
+    return {"values": values, "changed": changed}
