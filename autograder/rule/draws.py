@@ -61,6 +61,6 @@ def across_calls(label: str, scores: Array) -> None:
         expect.uncorrelated(name, ends[:, first], ends[:, second])
         expect.spread(f"Standard deviation over calls of the scaled sum of {label}", totals, 1)
     expect.plausible(
-        structure.unrepeated(scores.ravel(), expect.SAME_SCORE),
+        structure.unrepeated(scores.ravel(), scores=True),
         f"The same random numbers recur among {label}, which fresh draws would not do.",
     )

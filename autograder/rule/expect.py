@@ -19,7 +19,6 @@ from autograder.rule.stage import Finding, Malformed, current_stage
 from autograder.rule.types import Array
 
 ATOL = 1e-9
-SAME_SCORE = 1e-11  # z-scores of the same noise differ by rounding alone
 SURE = 1e-15  # a smaller p-value says no more
 
 
@@ -191,7 +190,7 @@ def standard_normal(label: str, scores: Array) -> None:
         spread(f"Standard deviation of the scaled row sums of {label}", rows, 1)
         spread(f"Standard deviation of the scaled column sums of {label}", columns, 1)
     plausible(
-        structure.unrepeated(scores, SAME_SCORE),
+        structure.unrepeated(scores, scores=True),
         f"The same random numbers recur among {label}, which fresh draws would not do.",
     )
     with side_condition():

@@ -12,6 +12,9 @@ SINGLE = 2.0**-23  # the spacing of float32 values, as a share of their size
 GRIDS = 1, 0.1, 0.01, 0.001
 ON_GRID = 0.15  # bounds the chance that a fresh value passes for a rounded one
 RESOLUTION = 2e-5  # in sds: draws this close may come out equal
+COARSEST = 2e-3
+BEND = 30  # the usual step between possible scores, over the finest
+SAME_SCORE = 1e-11  # z-scores of the same noise differ by rounding alone
 NEXT_TIES = 0.003  # bounds the chance that the next most extreme draw equals the last
 PEAK = 0.8  # the density of |z| at 0
 
@@ -28,16 +31,22 @@ def unrounded(values: Array) -> float:
     return float(len(GRIDS) * min(chances))
 
 
-def unrepeated(values: Array, tolerance: float = 0) -> float:
-    """Small if values recur, as when they are resampled or noise is shared."""
-    gaps = np.diff(np.sort(values))
+def unrepeated(values: Array, *, scores: bool = False) -> float:
+    """Small if values recur, as when they are resampled or noise is shared.
+
+    `scores` are N(0, 1) values that were computed from what the answer returned.
+    """
+    gaps, tolerance = np.diff(np.sort(values)), SAME_SCORE * scores
     repeats = int(np.sum(gaps <= tolerance))
     if not repeats:
         return 1.0
     # Limited precision makes values recur too, but then so do the gaps between them.
     steps = np.sort(gaps[gaps > tolerance])
     on_lattice = np.sum(np.diff(steps) <= 1e-12 * np.abs(values).max())
-    expected = 0.2 + 0.2 * RESOLUTION * len(values) ** 2 + 2 * on_lattice
+    # A curved scale bends that lattice, but still leaves a floor under the gaps.
+    floor = steps[0] if scores and len(steps) else 0
+    resolution = np.clip(BEND * floor, RESOLUTION, COARSEST)
+    expected = 0.2 + 0.2 * resolution * len(values) ** 2 + 2 * on_lattice
     return float(special.pdtrc(repeats - 1, expected))
 
 
@@ -48,7 +57,9 @@ def unclipped(values: Array, tolerance: float = 0) -> float:
         pile = int(np.sum(np.abs(side - side[0]) <= tolerance))
         nearby = np.abs(np.diff(side[pile : pile + 100])) <= tolerance
         usual = 3 * nearby.mean() if len(nearby) else 0
-        chances.append(min(1.0, NEXT_TIES + usual) ** (pile - 1))
+        # At a pole of the density, values crowd closer than single precision can tell apart.
+        crowded = pile < len(side) and abs(side[pile] - side[0]) < 100 * SINGLE * abs(side[0])
+        chances.append(min(1.0, NEXT_TIES + usual + crowded) ** (pile - 1))
     return float(2 * min(chances))
 
 

@@ -1,4 +1,4 @@
-from autograder.rule import Answer, Generator, Task, expect, read
+from autograder.rule import Answer, Generator, Task, draws, read
 
 predict = Task("simulate_new", "Simulate a new observation")
 
@@ -6,9 +6,9 @@ predict = Task("simulate_new", "Simulate a new observation")
 @predict.stochastic(3)
 def test_distribution(answer: Answer, rng: Generator) -> None:
     """Each value is normal, with its own draw's mean and sd"""
-    mu, sigma = rng.normal(50, 10, 4000), rng.uniform(2, 12, 4000)
+    mu, sigma = rng.normal(10, 20, 4000), rng.uniform(2, 12, 4000)
     values = read.array(answer(mu, sigma, rng), 4000)
-    expect.standard_normal("(values - mu) / sigma", (values - mu) / sigma)
+    draws.normal("the values", values, mu, sigma)
 
 
 @predict.repeats_differ(1)
