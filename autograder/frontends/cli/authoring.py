@@ -67,12 +67,11 @@ def blind(
     seed: Annotated[int, typer.Option(help="Chooses the secrets that are tried.")] = 0,
 ) -> None:
     """Run the answers in a lab's blind_answers.json, and list those that are marked wrongly."""
-    from autograder.operations.calibration.blind import blind_rates
-    from autograder.operations.calibration.run import chosen_tasks
+    from autograder.operations.calibration.run import blind_only, chosen_tasks
 
     rates = []
     for lab, chosen in chosen_tasks(chosen_labs(current_course(), labs), task):
-        rates += (found := blind_rates(lab, chosen, secrets, seed))
+        rates += (found := blind_only(lab, chosen, secrets, seed))
         say(*(f"{lab.name}: {rate}" for rate in found if not rate.ok))
     for right, wording in ((True, "right answers lost marks"), (False, "wrong answers kept them")):
         group = [rate for rate in rates if rate.right == right]
@@ -88,12 +87,11 @@ def mutants(
     seed: Annotated[int, typer.Option(help="Chooses the secret that is tried.")] = 0,
 ) -> None:
     """Change the model answers mechanically, and list the changes that keep full marks."""
-    from autograder.operations.calibration.mutation import mutate
-    from autograder.operations.calibration.run import chosen_tasks
+    from autograder.operations.calibration.run import chosen_tasks, mutants_only
 
     results = []
     for lab, chosen in chosen_tasks(chosen_labs(current_course(), labs), task):
-        results.append(found := mutate(lab, chosen, seed))
+        results.append(found := mutants_only(lab, chosen, seed))
         say(*(f"{lab.name}: {problem}" for problem in found.problems))
     if unsigned := [
         f"{m.function}: {', '.join(m.never_negative)}" for m in results if m.never_negative

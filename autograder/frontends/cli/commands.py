@@ -92,6 +92,7 @@ def grade(
 @app.command()
 def calibrate(
     labs: LabNames = None,
+    task: Annotated[str | None, typer.Option(metavar="FUNCTION", help="Only this task.")] = None,
     quick: Annotated[bool, typer.Option("--quick", help="A few runs, as a smoke test.")] = False,
     seed: Annotated[int, typer.Option(help="Chooses the secrets that are tried.")] = 0,
     jobs: Jobs = None,
@@ -104,6 +105,7 @@ def calibrate(
     rates = run.calibrate(
         course,
         chosen_labs(course, labs),
+        function=task,
         quick=quick,
         seed=seed,
         jobs=jobs or available_cores(),

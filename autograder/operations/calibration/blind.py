@@ -1,13 +1,11 @@
 """Runs a task's blind answers through its checks, on several course secrets."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 
+from autograder.base.limits import Limits
 from autograder.course.blind_answers import BlindAnswer, blind_answers
-from autograder.course.lab import Lab
-from autograder.operations.calibration.trial import candidate_for, first_failure, quietly, reason
-from autograder.rule.task import Task
-from autograder.steps.check.examiner import Examiner
+from autograder.operations.calibration.trial import Trials, candidate_for, first_failure, reason
 
 
 @dataclass(frozen=True)
@@ -15,7 +13,7 @@ class BlindRate:
     function: str
     label: str
     right: bool
-    secrets: int
+    secrets: int  # none, if it was too slow for a quick run
     misjudged: int  # the secrets on which a right answer lost marks, or a wrong one kept them
     reason: str = ""  # why a right answer lost marks
 
@@ -29,30 +27,29 @@ class BlindRate:
         return f"{what} {where}. {self.reason}".strip()
 
 
-def blind_rates(lab: Lab, task: Task, secrets: int, seed: int = 0) -> list[BlindRate]:
-    examiners = [Examiner(f"blind {seed}, run {run}/{lab.name}") for run in range(secrets)]
-    return judge_blind(lab, task, examiners)
+def blind_rates(trials: Trials) -> list[BlindRate]:
+    answers = blind_answers(trials.lab)
+    return [_rate(trials, answer) for answer in answers if answer.function == trials.task.function]
 
 
-def judge_blind(lab: Lab, task: Task, examiners: Sequence[Examiner]) -> list[BlindRate]:
-    answers = [answer for answer in blind_answers(lab) if answer.function == task.function]
-    with quietly():
-        return [_rate(lab, task, answer, examiners) for answer in answers]
-
-
-def _rate(lab: Lab, task: Task, answer: BlindAnswer, examiners: Sequence[Examiner]) -> BlindRate:
-    secrets = len(examiners)
+def _rate(trials: Trials, answer: BlindAnswer) -> BlindRate:
+    rate = partial(BlindRate, answer.function, answer.label, answer.right)
+    hurry = trials.effort.blind_cpu_seconds
+    limits = Limits(check_cpu_seconds=hurry) if hurry else Limits()
     try:
-        candidate = candidate_for(lab, answer.source, answer.label)
+        candidate = candidate_for(trials.lab, answer.source, answer.label, limits)
     except Exception as error:
-        why = f"Its cell raised {type(error).__name__}: {error}"
-        return BlindRate(task.function, answer.label, answer.right, secrets, secrets, why)
-    checks, reasons = sorted(task.checks, key=lambda check: check.stochastic), []
-    for examiner in examiners:
-        if failure := first_failure(examiner, checks, candidate):
+        return rate(1, int(answer.right), f"Its cell raised {type(error).__name__}: {error}")
+    checks = sorted(trials.task.checks, key=lambda check: check.stochastic)
+    secrets, reasons = 0, []
+    for run in trials.effort.blind.runs():
+        failure = first_failure(trials.examiner(run), checks, candidate)
+        if hurry and failure and failure.fault and failure.fault.kind == "time":
+            break
+        secrets += 1
+        if failure:
             reasons.append(reason(failure))
-            checks.sort(key=lambda check: check is not failure.check)  # likely to fail again
+            checks.insert(0, checks.pop(checks.index(failure.check)))  # likely to fail again
     if answer.right:
-        why = reasons[0] if reasons else ""
-        return BlindRate(task.function, answer.label, True, secrets, len(reasons), why)
-    return BlindRate(task.function, answer.label, False, secrets, secrets - len(reasons))
+        return rate(secrets, len(reasons), *reasons[:1])
+    return rate(secrets, secrets - len(reasons))

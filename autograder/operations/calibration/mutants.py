@@ -42,7 +42,7 @@ SPOILT_DRAWS = ("np.round({})", "np.maximum({}, 0)")
 
 def mutants(source: str) -> dict[str, str]:
     """The source of each mutant, by a name such as `a + b -> a - b`."""
-    tree = ast.parse(source)
+    tree = ast.parse(f"{source}\nimport numpy as np" if ".normal(" in source else source)
     seen, names = {ast.unparse(tree)}, Counter[str]()
     found = {}
     for node in ast.walk(tree):

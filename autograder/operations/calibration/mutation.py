@@ -3,17 +3,12 @@
 from collections import Counter
 from dataclasses import dataclass
 
-import numpy as np
-
 from autograder.base.errors import CourseError
-from autograder.base.limits import Limits
-from autograder.course.lab import Lab
 from autograder.operations.calibration.mutants import mutants
-from autograder.operations.calibration.slips import Observer, Slip, with_slip
-from autograder.operations.calibration.trial import first_failure, quietly
+from autograder.operations.calibration.slips import Observer
+from autograder.operations.calibration.trial import Trials, candidate_for, first_failure
 from autograder.rule.task import Check, Task
 from autograder.steps.check.examiner import Candidate, Examiner
-from autograder.steps.run.trusted import runner_for
 
 REQUIRED_SHARE = 0.98
 
@@ -36,22 +31,15 @@ class Mutation:
         ]
 
 
-def mutate(lab: Lab, task: Task, seed: int, slips: bool = True) -> Mutation:
-    model = lab.model_answer(task)
-    with quietly():
-        observer = _observed(lab, task)
-        candidates = {name: _candidate(lab, task, code) for name, code in mutants(model).items()}
-        candidates |= {n: _candidate(lab, task, model, slip) for n, slip in observer.slips.items()}
-        if stale := task.harmless.keys() - candidates.keys():
-            raise CourseError(f"{task.function} has no such mutant: {', '.join(sorted(stale))}")
-        if not slips:
-            new = (
-                *observer.slips,
-                *(n for n in candidates if "-> np.round(" in n or "-> np.maximum(rng" in n),
-            )
-            candidates = {n: c for n, c in candidates.items() if n not in new}
-        passed = _with_full_marks(task, candidates, Examiner(f"mutation {seed}/{lab.name}"))
-    wrongly_failed = [name for name in task.harmless if name in candidates and name not in passed]
+def mutate(trials: Trials) -> Mutation:
+    lab, task, observer = trials.lab, trials.task, _observed(trials)
+    sources = mutants(lab.model_answer(task))
+    candidates = {name: candidate_for(lab, source) for name, source in sources.items()}
+    candidates |= {name: trials.model(slip) for name, slip in observer.slips.items()}
+    if stale := task.harmless.keys() - candidates.keys():
+        raise CourseError(f"{task.function} has no such mutant: {', '.join(sorted(stale))}")
+    passed = _with_full_marks(task, candidates, Examiner(f"mutation {trials.seed}/{lab.name}"))
+    wrongly_failed = [name for name in task.harmless if name not in passed]
     return Mutation(
         task.function,
         caught=len(candidates) - len(passed) - len(wrongly_failed),
@@ -62,22 +50,14 @@ def mutate(lab: Lab, task: Task, seed: int, slips: bool = True) -> Mutation:
     )
 
 
-def _candidate(lab: Lab, task: Task, source: str, slip: Slip | None = None) -> Candidate:
-    runner = runner_for(lab, source, Limits())
-    runner.namespace.setdefault("np", np)  # type: ignore[attr-defined]
-    if slip:
-        runner.namespace = {task.function: with_slip(runner.namespace[task.function], slip)}
-    return Candidate(runner)
-
-
-def _observed(lab: Lab, task: Task) -> Observer:
+def _observed(trials: Trials) -> Observer:
     """On a secret of its own, so that a constant is one that a student could have come by.
 
     That secret is fixed, so that the mutants' names do not change with the seed.
     """
-    observer, examiner = Observer(), Examiner(f"observation/{lab.name}")
-    candidate = _candidate(lab, task, lab.model_answer(task), observer)
-    for check in task.checks:
+    observer, examiner = Observer(), Examiner(f"observation/{trials.lab.name}")
+    candidate = trials.model(observer)
+    for check in trials.task.checks:
         examiner.stage(check, candidate)
     return observer
 

@@ -1,9 +1,9 @@
 """Calibrates labs task by task, keeping each finished task so that a run can resume."""
 
-import warnings
-from collections import defaultdict
+import hashlib
+import traceback
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import msgspec
@@ -11,22 +11,29 @@ import msgspec
 from autograder.base.errors import CourseError
 from autograder.base.files import write_whole
 from autograder.base.workers import Progress, in_parallel, no_progress
+from autograder.course.blind_answers import blind_answers
 from autograder.course.folder import Course
 from autograder.course.lab import Lab
-from autograder.operations.calibration.measure import FULL, QUICK, Calibrator
+from autograder.operations.calibration.blind import BlindRate, blind_rates
+from autograder.operations.calibration.effort import FULL, QUICK, Quota
+from autograder.operations.calibration.mistakes import mistake_rates
 from autograder.operations.calibration.mutation import REQUIRED_SHARE, Mutation, mutate
 from autograder.operations.calibration.rates import LAB_RATE, TaskRates, false_failure_bound
+from autograder.operations.calibration.solutions import solution_rates
+from autograder.operations.calibration.trial import Trials, quietly
 from autograder.rule.task import Task
 
-Measured = tuple[TaskRates, Mutation]
+Measured = tuple[TaskRates, Mutation, list[BlindRate]]
 
 
 @dataclass(frozen=True)
 class LabRates:
     lab: str
     quick: bool
+    whole: bool  # whether every task was measured
     tasks: list[TaskRates]
     mutations: list[Mutation]
+    blind: list[BlindRate]
 
     @property
     def mutants(self) -> tuple[int, int]:
@@ -35,13 +42,19 @@ class LabRates:
         return caught, caught + sum(len(mutation.survivors) for mutation in self.mutations)
 
     @property
+    def bound(self) -> float | None:
+        """On a correct notebook losing a mark by chance, if this run measured that."""
+        return false_failure_bound(self.tasks) if self.whole and not self.quick else None
+
+    @property
     def ok(self) -> bool:
         caught, changed = self.mutants
         return (
             all(task.ok for task in self.tasks)
+            and all(answer.ok for answer in self.blind)
             and caught >= REQUIRED_SHARE * changed
             and not any(mutation.wrongly_failed for mutation in self.mutations)
-            and (self.quick or false_failure_bound(self.tasks) < LAB_RATE)
+            and (self.bound or 0) < LAB_RATE
         )
 
 
@@ -52,36 +65,72 @@ def chosen_tasks(labs: Sequence[Lab], function: str | None) -> list[tuple[Lab, T
     return found
 
 
+def blind_only(lab: Lab, task: Task, secrets: int, seed: int = 0) -> list[BlindRate]:
+    with quietly():
+        return blind_rates(Trials(lab, task, replace(FULL, blind=Quota(secrets, secrets)), seed))
+
+
+def mutants_only(lab: Lab, task: Task, seed: int = 0) -> Mutation:
+    with quietly():
+        return mutate(Trials(lab, task, FULL, seed))
+
+
 def calibrate(
     course: Course,
     labs: Sequence[Lab],
     *,
+    function: str | None = None,
     quick: bool = False,
     seed: int = 0,
     jobs: int = 1,
     progress: Progress = no_progress,
 ) -> list[LabRates]:
-    work = [(lab, task) for lab in labs for task in lab.tasks]
+    work = chosen_tasks(labs, function)
     work.sort(key=lambda item: not any(check.stochastic for check in item[1].checks))  # slow first
-    found: defaultdict[str, dict[str, Measured]] = defaultdict(dict)
-    with in_parallel(partial(_measure, course, quick, seed), work, jobs) as finished:
-        for name, measured in progress(finished, len(work)):
-            found[name][measured[0].function] = measured
-    ordered = {lab.name: [found[lab.name][task.function] for task in lab.tasks] for lab in labs}
-    return [
-        LabRates(name, quick, [rates for rates, _ in tasks], [mutation for _, mutation in tasks])
-        for name, tasks in ordered.items()
-    ]
+    with in_parallel(partial(_kept, course, quick, seed), work, jobs) as finished:
+        found = dict(progress(finished, len(work)))
+    rates = []
+    for lab in labs:
+        keys = [(lab.name, task.function) for task in lab.tasks]
+        if measured := [found[key] for key in keys if key in found]:
+            tasks, mutations, blind = (list(column) for column in zip(*measured, strict=True))
+            answers = [answer for of_task in blind for answer in of_task]
+            rates.append(
+                LabRates(lab.name, quick, len(tasks) == len(keys), tasks, mutations, answers)
+            )
+    return rates
 
 
-def _measure(
+def _kept(
     course: Course, quick: bool, seed: int, item: tuple[Lab, Task]
-) -> tuple[str, Measured]:
+) -> tuple[tuple[str, str], Measured]:
     lab, task = item
-    run = f"{lab.calibration_version}-{'quick' if quick else 'full'}-{seed}"
+    answers = hashlib.sha256(msgspec.json.encode(blind_answers(lab))).hexdigest()[:8]
+    run = f"{lab.calibration_version}-{answers}-{'quick' if quick else 'full'}-{seed}"
     path = course.state / "calibration" / lab.name / run / f"{task.function}.json"
     if not path.exists():
-        with warnings.catch_warnings(action="ignore"):  # known mistakes overflow, on purpose
-            rates = Calibrator(lab, task, QUICK if quick else FULL, seed).measure()
-            write_whole(path, msgspec.json.encode((rates, mutate(lab, task, seed, slips=False))))
-    return lab.name, msgspec.json.decode(path.read_bytes(), type=Measured)
+        measured = _measure(Trials(lab, task, QUICK if quick else FULL, seed))
+        write_whole(path, msgspec.json.encode(measured))
+    return (lab.name, task.function), msgspec.json.decode(path.read_bytes(), type=Measured)
+
+
+def _measure(trials: Trials) -> Measured:
+    function = trials.task.function
+    try:
+        with quietly():
+            solutions = solution_rates(trials)
+            if solutions[0].secrets_failed == solutions[0].secrets:
+                # Checks that fail the model answer would catch every mistake, and prove nothing.
+                return TaskRates(function, solutions, []), Mutation(function, 0, [], [], [], []), []
+            rates = TaskRates(function, solutions, mistake_rates(trials))
+            return rates, mutate(trials), blind_rates(trials)
+    except (CourseError, OSError):
+        raise
+    except Exception as error:
+        frames = traceback.extract_tb(error.__traceback__)
+        own = [f for f in frames if f.filename.startswith(str(trials.lab.tests_folder))]
+        last = (own or frames)[-1]
+        raise CourseError(
+            f"{function} cannot be calibrated: {last.filename}, line {last.lineno}: "
+            f"{type(error).__name__}: {error}"
+        ) from error

@@ -6,7 +6,7 @@ Which of them make sense for a task is read from the calls that its checks make.
 import inspect
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
-from functools import partial
+from functools import partial, wraps
 from numbers import Real
 from typing import Any
 
@@ -115,11 +115,14 @@ def _differ(changed: np.ndarray, values: np.ndarray) -> bool:
 
 
 def with_slip(model: Function, slip: Slip) -> Function:
-    signature = inspect.signature(model)
-    names = list(signature.parameters)
-    if any(p.kind is p.VAR_POSITIONAL for p in signature.parameters.values()):
-        return lambda *values: slip(model, {f"argument {n}": v for n, v in enumerate(values, 1)})
-    return lambda *values: slip(model, dict(zip(names, values, strict=False)))
+    names = inspect.getfullargspec(inspect.unwrap(model)).args
+
+    @wraps(model)  # so that a check's stand-ins still reach the model answer
+    def slipping(*values: Any) -> Any:
+        keys = (names[n] if n < len(names) else f"argument {n + 1}" for n in range(len(values)))
+        return slip(model, dict(zip(keys, values, strict=True)))
+
+    return slipping
 
 
 def _held(name: str, key: Key, constant: Any, model: Function, arguments: Arguments) -> Any:

@@ -7,8 +7,10 @@ from io import StringIO
 
 from autograder.base.limits import Limits
 from autograder.course.lab import Lab
+from autograder.operations.calibration.effort import Effort
+from autograder.operations.calibration.slips import Slip, with_slip
 from autograder.rule.stage import Stage
-from autograder.rule.task import Check
+from autograder.rule.task import Check, Task
 from autograder.steps.check.examiner import Candidate, Examiner, Verdict
 from autograder.steps.run.memory_cap import memory_cap
 from autograder.steps.run.trusted import runner_for
@@ -25,8 +27,30 @@ def quietly() -> Iterator[None]:
         yield
 
 
-def candidate_for(lab: Lab, source: str, streams: str = "student") -> Candidate:
-    return Candidate(runner_for(lab, source, Limits()), streams=streams)
+def candidate_for(
+    lab: Lab, source: str, streams: str = "student", limits: Limits | None = None
+) -> Candidate:
+    return Candidate(runner_for(lab, source, limits or Limits()), streams=streams)
+
+
+class Trials:
+    """Each run has a secret of its own, so inputs vary as they do between courses."""
+
+    def __init__(self, lab: Lab, task: Task, effort: Effort, seed: int) -> None:
+        self.lab, self.task, self.effort, self.seed = lab, task, effort, seed
+        self._kept: dict[int, Examiner] = {}
+
+    def examiner(self, run: int) -> Examiner:
+        examiner = Examiner(f"calibration {self.seed}, run {run}/{self.lab.name}")
+        # An examiner holds its Hypothesis examples, which are slow to make.
+        return self._kept.setdefault(run, examiner) if run < self.effort.secrets else examiner
+
+    def model(self, slip: Slip | None = None) -> Candidate:
+        runner = runner_for(self.lab, self.lab.model_answer(self.task), Limits())
+        if slip:
+            name = self.task.function
+            runner.namespace = {name: with_slip(runner.namespace[name], slip)}
+        return Candidate(runner)
 
 
 def first_failure(
@@ -48,7 +72,7 @@ def stage_reason(stage: Stage) -> str:
         text = str(stage.stopped_by) or "An assertion of the check failed."
         where = getattr(stage.stopped_by, "where", "")
         return " ".join(f"{text} ({where})".removesuffix(" ()").split())
-    miss = stage.misses[0]
+    miss = min(stage.misses, key=lambda miss: miss.se is not None)  # an exact one is the surer
     if miss.statement:
         return miss.label
     worst = int(miss.excess.argmax())

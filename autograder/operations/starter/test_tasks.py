@@ -6,7 +6,8 @@ predict = Task("simulate_new", "Simulate a new observation")
 @predict.stochastic(3)
 def test_distribution(answer: Answer, rng: Generator) -> None:
     """Each value is normal, with its own draw's mean and sd"""
-    mu, sigma = rng.normal(10, 20, 4000), rng.uniform(2, 12, 4000)
+    mu, sigma = rng.normal(0, 20, 4000), rng.uniform(2, 12, 4000)
+    mu[-2:] = 100, -100  # so that a slip in the last entry shows
     values = read.array(answer(mu, sigma, rng), 4000)
     draws.normal("the values", values, mu, sigma)
 
