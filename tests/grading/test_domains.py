@@ -141,3 +141,23 @@ def test_same(got, expected, same):
         expect.same("It", answer(), expected)
 
     assert verdict_of(body, lambda: got).passed == same
+
+
+@pytest.mark.parametrize("secret", "abcdef")
+def test_words_repeat_and_rows_tie_in_one_field(secret):
+    prose = Domain(n=size(0, 60), prose=domain.sentence("n"))
+
+    def vocabulary(s):
+        return len(set(s.lower().split()))
+
+    for wrong in (lambda s: len(s.split()), lambda s: len(set(s.split()))):
+        assert not passes(prose, vocabulary, wrong, secret)
+    search = Domain(n=size(0, 20), words=lists(text(), "n"), word=text())
+    assert not passes(search, list.count, lambda words, word: 0, secret)
+    table = Domain(n=size(0, 30), rows=lists(domain.tuples(text(), integers(0, 10**6)), "n"))
+
+    def ranked(rows):
+        return sorted(rows, key=lambda row: (-row[1], row[0]))
+
+    assert passes(table, ranked, ranked, secret)
+    assert not passes(table, ranked, lambda rows: sorted(rows, key=lambda row: -row[1]), secret)

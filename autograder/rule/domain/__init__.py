@@ -2,7 +2,7 @@
 
 from autograder.rule.domain.cases import Case, Domain, generator, size
 from autograder.rule.domain.numeric import flags, integers, reals, weights
-from autograder.rule.domain.plain import dicts, lists, one_of, record, text, tuples
+from autograder.rule.domain.plain import dicts, lists, one_of, record, sentence, text, tuples
 
 __all__ = [
     "Case",
@@ -15,6 +15,7 @@ __all__ = [
     "one_of",
     "reals",
     "record",
+    "sentence",
     "size",
     "text",
     "tuples",

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.random import Generator
 
-from autograder.rule.domain.features import Feature, features_of, is_number, leaves
+from autograder.rule.domain.features import Feature, features_of, leaves
 from autograder.rule.domain.kind import Draw, Kind, Style
 
 ATTEMPTS = 60
@@ -144,6 +144,7 @@ class Domain:
                 yield Recipe(few, {name: style})
             for turn in range(specials[name]):
                 yield Recipe(few, {name: Style.SPECIAL}, turn)
+        yield Recipe(unequal(11), dict.fromkeys(varied, Style.CONSTANT))  # a run of two digits
 
     def _extreme_sizes(
         self, few: dict[str, int], fewer: dict[str, int]
@@ -179,7 +180,7 @@ class Domain:
     def _how(self, recipe: Recipe, name: str, named: Mapping[str, Any], rng: Generator) -> Draw:
         style = recipe.styles.get(name, Style.PLAIN)
         before = [named[n] for n in self._parts if n in named] if style is Style.EQUAL else []
-        return Draw(rng, style, recipe.sizes, recipe.turn, list(filter(is_number, leaves(before))))
+        return Draw(rng, style, recipe.sizes, recipe.turn, leaves(before))
 
 
 def _by_name(function: Callable[..., Any], values: Mapping[str, Any]) -> Any:

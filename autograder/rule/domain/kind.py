@@ -38,7 +38,7 @@ class Draw:
     style: Style
     sizes: Mapping[str, int]
     turn: int = 0  # which special value
-    earlier: Sequence[float] = ()  # numbers in the arguments before this one
+    earlier: Sequence[Any] = ()  # the numbers and strings in the arguments before this one
     notes: set[str] = field(default_factory=set)  # features that only the kind can know
 
     def length(self, length: Length) -> int:

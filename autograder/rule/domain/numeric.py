@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from autograder.rule.domain.features import is_number
 from autograder.rule.domain.kind import Draw, Kind, Length, Style
 from autograder.rule.types import Array
 
@@ -148,7 +149,7 @@ class Numbers(Kind):
                 rng.shuffle(values[1:-1])
                 values = values[::-1].copy() if how.style is Style.PEAK_FIRST else values
             case Style.EQUAL:
-                fitting = [x for x in how.earlier if self._holds(x)]
+                fitting = [x for x in how.earlier if is_number(x) and self._holds(x)]
                 if fitting:
                     values[some] = rng.choice(fitting, len(some))
             case Style.SPECIAL if self.also:

@@ -1,6 +1,6 @@
 """Plain Python values: choices, strings, lists, tuples and dicts."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -18,6 +18,11 @@ def one_of(*values: Any) -> Kind:
 def text(length: Length | None = None, alphabet: str = LETTERS + "   019.,!'-") -> Kind:
     """A string of this length. Without one, a word of one to six of the alphabet's letters."""
     return Text(length, alphabet)
+
+
+def sentence(length: Length, separators: Sequence[str] = (" ", "  ", ", ", ". ", "\n")) -> Kind:
+    """This many words, some of them repeated. The first separator is the usual one."""
+    return Sentence(Lists(text(), length), tuple(separators))
 
 
 def lists(item: Kind, length: Length | None = None) -> Kind:
@@ -69,6 +74,9 @@ class Text(Kind):
 
     def draw(self, how: Draw) -> Any:
         letters = sorted(self.alphabet)
+        known = [x for x in how.earlier if isinstance(x, str) and x and set(x) <= set(letters)]
+        if self.length is None and known:
+            return known[how.rng.integers(len(known))]
         if self.length is None:
             letters = [letter for letter in letters if letter.isalpha()] or letters
             count = int(how.rng.integers(1, 7))
@@ -98,6 +106,8 @@ class Lists(Kind):
         count = int(how.rng.integers(5)) if self.length is None else how.length(self.length)
         if isinstance(self.item, Numbers) and not self.item.shape:
             return replace(self.item, shape=(count,)).draw(how).tolist()
+        if isinstance(self.item, Tuples | Record):
+            return self._rows(self.item, count, how)
         # A style that suits one number is given to every other item.
         plain = how if how.style is Style.WHOLE else replace(how, style=Style.PLAIN)
         items = [self.item.draw(plain if place % 2 else how) for place in range(count)]
@@ -111,6 +121,33 @@ class Lists(Kind):
             variant = items[0].swapcase()
             items[-1] = variant if set(variant) <= set(self.item.alphabet) else items[0]
         return items
+
+    def _rows(self, row: "Tuples | Record", count: int, how: Draw) -> list[Any]:
+        """Column by column, so that rows can tie in one field and differ in another."""
+        kinds = row.items if isinstance(row, Tuples) else row.fields.values()
+        rows = zip(*(Lists(kind, count).draw(how) for kind in kinds), strict=True)
+        if isinstance(row, Tuples):
+            return list(rows)
+        return [dict(zip(row.fields, values, strict=True)) for values in rows]
+
+
+@dataclass(frozen=True)
+class Sentence(Kind):
+    words: Lists
+    separators: tuple[str, ...]
+
+    @property
+    def specials(self) -> int:
+        return len(self.separators)
+
+    def draw(self, how: Draw) -> Any:
+        words = self.words.draw(how)
+        if how.style is Style.SPECIAL:
+            separator = self.separators[how.turn % self.specials]
+            return separator.join(["", *words, ""] if separator.isspace() else [*words, ""])
+        if len(words) > 3 and how.style is not Style.EQUAL:
+            words[-1] = words[1]
+        return self.separators[0].join(words)
 
 
 @dataclass(frozen=True)
