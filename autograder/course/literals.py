@@ -13,6 +13,7 @@ SKIPPED_CALLS = {
     "TypeError",
     "CourseError",
     "SubmissionError",
+    "Formula",
     "compile",
     "einsum",
 }

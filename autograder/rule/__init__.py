@@ -2,6 +2,7 @@
 
 from numpy.random import Generator
 
+from autograder.base.formulas import Formula
 from autograder.rule import domain, draws, expect, read, recording
 from autograder.rule.answer import Answer
 from autograder.rule.domain import Domain
@@ -13,6 +14,7 @@ __all__ = [
     "Answer",
     "Array",
     "Domain",
+    "Formula",
     "Generator",
     "Malformed",
     "Task",

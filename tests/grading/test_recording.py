@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from examining import complaints, verdict_of
 
-from autograder.rule import read, recording
+from autograder.rule import Formula, expect, read, recording
 
 
 def drives(answer, rng):
@@ -69,3 +69,16 @@ def test_a_notebook_s_function_is_replaced_for_one_call(driver, said):
     assert verdict.passed == (not said)
     assert said in complaints(verdict)
     assert source is original
+
+
+def test_a_formula_runs_beside_the_answer_and_in_the_test():
+    density = Formula("lambda p: special.xlogy(a, p) + np.log1p(-p)", a=3)
+
+    def body(answer, rng):
+        expect.close("The log density", [answer(density), density(0.5)], [np.log(1 / 16)] * 2)
+
+    def own_function(log_density):
+        assert log_density is not density
+        return log_density(p=0.5)
+
+    assert verdict_of(body, own_function).passed

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from autograder.base.clock import cpu_limit
+from autograder.base.formulas import revived
 from autograder.base.wire import Packer, Unpacker, WireError
 from autograder.steps.run.inside import data, faults, figures, seeding
 
@@ -20,7 +21,7 @@ def call_batch(
     try:
         with cpu_limit(request["cpu"]):
             for call in request["calls"]:
-                arguments = inputs.unpack(call)
+                arguments = tuple(map(revived, inputs.unpack(call)))
                 before = data.copied(arguments) if len(values) < WATCHED_CALLS else ()
                 seeding.set_salt(request["seed"] + len(values) if request["salted"] else None)
                 if request["plots"]:
