@@ -83,7 +83,7 @@ def zip_entries(path: Path, limits: Limits) -> Iterator[list[Entry]]:
             f"The file names in {path.name} are not in UTF-8. Unpack it, and give the folder."
         ) from error
     with archive:
-        entries = [_zip_entry(archive, info) for info in archive.infolist() if not info.is_dir()]
+        entries = [zip_entry(archive, info) for info in archive.infolist() if not info.is_dir()]
         entries = [entry for entry in entries if not any(map(is_clutter, entry.parts))]
         total = sum(entry.size for entry in entries if entry.size <= limits.file_mb * MB)
         if total > limits.archive_mb * MB:
@@ -94,7 +94,7 @@ def zip_entries(path: Path, limits: Limits) -> Iterator[list[Entry]]:
         yield sorted(entries, key=lambda entry: entry.parts)
 
 
-def _zip_entry(archive: zipfile.ZipFile, info: zipfile.ZipInfo) -> Entry:
+def zip_entry(archive: zipfile.ZipFile, info: zipfile.ZipInfo) -> Entry:
     parts = tuple(part for part in info.filename.replace("\\", "/").split("/") if part != ".")
     is_link = stat.S_ISLNK(info.external_attr >> 16)
     return Entry(parts, info.file_size, partial(_unzip, archive, info), is_link)

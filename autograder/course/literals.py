@@ -12,7 +12,6 @@ SKIPPED_CALLS = {
     "RuntimeError",
     "TypeError",
     "CourseError",
-    "SubmissionError",
     "Formula",
     "compile",
     "einsum",

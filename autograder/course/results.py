@@ -100,6 +100,7 @@ class TaskResult:
     # What the grader's Python lacks for this answer, in the same words for all who share the cause.
     # The task then waits for staff, and its points are not final.
     held: str = ""
+    notes: list[str] = field(default_factory=list)  # for the student, at no cost in marks
     explanation: Explanation | None = None
     example: Example | None = None
 

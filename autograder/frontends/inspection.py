@@ -47,7 +47,7 @@ def inspected(lab_name: str, path: Path | None) -> Iterator[Inspected]:
     with Sandbox(course, confined_by_default()) as sandbox:
         engine = Engine(course, load_lab(course, lab_name), sandbox)
         content = file_entry(path.resolve(), (path.name,)).read(engine.limits)
-        code = choose_notebook(HandedIn({path.name: content}, []), engine.lab, engine.limits).code
-        with engine.session() as session:
-            session.run_cells(code)
-            yield Inspected(engine.task_results(session, code))
+        repaired = choose_notebook(HandedIn({path.name: content}, []), engine.lab, engine.limits)
+        with engine.session(repaired) as session:
+            session.run_cells(repaired.code)
+            yield Inspected(engine.task_results(session, repaired.code))

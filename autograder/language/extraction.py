@@ -11,11 +11,16 @@ from autograder.operations.init import shipped_course
 from autograder.steps.report.pages import template_wordings
 
 GRADER_MODULES = (
+    "base/entries.py",
     "base/faults.py",
+    "base/wire.py",
     "rule/*.py",
     "steps/engine.py",
     "steps/repair/choosing.py",
+    "steps/repair/reading.py",
     "steps/repair/repair.py",
+    "steps/repair/unpacking.py",
+    "steps/run/inside/causes.py",
     "steps/run/inside/faults.py",
     "steps/check/examiner.py",
     "steps/check/scoring.py",

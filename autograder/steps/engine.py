@@ -18,6 +18,8 @@ from autograder.steps.explain.explainer import Explainer
 from autograder.steps.repair.choosing import choose_notebook
 from autograder.steps.repair.repair import Repaired
 from autograder.steps.report.sanitise import sanitise
+from autograder.steps.run.installed import installed
+from autograder.steps.run.places import task_places
 from autograder.steps.run.sandbox import Sandbox
 from autograder.steps.run.session import CellRun, Session
 
@@ -47,14 +49,16 @@ class Engine:
         diagnostician = Diagnostician(lab, self._examiner, self.limits, sandbox.private_folder())
         self._scorer = Scorer(lab, self._examiner)
         self._explainer = Explainer(lab, self._examiner, diagnostician)
-        settings = f"{self._examiner.seed('basis')} {self.limits}".encode()
+        settings = f"{self._examiner.seed('basis')} {self.limits} {installed()}".encode()
         self.basis = f"{lab.version}:{hashlib.sha256(settings).hexdigest()[:20]}"
 
     def fingerprint(self, found: HandedIn) -> str:
         return f"{self.basis}:{found.digest}"
 
-    def session(self, edition: Lab | None = None) -> Session:
-        return Session(self._sandbox, self._kit(edition or self.lab), self._examiner.seed("cells"))
+    def session(self, repaired: Repaired) -> Session:
+        kit, seed = self._kit(repaired.lab), self._examiner.seed("cells")
+        places = task_places(self.lab, repaired.notebook)
+        return Session(self._sandbox, kit, seed, places, repaired.files)
 
     def task_results(self, session: Session, code: Mapping[int, str]) -> Iterator[TaskResult]:
         """Each task in turn, once the cells have run."""
@@ -62,7 +66,7 @@ class Engine:
 
     def grade(self, student: str, found: HandedIn) -> Graded:
         repaired = choose_notebook(found, self.lab, self.limits)
-        with self.session(repaired.lab) as session:
+        with self.session(repaired) as session:
             runs = session.run_cells(repaired.code)
             tasks = list(self.task_results(session, repaired.code))
         result = Result(

@@ -241,3 +241,20 @@ def test_a_failure_to_confine_stops_grading(bench):
         pytest.raises(CourseError, match="could not start"),
     ):
         fault_of(bench.sandbox, "1")
+
+
+@pytest.mark.parametrize(
+    ("change", "said"),
+    [
+        (lambda setup: {"landlock": False}, "could read a decoy in the course"),
+        (lambda setup: {"readable": setup["readable"][-1:]}, "hides the allowed libraries"),
+        (lambda setup: {"decoy": setup["decoy"] + "-absent"}, "FileNotFoundError"),
+    ],
+)
+def test_confinement_is_proved_before_any_student_code_runs(bench, change, said):
+    real = bench.sandbox.setup
+    with (
+        patch.object(bench.sandbox, "setup", lambda *a: real(*a) | change(real(*a))),
+        pytest.raises(CourseError, match=said),
+    ):
+        fault_of(bench.sandbox, "1")

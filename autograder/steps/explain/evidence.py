@@ -47,6 +47,8 @@ def task_result(lab: Lab, scored: Scored, mistake: Variant | None = None) -> Tas
         mistake=mistake.title if mistake else "",
         advice=mistake.advice if mistake else "",
         followed_through=list(scored.followed_through),
+        held=scored.held,
+        notes=scored.notes,
         fault=next((verdict.fault.kind for verdict in scored.verdicts if verdict.fault), ""),
     )
 

@@ -26,6 +26,7 @@ class Repaired:
     # Written answers that could not be found, and that a person must look for.
     lost: list[str] = field(default_factory=list)
     blank: list[str] = field(default_factory=list)
+    files: dict[str, bytes] = field(default_factory=dict)  # the student's own, beside the notebook
 
     @property
     def code(self) -> dict[int, str]:
@@ -71,7 +72,7 @@ def repair(handed: list[HandedCell], lab: Lab) -> Repaired:
         if any(defines(cell.source, task.function) for cell in elsewhere):
             result.repairs.append(
                 f"{task.function} is defined outside its answer cell. "
-                "The last finished definition was marked."
+                "The better of its versions, at its self-check and at the end, was marked."
             )
     return result
 

@@ -3,7 +3,7 @@
 import os
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -13,8 +13,10 @@ import psutil
 from autograder.base.faults import Fault
 from autograder.base.limits import MB
 from autograder.base.wire import Packer, WireError, read_message
-from autograder.steps.run.inside.faults import CRASH_FILE
+from autograder.steps.run.inside.faults import CRASH_FILE, PROGRESS_FILE
+from autograder.steps.run.places import TaskPlace
 from autograder.steps.run.sandbox import Sandbox
+from autograder.steps.run.scratch import furnish
 
 TICK = 0.1  # seconds between looks at a busy process
 GRACE = 1.0  # CPU seconds in which the process may report its own timeout, with the line
@@ -23,18 +25,26 @@ REWRITES = 5  # all that is ever written may come to this many times the disk li
 
 
 class StudentProcess:
-    def __init__(self, sandbox: Sandbox, kit: Path, seed: int) -> None:
+    def __init__(
+        self,
+        sandbox: Sandbox,
+        kit: Path,
+        seed: int,
+        tasks: Mapping[str, TaskPlace],
+        files: Mapping[str, bytes],
+    ) -> None:
         self.limits = sandbox.limits
         self._folder = tempfile.TemporaryDirectory(dir=sandbox.folder, ignore_cleanup_errors=True)
         self.scratch = Path(self._folder.name)
-        for entry in kit.iterdir():
-            (self.scratch / entry.name).symlink_to(entry)
+        furnish(self.scratch, kit, files, sandbox.user)
         self._channel = sandbox.connect()
         self._ticket = 0
         self._process: psutil.Process | None = None
         try:
             self._process = psutil.Process(self.receive()[0]["pid"])
-            self.send(Packer(0).message(sandbox.setup(kit, self.scratch, seed)))
+            setup = sandbox.setup(kit, self.scratch, seed)
+            setup["tasks"] = {name: vars(place) for name, place in tasks.items()}
+            self.send(Packer(0).message(setup))
             reply, _ = self.receive()
         except (Fault, psutil.Error) as error:
             reply = {"refused": repr(error)}
@@ -90,6 +100,12 @@ class StudentProcess:
         with suppress(OSError), (self.scratch / CRASH_FILE).open(errors="replace") as file:
             return file.read(20_000).rpartition("Current thread")[2]
         return ""
+
+    def last_statement(self) -> int | None:
+        """The position, in its cell, of the statement that was running."""
+        with suppress(OSError, ValueError), (self.scratch / PROGRESS_FILE).open("rb") as file:
+            return max(int(file.read(9)), 0)
+        return None
 
     def _receive_exactly(self, size: int) -> bytearray:
         buffer = bytearray(size)

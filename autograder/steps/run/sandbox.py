@@ -30,6 +30,13 @@ sys.path.pop()
 warm_parent.main()"""
 
 
+def _decoy_in(folder: Path) -> str:
+    """A file that each student process must prove it cannot open."""
+    path = folder.resolve() / "decoy"
+    path.write_text("Student code must not be able to read this.\n")
+    return str(path)
+
+
 class Sandbox:
     """One warm parent, which any number of forked graders can share. Starting does not wait."""
 
@@ -44,7 +51,7 @@ class Sandbox:
         """With `user`, root's student processes take that id, and can do without Landlock."""
         require_support(confined, needs_landlock=user is None)
         self.limits = limits or course.settings.limits
-        self._user = user
+        self.user = user
         self._landlock = confined and missing_landlock() is None
         self.folder = Path(tempfile.mkdtemp(prefix="bayeslab-")).resolve()
         if user is not None:
@@ -67,6 +74,7 @@ class Sandbox:
             )
         self._readable = grants.readable_paths([course.root, self.folder]) if confined else []
         self._listable = libraries
+        self._decoy = _decoy_in(course.state) if confined else ""
 
     def _environment(self, state: Path) -> dict[str, str]:
         # The loader may need its own variable to start this Python. Nothing else is passed on.
@@ -116,11 +124,12 @@ class Sandbox:
         return {
             "scratch": str(scratch),
             "seed": seed,
-            "user": self._user,
+            "user": self.user,
             "landlock": self._landlock,
             "limits": dataclasses.asdict(self.limits),
             "readable": [[str(path), path.is_dir()] for path in [*self._readable, kit]],
             "listable": self._listable,
+            "decoy": self._decoy,
         }
 
     def failure(self, cause: str) -> CourseError:

@@ -12,6 +12,7 @@ from autograder.base.calls import Batch
 from autograder.base.limits import Limits
 from autograder.base.wire import Packer, Unpacker
 from autograder.course.lab import Lab
+from autograder.steps.run.inside import seeding
 from autograder.steps.run.inside.calling import call_batch
 
 
@@ -33,7 +34,11 @@ class TrustedRunner:
         arguments = Unpacker(inputs.block, depth, function=functions.__getitem__)
         function = self.namespace[batch.name]
         # Known mistakes warn, on purpose.
-        with warnings.catch_warnings(action="ignore"), _replaced(function, batch.stand_ins):
+        with (
+            warnings.catch_warnings(action="ignore"),
+            seeding.borrowed(),
+            _replaced(function, batch.stand_ins),
+        ):
             reply = call_batch(function, request, arguments, outputs)
         return batch.values(reply, Unpacker(outputs.block, depth))
 
@@ -68,7 +73,8 @@ def model_namespace(lab: Lab) -> dict[str, Any]:
 def runner_for(lab: Lab, source: str, limits: Limits) -> TrustedRunner:
     """The model notebook with one answer cell replaced."""
     namespace = dict(model_namespace(lab))
-    exec(_compiled(source), namespace)
+    with seeding.borrowed():  # it may import one of those functions by name
+        exec(_compiled(source), namespace)
     return TrustedRunner(namespace, limits)
 
 

@@ -1,18 +1,29 @@
 """Runs notebook cells one statement at a time, so that a stray error costs no definition."""
 
 import ast
+import builtins
 import linecache
+import os
+import re
+from collections.abc import Mapping
 from contextlib import suppress
-from types import CodeType, ModuleType
+from types import ModuleType
 from typing import Any
 
-from autograder.base.clock import cpu_limit
-from autograder.base.parsing import parse_cell
-from autograder.steps.run.inside import faults
+from autograder.base.clock import OutOfTime, cpu_limit
+from autograder.steps.run.inside import faults, newer_syntax
 from autograder.steps.run.inside.display import OUTPUTS, show_figures
+from autograder.steps.run.inside.environment import LackingError, cause_of
+from autograder.steps.run.inside.imports import LAZY_ANNOTATIONS, compile_leniently
+from autograder.steps.run.inside.relays import Relays, unwrapped
+from autograder.steps.run.inside.states import States
+from autograder.steps.run.inside.unavailable import Unavailable
 
 DEFINITIONS = (ast.Import, ast.ImportFrom, ast.FunctionDef, ast.ClassDef)
 ASSIGNMENTS = (ast.Assign, ast.AnnAssign)
+DEFINED_NAME = re.compile(r"^(?:(?:def|class|type) +(\w+)|(\w+) *=)", re.MULTILINE)
+# CPU seconds for each statement from a fatal one on, and how many may use them up.
+BRIEF, MAX_BRIEF_TIMEOUTS = 0.2, 3
 
 
 def is_stub(statement: ast.stmt) -> bool:
@@ -24,93 +35,189 @@ def is_stub(statement: ast.stmt) -> bool:
 
 
 def _only_defines(statement: ast.stmt) -> bool:
-    """Whether a statement is safe to keep from a cell that killed the process."""
+    """Whether a statement is safe to keep from a cell that cannot be run."""
     if isinstance(statement, ASSIGNMENTS):
         return isinstance(statement.value, ast.Lambda | ast.Constant | ast.Name | ast.Attribute)
     return isinstance(statement, DEFINITIONS)
 
 
+def _names_bound(node: ast.AST) -> list[str]:
+    match node:
+        case ast.FunctionDef(name) | ast.ClassDef(name) | ast.Name(name, ast.Store()):
+            return [name]
+        case ast.alias(name, nickname):
+            return [(nickname or name).partition(".")[0]]
+        case ast.comprehension():
+            return []
+    return [name for child in ast.iter_child_nodes(node) for name in _names_bound(child)]
+
+
 class Notebook:
     """The namespace that a submission builds up."""
 
-    def __init__(self, shell: Any) -> None:
+    def __init__(self, shell: Any, tasks: Mapping[str, Mapping[str, Any]]) -> None:
+        """`tasks` holds a `places.TaskPlace` for each task's function."""
         self.shell = shell
         self.namespace: dict[str, Any] = shell.user_ns
+        self.relays = Relays(self.namespace, {f: task["parameters"] for f, task in tasks.items()})
+        self.states = States(self.namespace)
+        self.lost_names = ""  # why a `from x import *` gave none, if this Python is the cause
+        self._self_checks = {name: task["self_check"] for name, task in tasks.items()}
         self._defined: dict[str, Any] = {}  # what each `def` and `import` last bound
+        self._stubs: set[str] = set()
+        self._flags = 0
+        self._progress = os.open(faults.PROGRESS_FILE, os.O_WRONLY | os.O_CREAT, 0o644)
 
     def run(self, request: dict[str, Any]) -> dict[str, Any]:
         OUTPUTS.start(request["text_room"], request["total_room"])
         filename, source = faults.cell_filename(request["number"]), request["source"]
         linecache.cache[filename] = len(source), None, source.splitlines(True), filename
-        fault = None
+        self.relays.watched.clear()
+        self._mark_progress(0)
+        fault, rest = None, list[ast.stmt]()
         try:
             with cpu_limit(request["cpu"]):
-                statements = parse_cell(source, filename).body
+                statements = self._parse(source, filename)
                 if request["definitions_only"]:
                     statements = list(filter(_only_defines, statements))
+                elif (stop := request["stop"]) is not None:
+                    statements, rest = statements[:stop], statements[stop:]
                 try:
                     self._run_all(statements, filename, quiet=source.rstrip().endswith(";"))
                 finally:
                     show_figures()
         except BaseException as error:
             fault = faults.describe(error)
+        self._salvage(rest, filename, request["interruptible"])
+        self._remember_states(request["number"])
         reply = {"outputs": OUTPUTS.items, "fault": fault}
         OUTPUTS.start(0, 0)
         return reply
 
+    def _mark_progress(self, position: int) -> None:
+        """In a file, since the statement may end the process."""
+        with suppress(OSError):
+            os.pwrite(self._progress, b"%9d" % position, 0)
+
+    def _parse(self, source: str, filename: str) -> list[ast.stmt]:
+        try:
+            return newer_syntax.parse(source, filename).body
+        except LackingError as error:
+            self._stand_in_for([a or b for a, b in DEFINED_NAME.findall(source)], error)
+            raise
+
     def _run_all(self, statements: list[ast.stmt], filename: str, quiet: bool) -> None:
-        for position, statement in enumerate(statements, 1):
+        """After the student's own error only definitions run, and after one of ours, all do."""
+        errors: list[BaseException] = []
+        stopped = False
+        for position, statement in enumerate(statements):
+            if stopped and not isinstance(statement, DEFINITIONS + ASSIGNMENTS):
+                continue
+            self._mark_progress(position)
             try:
-                self._run(statement, filename, shown=position == len(statements) and not quiet)
+                self._run(statement, filename, shown=statement is statements[-1] and not quiet)
             except MemoryError:
                 raise
-            except (Exception, SystemExit):
-                for later in statements[position:]:
-                    if isinstance(later, DEFINITIONS + ASSIGNMENTS):
-                        with suppress(Exception, SystemExit):
-                            self._run(later, filename, shown=False)
-                raise
+            except (Exception, SystemExit) as error:
+                errors.append(error)
+                stopped |= not self._excuse(statement, error)
+        self._mark_progress(len(statements))
+        if errors:
+            raise errors[0]
 
-    def _run(self, statement: ast.stmt, filename: str, shown: bool) -> None:
-        name = statement.name if isinstance(statement, ast.FunctionDef) else None
-        if name in self.namespace and is_stub(statement):
+    def _salvage(self, statements: list[ast.stmt], filename: str, interruptible: bool) -> None:
+        """Keep what is quick, from the statement that proved fatal on."""
+        kept = [s for s in statements[1:] if isinstance(s, DEFINITIONS + ASSIGNMENTS)]
+        timeouts = 0
+        # A block may set a constant before its endless part.
+        for statement in [*statements[:1], *kept] if interruptible else kept:
+            with suppress(Exception, SystemExit):
+                if _only_defines(statement):
+                    self._run(statement, filename)
+                elif timeouts < MAX_BRIEF_TIMEOUTS:
+                    try:
+                        with cpu_limit(BRIEF):
+                            self._run(statement, filename)
+                    except OutOfTime:
+                        timeouts += 1
+
+    def _run(self, statement: ast.stmt, filename: str, shown: bool = False) -> None:
+        stub = is_stub(statement)
+        if stub and _names_bound(statement)[0] in self.namespace:
             return  # a leftover stub must not replace an answer written above it
         if shown and isinstance(statement, ast.Expr):
             code = compile(ast.Expression(statement.value), filename, "eval")
             value = eval(code, self.namespace)
+            self.relays.take_names()  # `%run` defines things too
             if value is not None and OUTPUTS.wanted:
                 OUTPUTS.show(self.shell.display_formatter.format(value)[0])
             return
-        exec(compile(ast.Module([statement], []), filename, "exec"), self.namespace)
-        if isinstance(statement, ast.Import | ast.ImportFrom):
-            names = [(alias.asname or alias.name).partition(".")[0] for alias in statement.names]
+        if self._spoils_a_library(statement):
+            return
+        code = compile_leniently(ast.Module([statement], []), filename, self._flags)
+        self._flags |= code.co_flags & LAZY_ANNOTATIONS
+        try:
+            exec(code, self.namespace)
+        finally:
+            self.relays.take_names()
+        if isinstance(statement, ast.Import | ast.ImportFrom | ast.FunctionDef):
+            self._defined |= {name: self.namespace.get(name) for name in _names_bound(statement)}
+        if stub:
+            self._stubs.update(_names_bound(statement))
+        elif self._stubs:
+            self._stubs.difference_update(_names_bound(statement))
+
+    def _spoils_a_library(self, statement: ast.stmt) -> bool:
+        """`plt.xlabel = "orders"` is meant as a call, and would break each function that plots."""
+        match statement:
+            case ast.Assign([ast.Attribute(ast.Name(owner), name)], ast.Constant() | ast.Tuple()):
+                module = self.namespace.get(owner)
+                return isinstance(module, ModuleType) and callable(vars(module).get(name))
+        return False
+
+    def _excuse(self, statement: ast.stmt, error: BaseException) -> bool:
+        """If this Python is the cause of an error, pass that on to whatever needs the result."""
+        if not (cause := cause_of(error)):
+            return False
+        names = _names_bound(statement)
+        if "*" in names:
+            self.lost_names = cause
+        elif isinstance(statement, DEFINITIONS + ASSIGNMENTS):
+            self._stand_in_for(names, error)
         else:
-            names = [name] if name else []
-        self._defined |= {name: self.namespace.get(name) for name in names}
+            self._stand_in_for([name for name in names if name not in self.namespace], error)
+        return True
 
-    def function(self, name: str) -> Any:
-        """The function of that name, or None.
+    def _stand_in_for(self, names: list[str], error: BaseException) -> None:
+        for name in names:
+            # After `f = numba.njit(f)` fails, `f` is as good as it was.
+            if name in self._stubs or not _is_code(self.namespace.get(name)):
+                self.namespace[name] = Unavailable.after(error)
+                self._stubs.discard(name)
 
-        A scratch line such as `stats = days.describe()` must not break an answer that worked
-        where it was written, so a function or module that data has replaced is put back.
+    def _remember_states(self, number: int) -> None:
+        """At a function's self-check or, if it is not yet written there, as soon as it is."""
+        for name, self_check in self._self_checks.items():
+            written = callable(self.namespace.get(name)) and name not in self._stubs
+            if written and number >= self_check and name not in self.states:
+                self.states.remember(name)
+
+    def function(self, name: str, at_self_check: bool = False) -> Any:
+        """The function of that name, or None, with the notebook's names as they were then.
+
+        A scratch line such as `stats = days.describe()` or `sum = 0` must not break an answer,
+        wherever it stands, so at the end a function or module that data has replaced is put back.
         """
-        for defined, value in self._defined.items():
-            if _is_code(value) and not _is_code(self.namespace.get(defined)):
-                self.namespace[defined] = value
+        self.states.select(name if at_self_check else "")
+        if not at_self_check:
+            for defined, value in self._defined.items():
+                if _is_code(value) and not _is_code(self.namespace.get(defined)):
+                    self.namespace[defined] = value
+            for taken in self.namespace.keys() & vars(builtins).keys():
+                if _is_code(vars(builtins)[taken]) and not _is_code(self.namespace[taken]):
+                    del self.namespace[taken]
         found = self.namespace.get(name)
-        return found if callable(found) else None
-
-    def names_used(self, name: str) -> list[str]:
-        """The global names that a function comes to use, through any helpers."""
-        found: set[str] = set()
-        pending = [getattr(self.function(name), "__code__", None)]
-        while pending:
-            if isinstance(code := pending.pop(), CodeType):
-                new = set(code.co_names) - found
-                found |= new
-                pending += code.co_consts
-                pending += [getattr(self.namespace.get(used), "__code__", None) for used in new]
-        return sorted(found - {name})
+        return unwrapped(found) if callable(found) else None
 
 
 def _is_code(value: object) -> bool:

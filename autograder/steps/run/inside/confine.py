@@ -93,6 +93,8 @@ def restrict_files(readable: list[list[Any]], listable: list[str], scratch: str)
         rules.add_path_rule(path, access=READ if is_folder else AccessFs.READ_FILE)
     rules.add_path_rule(*listable, access=AccessFs.READ_DIR)
     rules.add_path_rule(os.devnull, access=AccessFs.READ_FILE | AccessFs.WRITE_FILE)
+    # Its own list of loaded libraries, in which scikit-learn looks for BLAS.
+    rules.add_path_rule("/proc/self/maps", access=AccessFs.READ_FILE)
     rules.add_path_rule(scratch, access=OWN)
     rules.apply()
 

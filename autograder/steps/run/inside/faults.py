@@ -6,10 +6,21 @@ from autograder.base.clock import OutOfTime
 
 CELL_PREFIX = "<cell "
 CRASH_FILE = ".crash"
+PROGRESS_FILE = ".progress"  # holds the position, in its cell, of the running statement
+
+student_folders: list[str] = []
 
 
 def cell_filename(number: int) -> str:
     return f"{CELL_PREFIX}{number}>"
+
+
+def is_student_file(filename: str) -> bool:
+    """A cell, or a module that was handed in beside the notebook."""
+    return filename.startswith(CELL_PREFIX) or any(
+        filename.startswith(f"{folder}/") and not filename.startswith(f"{folder}/labkit/")
+        for folder in student_folders
+    )
 
 
 def describe(error: BaseException) -> dict[str, str]:

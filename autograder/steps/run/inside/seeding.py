@@ -5,9 +5,10 @@ function is mixed with a per-call salt, so that this one mistake cannot spoil th
 mean and spread. The check that repeats differ runs without the salt, and catches it.
 """
 
-import functools
 import numbers
 import random
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
@@ -19,7 +20,6 @@ _RandomState = np.random.RandomState
 
 
 def reseed(seed: int) -> None:
-    _install()
     _seed_numpy(seed % 2**32)
     _seed_python(seed)
 
@@ -56,14 +56,28 @@ def _salted(original: Any) -> Any:
     return seeded
 
 
-@functools.cache
-def _install() -> None:
-    replacements: list[tuple[Any, str, Any]] = [
-        (np.random, "default_rng", _salted(np.random.default_rng)),
-        (np.random, "seed", _salted(_seed_numpy)),
-        (np.random, "RandomState", _SaltedRandomState),
-        (np.random.bit_generator, "randbits", random.getrandbits),  # feeds PCG64() and its kin
-        (random, "seed", _salted(_seed_python)),
-    ]
-    for module, name, replacement in replacements:
+REPLACEMENTS: list[tuple[Any, str, Any]] = [
+    (np.random, "default_rng", _salted(np.random.default_rng)),
+    (np.random, "seed", _salted(_seed_numpy)),
+    (np.random, "RandomState", _SaltedRandomState),
+    (np.random.bit_generator, "randbits", random.getrandbits),  # feeds PCG64() and its kin
+    (random, "seed", _salted(_seed_python)),
+]
+
+
+def install() -> None:
+    """For good, so only in the student's process."""
+    for module, name, replacement in REPLACEMENTS:
         setattr(module, name, replacement)
+
+
+@contextmanager
+def borrowed() -> Iterator[None]:
+    """For a known answer in the grader's process, whose functions are put back afterwards."""
+    originals = [(module, name, getattr(module, name)) for module, name, _ in REPLACEMENTS]
+    install()
+    try:
+        yield
+    finally:
+        for module, name, original in originals:
+            setattr(module, name, original)

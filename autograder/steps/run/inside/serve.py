@@ -6,15 +6,17 @@ import os
 import socket
 import sys
 import tempfile
+import threading
 from collections.abc import Callable
 from typing import Any
 
 from autograder.base.wire import Packer, Unpacker, read_message
-from autograder.steps.run.inside import seeding
+from autograder.steps.run.inside import imports, notices, probe, seeding
 from autograder.steps.run.inside.calling import call_batch
 from autograder.steps.run.inside.cells import Notebook
 from autograder.steps.run.inside.display import Stream
 from autograder.steps.run.inside.editing import with_edits
+from autograder.steps.run.inside.environment import cause_of
 from autograder.steps.run.inside.faults import CRASH_FILE
 
 
@@ -22,7 +24,9 @@ class Server:
     def __init__(self, channel: socket.socket, shell: Any) -> None:
         self.channel = channel
         self.reader = channel.makefile("rb")
-        self.notebook = Notebook(shell)
+        self.shell = shell
+        self.turn = threading.RLock()  # threads take turns to call what the grader supplied
+        self.calling = False
         self.depth = self.ticket = 0
 
     def serve(self, confine: Callable[[dict[str, Any]], None]) -> None:
@@ -31,6 +35,8 @@ class Server:
         try:
             self._enter(setup)
             confine(setup)
+            if setup["decoy"]:
+                probe.prove(setup["decoy"])
         except Exception as error:
             self._send({"refused": repr(error)})
             return
@@ -40,8 +46,9 @@ class Server:
             self.ticket = request["ticket"]
             if "source" in request:
                 self._send(self.notebook.run(request))
-            elif "used_by" in request:
-                self._send({"names": self.notebook.names_used(request["used_by"])})
+            elif "differs" in request:
+                self.notebook.function(request["differs"])
+                self._send({"differs": self.notebook.states.differs(request["differs"])})
             else:
                 self._call(request, block)
 
@@ -51,20 +58,20 @@ class Server:
         os.chdir(scratch)
         os.environ.update(HOME=scratch, TMPDIR=scratch)
         tempfile.tempdir = scratch
-        sys.path.insert(0, scratch)
+        imports.install(scratch)
         sys.stdout, sys.stderr = Stream("stdout"), Stream("stderr")
         sys.breakpointhook = lambda *args, **kwargs: None
         os.dup2(1, 2)  # 1 is the null device, and 2 is the warm parent's log
         faulthandler.enable(os.open(CRASH_FILE, os.O_WRONLY | os.O_CREAT, 0o644))
         seeding.reseed(setup["seed"])
+        self.notebook = Notebook(self.shell, setup["tasks"])
 
     def _send(self, tree: dict[str, Any], packer: Packer | None = None) -> None:
-        self.channel.sendall(
-            (packer or Packer(self.depth)).message({**tree, "ticket": self.ticket})
-        )
+        tree = {**tree, "ticket": self.ticket, "noticed": notices.take()}
+        self.channel.sendall((packer or Packer(self.depth)).message(tree))
 
     def _call(self, request: dict[str, Any], block: memoryview) -> None:
-        function = self.notebook.function(request["name"])
+        function = self.notebook.function(request["name"], request["at_self_check"])
         if function is None:
             self._send({"fault": {"kind": "missing", "message": "", "where": ""}, "index": 0})
             return
@@ -73,9 +80,23 @@ class Server:
         stand_ins = inputs.unpack(request["stand_ins"])
         if request["trial"]:
             function = with_edits(function, request["trial"])
-        if stand_ins:
-            function = _with_names(function, self.notebook.namespace, stand_ins)
-        self._send(call_batch(function, request, inputs, outputs), outputs)
+        self.calling = True
+        with self.notebook.relays.testing(request["name"], stand_ins, request["shielded"]):
+            reply = call_batch(self._watched(function), request, inputs, outputs)
+        with self.turn:
+            self.calling = False
+            self._send(reply, outputs)
+
+    def _watched(self, function: Callable[..., Any]) -> Callable[..., Any]:
+        def call(*arguments: Any) -> Any:
+            try:
+                return function(*arguments)
+            except Exception as error:
+                lost = self.notebook.lost_names if isinstance(error, NameError) else ""
+                notices.lacking(cause_of(error) or lost)
+                raise
+
+        return call
 
     def _proxy(self, number: int) -> Callable[..., Any]:
         return functools.partial(self._call_back, number)
@@ -83,24 +104,11 @@ class Server:
     def _call_back(self, number: int, /, *args: Any, **kwargs: Any) -> Any:
         """Run a function that the grader passed in. Its code stays in the grader's process."""
         packer = Packer(self.depth, functions=[])
-        self._send({"callback": number, "arguments": packer.pack((args, kwargs))}, packer)
-        reply, block = read_message(self.reader.read)
+        with self.turn:
+            if not self.calling:
+                raise RuntimeError("this function was supplied for a call that has ended")
+            self._send({"callback": number, "arguments": packer.pack((args, kwargs))}, packer)
+            reply, block = read_message(self.reader.read)
         if "error" in reply:
             raise ValueError(reply["error"])
         return Unpacker(block, self.depth).unpack(reply["value"])
-
-
-def _with_names(
-    function: Callable[..., Any], namespace: dict[str, Any], names: dict[str, Any]
-) -> Callable[..., Any]:
-    def call(*arguments: Any) -> Any:
-        original = {name: namespace[name] for name in names if name in namespace}
-        namespace.update(names)
-        try:
-            return function(*arguments)
-        finally:
-            for name in names:
-                namespace.pop(name, None)
-            namespace.update(original)
-
-    return call

@@ -18,6 +18,7 @@ import matplotlib.pyplot as plt
 import pandas as pd
 
 from autograder.steps.run.inside import display
+from autograder.steps.run.inside.adapting import adapt_libraries
 from autograder.steps.run.inside.serve import Server
 
 PRELOADED = (
@@ -34,6 +35,7 @@ def warm_up() -> Any:
     """Load the fonts, parsers and formatters that a first plot or table would wait for."""
     for module in PRELOADED:
         importlib.import_module(module)
+    adapt_libraries()
     shell = display.make_shell()
     display.OUTPUTS.start(10**6, 10**6)
     _, ax = plt.subplots(layout="constrained")

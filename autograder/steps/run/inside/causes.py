@@ -1,0 +1,13 @@
+"""Why a task waits for staff. Each reads after "This answer", and is alike for all who share it."""
+
+PACKAGE = "needs the package {0}"
+NAME = "needs the name {0}"
+KEYWORD = "needs the argument {0} of {1}"
+PYTHON = "needs Python {0}"
+PROCESSES = "needs to start other processes"
+SIZE_ONE = "needs a NumPy that takes an array of size 1 as a number"
+CHAINED = "needs a pandas that allows chained assignment"
+UPCAST = "needs a pandas that changes a column's type on assignment"
+WRITABLE = "needs a pandas whose arrays can be changed in place"
+POSITION = "needs a pandas that takes series[0] as a position"
+GROUPING = "needs a pandas that passes the grouping column to apply"
