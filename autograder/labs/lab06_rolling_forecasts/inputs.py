@@ -1,6 +1,7 @@
 """Lab 6's hidden inputs, and the exact distributions that go with them."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -52,38 +53,75 @@ def skewed_draws(
     return rng.normal(centres[kind], jitter), sds[kind], exact
 
 
-def forecast_columns(rng: Generator, nights: int, threshold: int) -> Columns:
-    """Forecasts that miss on both sides, with orders on the threshold and on both ends."""
+def noiseless_draws(rng: Generator, n_draws: int, spacing: float) -> tuple[Array, Array]:
+    """Evenly spaced means of both signs, and almost no noise: each end then reveals its rank.
+
+    Two nights have the same means, the first rising and the second falling.
+    """
+    means = spacing * (np.arange(n_draws) - n_draws // 2 + rng.uniform(0, 1))
+    return np.column_stack([means, means[::-1]]), spacing * rng.uniform(0.001, 0.002, n_draws)
+
+
+def forecast_columns(rng: Generator, nights: int, threshold: float) -> Columns:
+    """Forecasts that miss on both sides, with orders on and beside the threshold and both ends."""
     mean = rng.uniform(threshold - 120, threshold + 60, nights)
     orders = rng.normal(mean + 15, 80).round()
+    orders[:2] = np.floor(threshold) + np.array([0, 1])
     lower, upper = mean - rng.uniform(60, 110, nights), mean + rng.uniform(60, 110, nights)
-    orders[:5] = threshold, *np.round([lower[1], upper[2], lower[3] - 30, upper[4] + 30])
-    lower[1], upper[2] = orders[1:3]
+    orders[2:8] = np.round([lower[2], upper[3], lower[4], upper[5], lower[6] - 30, upper[7] + 900])
+    lower[2], upper[3], lower[4], upper[5] = orders[2:6] + np.array([0, 0, 0.003, -0.003])
+    p_peak, log_density = rng.uniform(0, 1, nights), rng.uniform(-9, -5, nights)
+    p_peak[[0, 1, 6, 7]] = *rng.uniform(0.05, 0.25, 2), 1, 0
+    log_density[[6, 7]] = rng.uniform(0.5, 1), rng.uniform(-900, -800)
     return {
         "orders": orders,
         "mean": mean,
-        "p_peak": np.append(rng.uniform(0.05, 0.35), rng.uniform(0, 1, nights - 1)),
+        "p_peak": p_peak,
         "lower": lower,
         "upper": upper,
-        "log_density": rng.uniform(-9, -5, nights),
+        "log_density": log_density,
     }
 
 
-def rival_tables(rng: Generator, windows: int, wins: int) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """Two models that find the same nights hard. The last window is a tie."""
-    horizon = int(rng.integers(5, 12))
-    origin = np.repeat(30 + np.cumsum(rng.integers(horizon, 20, windows)), horizon)
-    second = -5 - rng.exponential(1, (windows, horizon))
-    gaps = rng.normal(0, 0.3, second.shape)
-    lead = rng.uniform(0.03, 0.1, windows) * np.where(np.arange(windows) < wins, 1, -0.2)
-    gaps += (lead - gaps.mean(axis=1))[:, None]
-    gaps[-1] = 0
-    day_id = origin + np.tile(np.arange(1, horizon + 1), windows)
-    one, other = (
-        pd.DataFrame({"origin": origin, "day_id": day_id, "log_density": values.ravel()})
-        for values in (second + gaps, second)
-    )
-    return one, other
+def forecast_tables(rng: Generator) -> list[tuple[pd.DataFrame, float]]:
+    """Tables with their thresholds: one window, many, no peak, and single nights."""
+    cases = []
+    for windows, horizon, fraction in ((1, int(rng.integers(9, 15)), 0), (9, 27, 0.5)):
+        threshold = int(rng.integers(600, 680)) + fraction
+        columns = forecast_columns(rng, windows * horizon, threshold)
+        cases.append((pd.DataFrame(_calendar(rng, windows, horizon) | columns), threshold))
+    table, threshold = cases[0]
+    on_an_end, far_above = (table.iloc[[row]].reset_index(drop=True) for row in (2, 7))
+    return [*cases, (table, 2500), (on_an_end, threshold), (far_above, threshold)]
+
+
+def _calendar(rng: Generator, windows: int, horizon: int) -> dict[str, Any]:
+    origin = np.repeat(30 + np.cumsum(horizon + rng.integers(0, 9, windows)), horizon)
+    return {"origin": origin, "day_id": origin + np.tile(np.arange(1, horizon + 1), windows)}
+
+
+def rival_tables(
+    rng: Generator, leads: Sequence[float], horizon: int
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Two models that find the same nights hard. The first leads by this much in each window.
+
+    One night outweighs the rest of its window, so most nights point the wrong way. The values
+    are binary fractions, so that a tie is exact however it is added up.
+    """
+    shape = len(leads), horizon
+    second = -5 - np.round(1024 * rng.exponential(1, shape)) / 1024
+    gaps = rng.integers(0, 400, shape) / 1024 * np.where(np.array(leads) > 0, -1, 1)[:, None]
+    gaps[:, 1:2] = 0
+    gaps[:, 0] += np.array(leads) - gaps.sum(axis=1)
+    gaps = rng.permuted(gaps, axis=1)
+    nights = second.size
+    table = pd.DataFrame(_calendar(rng, *shape) | {"orders": rng.normal(600, 80, nights).round()})
+    tables = []
+    for values in (second + gaps, second):
+        mean = rng.normal(600, 50, nights)
+        rest = {"mean": mean, "p_peak": rng.random(nights), "lower": mean - 99, "upper": mean + 99}
+        tables.append(pd.DataFrame({**table, **rest, "log_density": values.ravel()}))
+    return tables[0], tables[1]
 
 
 def _few_draws(y: list[int], draws: list[tuple[int, int, int, int]]) -> tuple[Array, Array, Array]:
@@ -101,4 +139,4 @@ few_draws = st.builds(
     st.lists(_orders, min_size=1, max_size=3),
     st.lists(st.tuples(_orders, _orders, _orders, st.integers(30, 150)), min_size=2, max_size=4),
 )
-calendars = st.builds(_room_for_five, st.integers(1, 30), st.integers(10, 150), st.integers(0, 200))
+calendars = st.builds(_room_for_five, st.integers(1, 30), st.integers(1, 150), st.integers(0, 200))

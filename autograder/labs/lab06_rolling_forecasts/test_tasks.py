@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import stats
+from scipy import special, stats
 
 import reference
 from autograder.rule import Answer, Array, Generator, Task, expect, quantiles, read
@@ -12,7 +12,7 @@ from autograder.rule import Answer, Array, Generator, Task, expect, quantiles, r
 from . import inputs
 
 split = Task("split_at", "Split at an origin")
-interval = Task("predictive_interval", "A predictive interval")
+interval = Task("predictive_interval", "A predictive interval", time_factor=3)
 density = Task("log_density", "The log predictive density")
 rolling = Task("rolling_forecasts", "Roll the origin")
 scores = Task("score_forecasts", "Four scores")
@@ -26,9 +26,12 @@ FORECASTS = ["mean", "p_peak", "lower", "upper"]
 @split.exact()
 def test_split(answer: Answer, rng: Generator) -> None:
     """Training ends at the origin, and the test nights are the ones that follow it"""
-    for spare in (int(rng.integers(5, 20)), 0):
-        origin, horizon = int(rng.integers(15, 40)), int(rng.integers(3, 10))
+    short, long = int(rng.integers(3, 10)), int(rng.integers(15, 40))
+    cases = (long, short, int(rng.integers(5, 20))), (long, short, 0), (1, 1, 2), (short, 30, 3)
+    for origin, horizon, spare in (*cases, (220 + long, short, 9)):
         days = inputs.business(rng, origin + horizon + spare)
+        if spare == 9:
+            days["riders"] = days["orders"] // 12  # "all the columns" are not always our six
         [rows] = reference.rolling_splits(len(days), [origin], horizon)
         tables = read.parts(answer(days, origin, horizon), 2)
         for name, table, wanted in zip(("train", "test"), tables, rows, strict=True):
@@ -53,7 +56,7 @@ def read_ends(value: object, nights: int) -> Array:
     return read.arrays(read.parts(value, 2), nights, "Each end")
 
 
-@interval.stochastic(2)
+@interval.stochastic(1.5)
 def test_interval_has_the_right_tails(answer: Answer, rng: Generator) -> None:
     """Each end leaves the right probability outside it, within Monte Carlo error"""
     n_draws, nights = 4001, 3
@@ -67,11 +70,32 @@ def test_interval_has_the_right_tails(answer: Answer, rng: Generator) -> None:
 
 @interval.stochastic(0.5)
 def test_interval_varies_as_it_should(answer: Answer, rng: Generator) -> None:
-    """From call to call it varies as one simulated night per draw should"""
-    n_draws, centre, sd = 41, rng.uniform(450, 750), rng.uniform(40, 90)
-    calls = answer.repeat(80, np.full((n_draws, 2), centre), np.full(n_draws, sd), 0.5, rng)
-    ends = np.stack([read_ends(call, 2)[:, 0] for call in calls])
-    quantiles.quartiles_vary(ends, centre, sd, n_draws)
+    """It is centred, and varies from call to call, as one normal outcome per draw should"""
+    n_draws, centre, sd = 61, rng.uniform(450, 750), rng.uniform(40, 90)
+    calls = answer.repeat(300, np.full((n_draws, 1), centre), np.full(n_draws, sd), 0.5, rng)
+    ends = read.arrays([end for call in calls for end in read.parts(call, 2)], (), "Each end")
+    quantiles.quartiles_vary(ends.reshape(-1, 2), centre, sd, n_draws)
+    # With no spread in the means, the ends show the shape of the noise itself.
+    lower, upper = read_ends(answer(np.full((4001, 1), centre), np.full(4001, sd), 0.5, rng), 1)
+    outside = special.ndtr(np.append(lower - centre, centre - upper) / sd)
+    label = "Probability on each side of the 50% interval"
+    expect.follows(label, outside, quantiles.law(4001, np.full(2, 0.25)))
+
+
+@interval.exact(0.5, extra=True)
+def test_every_draw_is_used_once(answer: Answer, rng: Generator) -> None:
+    """With almost no noise, the ends are quantiles of all the draws' means, at any level"""
+    for n_draws, level in ((4401, 0.95), (601, 0.99), (601, 0.23)):
+        spacing, tail = 0.002, (1 - level) / 2
+        mu, sigma = inputs.noiseless_draws(rng, n_draws, spacing)
+        ends = read_ends(answer(mu, sigma, level, rng), 2)
+        exact = np.quantile(mu, [tail, 1 - tail], axis=0)
+        # The usual quantile rules differ by a rank or two, but none depends on the draws' order.
+        expect.close("The lower and upper ends", ends, exact, rtol=0, atol=2.2 * spacing)
+        expect.that(
+            np.allclose(ends[:, 0], ends[:, 1], rtol=0, atol=0.2 * spacing),
+            "Two nights with the same draws in opposite orders should get the same interval.",
+        )
 
 
 @interval.repeats_differ(0.5)
@@ -88,11 +112,15 @@ def expect_density(answer: Answer, y: Array, mu: Array, sigma: Array) -> None:
 @density.exact(1)
 def test_density_on_wide_posteriors(answer: Answer, rng: Generator) -> None:
     """It matches the exact value on wide posteriors"""
-    for n_draws, nights in ((12, 12), (200, 7)):
+    for n_draws, nights in ((12, 12), (200, 7), (1, 3), (2, 60), (4100, 1)):
         mu, sigma, _ = inputs.skewed_draws(rng, n_draws, nights)
+        y = rng.normal(mu[0], 90).round()
         expect_density(
-            answer, rng.normal(mu[0], 90).round(), mu, sigma * rng.uniform(1, 2, n_draws)
+            answer, y.astype(int) if nights == 7 else y, mu, sigma * rng.uniform(1, 2, n_draws)
         )
+    # Fractions of both signs, and so little noise that the log densities are above 0.
+    y, sigma = np.array([-0.02, 0.01]), rng.uniform(0.002, 0.02, 5)
+    expect_density(answer, y, y + sigma[:, None] * rng.uniform(-1.5, 1.5, (5, 2)), sigma)
 
 
 @density.exact(0.5, examples=inputs.few_draws)
@@ -104,8 +132,9 @@ def test_density_on_few_draws(answer: Answer, example: tuple[Array, Array, Array
 @density.exact(0.5)
 def test_density_far_out(answer: Answer, rng: Generator) -> None:
     """It stays accurate for a night so surprising that its density underflows"""
-    for gap in (5000, 9000):
-        mu, sigma = rng.normal(600, 20, (30, 3)), rng.uniform(40, 80, 30)
+    for gap in (5000, -9000):
+        mu, sigma = rng.normal(600 - min(gap, 0), 20, (30, 3)), rng.uniform(40, 80, 30)
+        sigma[[0, 1, -1]] = 25, 80, 25  # the first and last draws are far worse than the best
         expect_density(answer, np.round(mu[0] + [0, gap, 50]), mu, sigma)
 
 
@@ -202,14 +231,11 @@ def test_forecasts_are_new(rng: Generator) -> tuple[object, ...]:
 
 
 def expect_scores(answer: Answer, rng: Generator, labels: dict[str, str]) -> None:
-    for nights in (int(rng.integers(8, 15)), int(rng.integers(40, 90))):
-        threshold = int(rng.integers(600, 680))
-        columns = inputs.forecast_columns(rng, nights, threshold)
-        y, mean, p_peak, lower, upper, log_density = columns.values()
-        pit = np.full(nights, np.nan)
+    for table, threshold in inputs.forecast_tables(rng):
+        y, mean, p_peak, lower, upper, log_density = table.to_numpy(float).T[2:]
+        pit = np.full(len(y), np.nan)
         exact = reference.Scores(y, mean, log_density, lower, upper, pit, p_peak, 0.9, threshold)
-        labelled = {"origin": 30, "day_id": 31 + np.arange(nights), **columns}
-        found = read.fields(answer(pd.DataFrame(labelled), threshold), list(labels))
+        found = read.fields(answer(table, threshold), list(labels))
         for (name, label), got in zip(labels.items(), found, strict=True):
             expect.close(label, got, getattr(exact, name.replace("log_", "mean_log_")))
 
@@ -235,16 +261,21 @@ def test_coverage(answer: Answer, rng: Generator) -> None:
 @compare.exact(0.5)
 def test_wins(answer: Answer, rng: Generator) -> None:
     """It counts the windows that the first model wins, and a tie is not a win"""
-    for wins in (int(rng.integers(1, 3)), int(rng.integers(5, 8))):
-        [found] = read.fields(answer(*inputs.rival_tables(rng, 9, wins)), ["wins"])
-        expect.close("The number of windows won", found, wins)
+    narrow = 2**-12
+    few = [0.5, -0.25, 0, -narrow, *[-1] * int(rng.integers(1, 4)), narrow]
+    many = [*[0.75] * int(rng.integers(5, 9)), 0, -9, 0.5]
+    for leads, horizon in ((few, int(rng.integers(5, 12))), (many, 1), ([-0.5], 4), ([0.5], 4)):
+        [found] = read.fields(answer(*inputs.rival_tables(rng, leads, horizon)), ["wins"])
+        expect.close("The number of windows won", found, np.sum(np.array(leads) > 0))
 
 
 @compare.exact(1.5)
 def test_gap_and_its_error(answer: Answer, rng: Generator) -> None:
     """The total gap and its standard error come from night-by-night differences"""
-    for windows in (3, 7):
-        first, second = inputs.rival_tables(rng, windows, windows - 1)
+    one, other = rng.uniform(1, 2, 2)
+    contests = ([one, -0.5, other], 7), ([0, -80 * one, *[other] * 7], 27), ([-one], 12)
+    for leads, horizon in contests:
+        first, second = inputs.rival_tables(rng, leads, horizon)
         gap, se = reference.paired_difference(first["log_density"], second["log_density"])
         found_gap, found_se = read.fields(answer(first, second), ["gap", "se"])
         expect.close("The gap", found_gap, gap)
@@ -280,3 +311,6 @@ def test_design_with_little_room(answer: Answer, rng: Generator) -> None:
     for shortest, spare in ((20, 0), (60, 1), (100, horizon - 1), (140, horizon)):
         min_train = shortest + int(rng.integers(20))
         expect_design(answer, min_train + 5 * horizon + spare, horizon, min_train)
+    for horizon, min_train in ((1, 1), (2, 1), (60, 7), (3, 400)):
+        for spare in {0, horizon - 1, horizon + 1}:
+            expect_design(answer, min_train + 5 * horizon + spare, horizon, min_train)

@@ -40,24 +40,36 @@ def waic_and_variance(train: pd.DataFrame, model: str, rng: Generator) -> tuple[
 
 
 def model_draws(rng: Generator, n_rows: int) -> tuple[Array, Array]:
-    """Four models of three nights, so far apart that any draw shows its model. One has weight 0."""
-    centres = rng.uniform(200, 300, 3) + 200 * np.arange(4)[:, None, None]
-    draws = centres + rng.uniform(-60, 60, (4, n_rows, 3))
-    return draws, rng.permutation([0.55, 0.3, 0.15, 0.0])
+    """Five models of three nights, so far apart that any draw shows its model and its row.
+
+    One model has weight 0 and one very little. The values are exact even as float32.
+    """
+    places = 200 * np.arange(-2, 3)[:, None, None] + 4 * rng.permutation(n_rows)[:, None]
+    draws = places + rng.integers(0, 2048, (5, n_rows, 3)) / 1024 + rng.integers(-40, 40, 3)
+    return draws, rng.permutation([0.55, 0.3, 0.142, 0.008, 0.0])
 
 
 def rival_forecasts(rng: Generator, nights: int) -> tuple[Array, reference.NormalMixture]:
-    """Three models that disagree. Each one's draws are its own evenly spaced quantiles."""
-    weights = np.array([0.65, 0.15, 0.2])
-    mu = rng.uniform(300, 700, nights) + np.array([[0], [-130], [110]]) * rng.uniform(
-        1, 1.2, nights
-    )
-    sigma = np.array([[35.0], [70.0], [60.0]]) * rng.uniform(0.7, 1.3, (3, nights))
+    """Three models that disagree. Each one's draws are its own evenly spaced quantiles.
+
+    The last night is far more uncertain than the rest, and its interval reaches below 0.
+    """
+    weights, scale = np.array([0.65, 0.15, 0.2]), np.append(np.ones(nights - 1), 3)
+    offsets = np.array([[0], [-130], [110]]) * rng.uniform(1, 1.2, nights)
+    mu = np.append(rng.uniform(300, 700, nights - 1), 200) + offsets * scale
+    sigma = np.array([[35.0], [70.0], [60.0]]) * rng.uniform(0.7, 1.3, (3, nights)) * scale
     grid = special.ndtri((np.arange(500) + 0.5) / 500)
     noise = rng.permuted(np.tile(grid[:, None], (3, 1, nights)), axis=1)
     order = rng.permutation(3)
     exact = reference.NormalMixture(mu[order], sigma[order], weights[order])
     return exact.mu[:, None] + exact.sigma[:, None] * noise, exact
+
+
+def uniform_forecast(rng: Generator) -> tuple[Array, Array]:
+    """One night, whose mixture is uniform from 0 to 1. Two more models have weight 0."""
+    share, grid = rng.uniform(0.2, 0.4), (np.arange(1500) + 0.5) / 1500
+    draws = np.array([grid - 5, share * grid, share + (1 - share) * grid, grid + 5])
+    return draws[..., None], np.array([0, share, 1 - share, 0])
 
 
 def width_and_variance(draws: Array, exact: reference.NormalMixture) -> tuple[float, float]:
@@ -90,6 +102,25 @@ def specialists(rng: Generator, n_models: int) -> Array:
     useful = reference.pointwise_loglik(y, np.tile(centres[:, None], nights), np.full(3, 50.0))
     worse = useful - rng.uniform(0.3, 1.5, useful.shape)
     return rng.permutation(np.vstack([useful, useful[:1], worse])[:n_models])
+
+
+def near_twins(rng: Generator) -> Array:
+    """Two models so alike that sharing the credit needs about 350 rounds.
+
+    The total is still curved enough for every usual optimiser, with its default settings.
+    """
+    nights, best = int(rng.integers(170, 190)), rng.uniform(0.8, 0.86)
+    contrast = 0.24 * rng.permutation(np.linspace(-1, 1, nights))
+    densities = np.array([1 + (1 - best) * contrast, 1 - best * contrast])
+    return np.asarray(rng.permutation(np.log(densities)) + rng.uniform(-8, -5, nights))
+
+
+def rare_specialists(rng: Generator) -> Array:
+    """Two poor models each earn about 0.01, on a first and a last night that surprise them all."""
+    nights = int(rng.integers(60, 70))
+    logs = rng.uniform(-0.5, 0.5, (3, nights)) - np.array([[0], [3], [3]])
+    logs[:, 0], logs[:, -1] = (-41, -35, -41), (-41, -41, -35)
+    return np.asarray(rng.permutation(logs) + rng.uniform(-8, -5, nights))
 
 
 def _few_models(rows: list[tuple[int, int, int]], nights: int) -> tuple[Array, Array]:

@@ -4,61 +4,22 @@ import warnings
 
 import numpy as np
 import pandas as pd
-from hypothesis import strategies as st
 from scipy import special
 
 import reference
 from autograder.rule import Answer, Array, Generator, Task, expect, read
 from labkit.design import chapter_prior, design_matrix
 
+from . import inputs
+
 refits = Task("exact_loo", "Exact LOO")
 raw = Task("raw_weights", "The raw weights")
-forecast = Task("simulate_left_out", "Forecast from weighted draws")
+forecast = Task("simulate_left_out", "Forecast from weighted draws", time_factor=2)
 density = Task("weighted_log_density", "The weighted log density")
 tail = Task("fit_tail", "Fit the tail")
 smooth = Task("smooth_weights", "Smooth the weights")
 psis = Task("psis_loo", "PSIS-LOO")
 repeat = Task("repeat_psis", "k against error")
-
-
-def some_days(rng: Generator, count: int) -> pd.DataFrame:
-    """So few days that each one matters, and the Student-t is far from normal."""
-    temp = rng.uniform(-15, 12, count).round(1)
-    flags = {name: rng.permutation(count) % 2 for name in ("rain", "weekend", "subsidy")}
-    orders = rng.normal(560 + 6 * temp - 0.6 * temp**2 + 70 * flags["rain"], 70).astype(int)
-    return pd.DataFrame({"day_id": np.arange(count) + 1, "orders": orders, "temp_c": temp, **flags})
-
-
-def some_loglik(rng: Generator, draws: int, days: int) -> Array:
-    """Each day has its own level and its own weight of tail."""
-    gaps = rng.uniform(0.5, 2.5, days) + rng.uniform(0.4, 0.9, days) * rng.normal(
-        size=(draws, days)
-    )
-    return -rng.uniform(4, 6, days) - gaps**2 / 2
-
-
-def awkward_count(rng: Generator, low: int, high: int) -> int:
-    """A number of draws whose tail length is not whole before it is rounded up."""
-    counts = np.arange(low, high)
-    fraction = np.minimum(counts / 5, 3 * np.sqrt(counts)) % 1
-    return int(rng.choice(counts[(fraction > 0.1) & (fraction < 0.45)]))
-
-
-def some_weights(rng: Generator, draws: int, *, truncated: bool) -> Array:
-    """Shuffled Pareto quantiles, whose largest lie below the fitted ones or else above them."""
-    levels = (np.arange(draws) + rng.uniform(0.3, 0.7, draws)) / draws
-    weights = levels ** -rng.uniform(0.5, 0.9)
-    if truncated:
-        weights[:3] = weights[3] * np.array([1.03, 1.02, 1.01])
-    else:
-        weights[0] *= 3
-    return rng.permutation(weights / weights.sum())
-
-
-def both_tail_rules(rng: Generator, *, truncated: bool) -> list[Array]:
-    """Below 225 draws the tail is a fifth of them, and above it three times their root."""
-    sizes = awkward_count(rng, 80, 150), awkward_count(rng, 500, 900)
-    return [some_weights(rng, size, truncated=truncated) for size in sizes]
 
 
 def exact_psis(loglik: Array) -> tuple[Array, Array]:
@@ -67,78 +28,116 @@ def exact_psis(loglik: Array) -> tuple[Array, Array]:
     return result.pointwise, result.pareto_k
 
 
-@refits.exact()
+def expect_refits(answer: Answer, days: pd.DataFrame, model: str) -> None:
+    prior = reference.NormalInverseGamma(*chapter_prior(model))
+    fitted = reference.fit_arrays(design_matrix(days, model), days["orders"], prior)
+    exact = reference.exact_loo(fitted).pointwise
+    expect.close("The leave-one-out log densities", answer(days, model), exact)
+
+
+@refits.exact(2)
 def test_scores_match_refits(answer: Answer, rng: Generator) -> None:
     """Each score is the exact log density from a fit to the other days"""
-    for count, model in ((4, "linear"), (5, "interaction")):
-        days = some_days(rng, count)
-        prior = reference.NormalInverseGamma(*chapter_prior(model))
-        fitted = reference.fit_arrays(design_matrix(days, model), days["orders"], prior)
-        exact = reference.exact_loo(fitted).pointwise
-        expect.close("The leave-one-out log densities", answer(days, model), exact)
+    for count, model in ((3, "linear"), (5, "interaction")):
+        expect_refits(answer, inputs.some_days(rng, count), model)
+
+
+@refits.exact(1)
+def test_scores_of_a_longer_table(answer: Answer, rng: Generator) -> None:
+    """It is right for a longer table, with an outlier and with days that look alike"""
+    expect_refits(answer, inputs.awkward_days(rng), "quadratic")
 
 
 @raw.exact(1.5)
 def test_weights_remove_the_day(answer: Answer, rng: Generator) -> None:
     """The weights are proportional to one over the likelihood, and sum to 1"""
-    for draws in (6, 200):
-        loglik = some_loglik(rng, draws, 1)[:, 0]
+    cases = [inputs.some_loglik(rng, draws, 1)[:, 0] for draws in (6, 200, 1, inputs.MANY_DRAWS)]
+    tied_and_signed = np.array([2, -1, 2, 0, 12]) * rng.uniform(0.9, 1.1)
+    two_dominate = np.append(cases[1], rng.uniform(-91, -90, 2))
+    for loglik in (*cases, tied_and_signed, two_dominate):
         expect.close("The weights", answer(loglik), special.softmax(-loglik))
 
 
-far_from_zero = st.builds(
-    lambda level, gaps: level + np.array(gaps, dtype=float),
-    st.sampled_from([-1000, 1000]),
-    st.lists(st.integers(-30, 30), min_size=2, max_size=5),
-)
-
-
-@raw.exact(0.5, examples=far_from_zero)
+@raw.exact(0.5, examples=inputs.far_from_zero)
 def test_weights_do_not_overflow(answer: Answer, loglik: Array) -> None:
     """They are right when the log likelihoods are near ±1000"""
     expect.close("The weights", answer(loglik), special.softmax(-loglik))
 
 
-def weighted_draws(rng: Generator) -> tuple[Array, Array, Array]:
-    """Busy draws are also noisy and heavy, so no pair can be split and no weight ignored."""
-    order = rng.permutation(12)
-    mu = rng.uniform(300, 600) + 35 * order + rng.uniform(-5, 5, 12)
-    sigma = rng.uniform(7, 9) * 1.35**order
-    return mu, sigma, special.softmax(rng.uniform(0.12, 0.16) * order)
-
-
-@forecast.stochastic(1.5)
+@forecast.stochastic(1)
 def test_outcomes_follow_the_mixture(answer: Answer, rng: Generator) -> None:
     """The outcomes are independent draws from the weighted mixture of normals"""
-    mu, sigma, weights = weighted_draws(rng)
+    mu, sigma, weights = inputs.weighted_draws(rng)
     count = int(rng.integers(5000, 6000))
     orders = read.array(answer(mu, sigma, weights, count, rng), count)
     # Outcomes may come grouped by draw, so their order says nothing.
     below = special.ndtr((rng.permutation(orders)[:, None] - mu) / sigma) @ weights
     expect.standard_normal("the outcomes' normal scores", expect.normal_scores(below))
     expect.that(
-        len(np.unique(orders)) > 0.99 * count,
+        len(np.unique(orders)) > 0.9 * count,
         "Many outcomes are exactly equal, so they do not each have noise of their own.",
     )
+
+
+def picks_and_noise(orders: Array, mu: Array, sigma: Array) -> tuple[Array, Array]:
+    picked = np.abs(orders[..., None] - mu).argmin(axis=-1)
+    return picked, (orders - mu[picked]) / sigma[picked]
+
+
+@forecast.stochastic(0.25, extra=True)
+def test_outcomes_are_left_as_drawn(answer: Answer, rng: Generator) -> None:
+    """Each outcome has normal noise of its own, not rounded or clipped, and light draws count"""
+    (mu, sigma, weights), count = inputs.separate_draws(rng), 6000
+    orders = read.array(answer(mu, sigma, weights, count, rng), count)
+    picked, noise = picks_and_noise(orders, mu, sigma)
+    shares = np.mean(picked[:, None] == np.arange(len(mu)), axis=0)
+    expect.proportion("Share of the outcomes from each draw", shares, weights, count)
+    expect.standard_normal("each outcome's noise, in its own draw's sds", noise)
+    label = "Share of the outcomes over 2.5 sds from their draw's mean"
+    expect.proportion(label, np.mean(np.abs(noise) > 2.5), 2 * special.ndtr(-2.5), count)
+    expect.that(
+        len(np.unique(orders)) > 0.98 * count,
+        "Many outcomes are exactly equal, as if they had been rounded or clipped.",
+    )
+
+
+@forecast.stochastic(0.25, extra=True)
+def test_few_outcomes_are_independent(answer: Answer, rng: Generator) -> None:
+    """From call to call, a few outcomes vary as independent ones should"""
+    calls, mu, sigma = 200, 100.0 * rng.permutation(3), rng.uniform(2, 4, 3)
+    weights = np.array([0.5, 0.25, 0.25])
+    orders = read.arrays(answer.repeat(calls, mu, sigma, weights, 2, rng), 2)
+    picked, noise = picks_and_noise(orders, mu, sigma)
+    label = "Share of calls whose two outcomes come from the same draw"
+    expect.proportion(label, np.mean(picked[:, 0] == picked[:, 1]), weights @ weights, calls)
+    expect.spread("Standard deviation of the total noise of a call", noise.sum(axis=1), np.sqrt(2))
+    alone = read.number(answer(mu[:1], sigma[:1], np.ones(1), 1, rng))
+    expect.normal("The one outcome from a single draw", alone, mu[0], sigma[0])
 
 
 @forecast.repeats_differ(0.5)
 def test_outcomes_are_new(rng: Generator) -> tuple[object, ...]:
     """Each call simulates new outcomes"""
-    return *weighted_draws(rng), 10, rng
+    return *inputs.weighted_draws(rng), 10, rng
 
 
 def expect_density(answer: Answer, rng: Generator, level: float) -> None:
-    for draws in (5, 200):
-        loglik, weights = some_loglik(rng, draws, 1)[:, 0] + level, rng.dirichlet(np.ones(draws))
-        exact = special.logsumexp(loglik, b=weights)
-        expect.close("The log density", answer(loglik, weights), exact, rtol=0, atol=1e-6)
+    cases = [
+        (inputs.some_loglik(rng, draws, 1)[:, 0], rng.dirichlet(np.ones(draws)))
+        for draws in (5, 200, 1, inputs.MANY_DRAWS)
+    ]
+    # The draw that fits best has almost no weight, and yet it counts. The other two tie.
+    cases.append((np.array([-45, rng.uniform(4, 6), -45]), np.array([0.25, 1e-21, 0.75])))
+    for loglik, weights in cases:
+        exact = special.logsumexp(loglik + level, b=weights)
+        expect.close("The log density", answer(loglik + level, weights), exact)
 
 
 @density.exact(1.5)
 def test_density_for_any_weights(answer: Answer, rng: Generator) -> None:
     """It is the log of the weighted mean likelihood, for any weights"""
     expect_density(answer, rng, 0)
+    expect_density(answer, rng, 8)
 
 
 @density.exact(0.5)
@@ -155,7 +154,7 @@ def tails_found(answer: Answer, rng: Generator) -> list[tuple[list[object], Arra
             read.parts(answer(weights), 4),
             np.sort(weights)[-reference.tail_length(len(weights)) - 1 :],
         )
-        for weights in both_tail_rules(rng, truncated=False)
+        for weights in inputs.all_kinds_of_weights(rng, truncated=False)
     ]
 
 
@@ -164,7 +163,7 @@ def test_tail_and_cutoff(answer: Answer, rng: Generator) -> None:
     """The tail's length and cutoff are right, for few draws and for many"""
     for (length, cutoff, _, _), largest in tails_found(answer, rng):
         expect.close("The tail's length M", length, len(largest) - 1)
-        expect.close("The cutoff", cutoff, largest[0])
+        expect.close("The cutoff", cutoff, largest[0], atol=0)
 
 
 @tail.exact()
@@ -173,11 +172,11 @@ def test_tail_fit(answer: Answer, rng: Generator) -> None:
     for (_, _, k, scale), largest in tails_found(answer, rng):
         exact_k, exact_scale = reference.fit_generalized_pareto(largest[1:] - largest[0])
         expect.close("The shape k", k, exact_k)
-        expect.close("The scale", scale, exact_scale)
+        expect.close("The scale", scale, exact_scale, atol=0)
 
 
-def expect_smoothed(answer: Answer, inputs: list[Array]) -> None:
-    for weights in inputs:
+def expect_smoothed(answer: Answer, cases: list[Array]) -> None:
+    for weights in cases:
         smoothed, k = read.parts(answer(weights), 2)
         exact = reference.pareto_smooth(np.log(weights))
         expect.close("The smoothed weights", smoothed, exact.weights)
@@ -187,31 +186,43 @@ def expect_smoothed(answer: Answer, inputs: list[Array]) -> None:
 @smooth.exact(2)
 def test_tail_is_replaced(answer: Answer, rng: Generator) -> None:
     """The tail is replaced by the fit's quantiles, in place, and the weights sum to 1"""
-    expect_smoothed(answer, both_tail_rules(rng, truncated=False))
+    expect_smoothed(answer, inputs.all_kinds_of_weights(rng, truncated=False))
 
 
 @smooth.exact(1)
 def test_tail_is_truncated(answer: Answer, rng: Generator) -> None:
     """Quantiles above the largest raw weight are truncated before normalising"""
-    expect_smoothed(answer, both_tail_rules(rng, truncated=True))
+    expect_smoothed(answer, inputs.all_kinds_of_weights(rng, truncated=True))
 
 
-def psis_found(answer: Answer, rng: Generator, part: int, label: str) -> None:
-    for draws, days in ((awkward_count(rng, 60, 120), 2), (awkward_count(rng, 300, 500), 3)):
-        loglik = some_loglik(rng, draws, days)
+def expect_psis(answer: Answer, rng: Generator, part: int, label: str) -> None:
+    cases = [inputs.some_loglik(rng, inputs.awkward_count(rng, 60, 120), 2)]
+    shapes = (inputs.awkward_count(rng, 300, 500), 5), (inputs.MANY_DRAWS, 1)
+    cases += [inputs.days_of_every_kind(rng, *shape) for shape in shapes]
+    cases.append(inputs.some_loglik(rng, 25, 26))
+    for loglik in cases:
         expect.close(label, read.parts(answer(loglik), 2)[part], exact_psis(loglik)[part])
 
 
-@psis.exact(1.5)
+@psis.exact(1.25)
 def test_psis_scores(answer: Answer, rng: Generator) -> None:
     """Each day's log density uses that day's smoothed weights"""
-    psis_found(answer, rng, 0, "The log densities")
+    expect_psis(answer, rng, 0, "The log densities")
 
 
 @psis.exact(0.5)
 def test_psis_shapes(answer: Answer, rng: Generator) -> None:
     """Each day has its own Pareto k"""
-    psis_found(answer, rng, 1, "The values of k")
+    expect_psis(answer, rng, 1, "The values of k")
+
+
+@psis.exact(0.25)
+def test_psis_far_from_zero(answer: Answer, rng: Generator) -> None:
+    """It is right when some days' log likelihoods are near ±1000"""
+    loglik = inputs.some_loglik(rng, 60, 3) + rng.permutation([-1000, 0, 1000])
+    (scores, k), exact = read.parts(answer(loglik), 2), exact_psis(loglik)
+    expect.close("The log densities", scores, exact[0])
+    expect.close("The values of k", k, exact[1])
 
 
 class Stream:
@@ -219,27 +230,49 @@ class Stream:
 
     def __init__(self, rows: Array) -> None:
         self.rows, self.taken = rows, 0
+        self.calls: list[tuple[Array, float]] = []  # what was returned, and the generator's state
 
     def draw(self, n_draws: int, rng: Generator) -> Array:
         self.taken += n_draws
-        return self.rows.take(range(self.taken - n_draws, self.taken), axis=0, mode="wrap")
+        rows = self.rows.take(range(self.taken - n_draws, self.taken), axis=0, mode="wrap")
+        self.calls.append((rows, np.random.default_rng(rng).random()))
+        return rows
+
+    def readings(self, n_draws: int, n_repeats: int) -> list[Array]:
+        """The ways in which a right answer could have shared out what it was given.
+
+        It may first try the function to learn its shape, and may ask for all the repeats at once.
+        """
+        given = [rows for rows, _ in self.calls] or [self.rows]
+        days, needed = self.rows.shape[1], n_draws * n_repeats
+        used = [np.vstack(calls) for calls in (given, given[1:], given[:-1]) if calls]
+        used = [rows for rows in used if len(rows) == needed] or [self.rows[:needed]]
+        blocks = [rows.reshape(n_repeats, n_draws, days).swapaxes(0, 1) for rows in used]
+        if len(given[-1]) == needed:
+            blocks.append(given[-1].reshape(n_draws, n_repeats, days))
+        return [block.reshape(n_draws, -1) for block in blocks]
 
 
 @repeat.exact(1.5)
 def test_repeats_use_new_draws(answer: Answer, rng: Generator) -> None:
     """Each row holds k and the signed error from that repeat's own draws"""
-    for n_repeats, days in ((3, 2), (2, 3)):
-        n_draws = awkward_count(rng, 60, 120)
-        # One spare set, for an answer that first tries the function to learn its shape.
-        stream = Stream(some_loglik(rng, (n_repeats + 1) * n_draws, days))
+    few = inputs.awkward_count(rng, 60, 120)
+    cases = (3, few, 2), (3, few, 3), (1, inputs.MANY_DRAWS, 2), (26, 25, 1)
+    for n_repeats, n_draws, days in cases:
+        stream = Stream(inputs.some_loglik(rng, (n_repeats + 1) * n_draws, days))
         exact = rng.uniform(-9, -6, days) + np.where(np.arange(days) % 2, -6, 4)
         found = read.parts(answer(stream.draw, exact, n_draws, n_repeats, rng), 2)
-        spare = stream.taken - n_repeats * n_draws
-        start = spare if 0 <= spare <= n_draws else 0
-        used = stream.rows[start : start + n_repeats * n_draws]
-        scores, k = exact_psis(np.hstack(np.split(used, n_repeats)))
-        expect.close("The values of k", found[0], k.reshape(n_repeats, days))
-        expect.close("The errors", found[1], scores.reshape(n_repeats, days) - exact)
+        shape = n_repeats, days
+        found_k = read.array(found[0], shape, "The values of k")
+        results = map(exact_psis, stream.readings(n_draws, n_repeats))
+        scores, k = min(results, key=lambda result: np.abs(result[1] - found_k.ravel()).max())
+        expect.close("The values of k", found_k, k.reshape(shape))
+        expect.close("The errors", found[1], scores.reshape(shape) - exact)
+        states = [state for _, state in stream.calls[-n_repeats:]]
+        expect.that(
+            len(set(states)) == len(states),
+            "Two repeats were given the same random numbers, so their draws would not be new.",
+        )
 
 
 @repeat.repeats_differ(0.5)
@@ -247,6 +280,6 @@ def test_experiment_is_new(rng: Generator) -> tuple[object, ...]:
     """Each call runs a new experiment"""
 
     def draw_loglik(n_draws: int, rng: Generator) -> Array:
-        return some_loglik(rng, n_draws, 2)
+        return inputs.some_loglik(rng, n_draws, 2)
 
     return draw_loglik, rng.uniform(-8, -5, 2), 41, 1, rng

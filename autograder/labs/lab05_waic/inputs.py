@@ -1,0 +1,86 @@
+"""Lab 5's hidden inputs."""
+
+import numpy as np
+from hypothesis import strategies as st
+
+import reference
+from autograder.rule import Array, Generator
+
+Pair = tuple[Array, Array]
+
+# More than the notebook's 4,000 draws and 220 nights, so that a cap on either shows.
+MANY_DRAWS, MANY_NIGHTS = 4100, 260
+
+
+def wide_draws(rng: Generator, draws: int, nights: int) -> tuple[Array, Array, Array]:
+    """Orders, and a posterior so wide that no draw's mean or sigma can stand for another's."""
+    centre = rng.uniform(400, 800, nights)
+    y = np.round(rng.normal(centre, 50))
+    return y, rng.normal(centre, 40, (draws, nights)), rng.uniform(35, 110, draws)
+
+
+def sharp_draws(rng: Generator, draws: int, nights: int) -> tuple[Array, Array, Array]:
+    """Fractions of both signs, and so little noise that the log densities are above 0."""
+    y, sigma = np.linspace(-0.02, 0.02, nights), rng.uniform(0.002, 0.02, draws)
+    return y, y + sigma[:, None] * rng.uniform(-1.5, 1.5, (draws, nights)), sigma
+
+
+def wide_loglik(rng: Generator, draws: int, nights: int) -> Array:
+    return reference.pointwise_loglik(*wide_draws(rng, draws, nights))
+
+
+def wide_logliks(rng: Generator) -> list[Array]:
+    """One with more draws than nights, and one with fewer."""
+    shapes = (int(rng.integers(150, 250)), 14), (25, int(rng.integers(30, 40)))
+    return [wide_loglik(rng, *shape) for shape in shapes]
+
+
+def unusual_logliks(rng: Generator) -> list[Array]:
+    """Square, long, broad, a single night, both signs, and ties."""
+    shapes = (30, 30), (MANY_DRAWS, 2), (8, MANY_NIGHTS), (20, 1)
+    tied = rng.integers(-2, 3, (20, 4)).astype(float)
+    return [*(wide_loglik(rng, *shape) for shape in shapes), rng.normal(0, 3, (20, 5)), tied]
+
+
+def scored_nights(rng: Generator, flagged: int, others: int) -> Pair:
+    """Penalties on both sides of 0.4, some very close to it, and two of exactly 0.4."""
+    edge = [0.0, 0.399999, 0.4, 0.4, 0.400001]
+    middle = rng.permutation(np.append(rng.uniform(0.01, 0.39, others), edge))
+    # The first and last nights are flagged, and tie.
+    high = rng.uniform(0.5, 12, flagged - 2)
+    p_waic = np.concatenate([high, middle, high[:1]])
+    return -5 - rng.exponential(1, len(p_waic)), p_waic
+
+
+def rivals(rng: Generator, nights: int) -> Pair:
+    """Two models that find the same nights hard. The first is better on most."""
+    shared = -5 - rng.exponential(1.5, nights)
+    return shared, shared - 0.15 - 0.3 * rng.standard_normal(nights)
+
+
+def unusual_rivals(rng: Generator) -> list[Pair]:
+    """Many nights; scores of both signs; and a disastrous night among some that tie."""
+    first, second = rivals(rng, 40)
+    second[5:15] = first[5:15]
+    first[20] -= rng.uniform(150, 300)
+    one, other = rivals(rng, 30)
+    return [rivals(rng, MANY_NIGHTS), (one + 6.5, other + 6.5), (first, second)]
+
+
+def drifting_rivals(rng: Generator) -> Pair:
+    """The last nights favour the first model, so picks by block or from the start alone show."""
+    first, second = rivals(rng, MANY_NIGHTS)
+    return first + 3 * (np.arange(MANY_NIGHTS) >= 220), second
+
+
+def _as_columns(rows: list[tuple[int, int]]) -> Array:
+    return np.array(rows, dtype=float)
+
+
+def _as_pair(rows: list[tuple[int, int]]) -> Pair:
+    first, second = _as_columns(rows).T
+    return first, second
+
+
+_few_rows = st.lists(st.tuples(st.integers(-12, 0), st.integers(-12, 0)), min_size=2, max_size=6)
+few_draws, few_nights = _few_rows.map(_as_columns), _few_rows.map(_as_pair)

@@ -1,0 +1,101 @@
+"""Lab 8's hidden inputs."""
+
+import numpy as np
+import pandas as pd
+from hypothesis import strategies as st
+from scipy import special
+
+from autograder.rule import Array, Generator
+
+MANY_DRAWS = 4100  # more than the notebook's, so that a cap shows
+
+
+def some_days(rng: Generator, count: int) -> pd.DataFrame:
+    """So few days that each one matters, and the Student-t is far from normal."""
+    temp = rng.uniform(-15, 12, count).round(1)
+    flags = {name: rng.permutation(count) % 2 for name in ("rain", "weekend", "subsidy")}
+    orders = rng.normal(560 + 6 * temp - 0.6 * temp**2 + 70 * flags["rain"], 70).astype(int)
+    return pd.DataFrame({"day_id": np.arange(count) + 1, "orders": orders, "temp_c": temp, **flags})
+
+
+def awkward_days(rng: Generator) -> pd.DataFrame:
+    """More days than the notebook's, with an outlier, equal orders, and a pair of twins."""
+    days = some_days(rng, 22)
+    days.loc[3, "orders"] += 2500
+    days.loc[5, "orders"] = days.loc[6, "orders"]
+    days.iloc[9, 1:] = days.iloc[8, 1:]
+    return days
+
+
+def some_loglik(rng: Generator, draws: int, days: int) -> Array:
+    """Each day has its own level and its own weight of tail."""
+    gaps = rng.uniform(0.5, 2.5, days) + rng.uniform(0.4, 0.9, days) * rng.normal(
+        size=(draws, days)
+    )
+    return -rng.uniform(4, 6, days) - gaps**2 / 2
+
+
+def awkward_count(rng: Generator, low: int, high: int) -> int:
+    """A number of draws whose tail length is not whole before it is rounded up."""
+    counts = np.arange(low, high)
+    fraction = np.minimum(counts / 5, 3 * np.sqrt(counts)) % 1
+    return int(rng.choice(counts[(fraction > 0.1) & (fraction < 0.45)]))
+
+
+def some_weights(rng: Generator, draws: int, shape: float, *, truncated: bool) -> Array:
+    """Shuffled Pareto quantiles, whose largest lie below the fitted ones or else above them."""
+    levels = (np.arange(draws) + rng.uniform(0.3, 0.7, draws)) / draws
+    weights = 1 + (levels**-shape - 1) / shape
+    if truncated:
+        weights[:3] = weights[3] * np.array([1.003, 1.002, 1.001])
+    else:
+        weights[0] *= 3
+    return rng.permutation(weights / weights.sum())
+
+
+def all_kinds_of_weights(rng: Generator, *, truncated: bool) -> list[Array]:
+    """Below 225 draws the tail is a fifth of them, and above it three times their root.
+
+    Both rules come with and without rounding; the tails run from bounded to very heavy; and the
+    weights need not sum to 1. The sizes are ones at which 0.2 * S rounds up just as S / 5 does.
+    """
+
+    def weights(draws: int, low: float, high: float) -> Array:
+        return some_weights(rng, draws, rng.uniform(low, high), truncated=truncated)
+
+    return [
+        weights(awkward_count(rng, 80, 150), 0.5, 0.9),
+        weights(awkward_count(rng, 500, 900), 0.5, 0.9),
+        np.sort(weights(25, 0.3, 0.6)) * rng.uniform(200, 900),
+        np.sort(weights(200, 0.1, 0.3))[::-1] * rng.uniform(0.1, 0.3),
+        weights(400, 1.5, 1.8),
+        weights(awkward_count(rng, MANY_DRAWS, MANY_DRAWS + 200), -0.5, -0.3),
+    ]
+
+
+def days_of_every_kind(rng: Generator, draws: int, days: int) -> Array:
+    """Log likelihoods whose tails run from light to very heavy. Every other one is truncated."""
+    shapes = np.resize([1.6, -0.6, 0.3, 0.8, 0.6], days) + rng.uniform(-0.1, 0.1, days)
+    columns = [some_weights(rng, draws, k, truncated=i % 2 == 1) for i, k in enumerate(shapes)]
+    return -np.log(draws * np.column_stack(columns)) - rng.uniform(4, 6, days)
+
+
+def weighted_draws(rng: Generator) -> tuple[Array, Array, Array]:
+    """Busy draws are also noisy and heavy, so no pair can be split and no weight ignored."""
+    order = rng.permutation(12)
+    mu = rng.uniform(300, 600) + 35 * order + rng.uniform(-5, 5, 12)
+    sigma = rng.uniform(7, 9) * 1.35**order
+    return mu, sigma, special.softmax(rng.uniform(0.12, 0.16) * order)
+
+
+def separate_draws(rng: Generator) -> tuple[Array, Array, Array]:
+    """Four draws of both signs, so far apart that any outcome shows which was picked."""
+    mu = rng.permutation([-3.0, -1, 1, 3]) + rng.uniform(-0.1, 0.1, 4)
+    return mu, rng.uniform(0.03, 0.08, 4), rng.permutation([0.6, 0.39, 0.01, 0])
+
+
+far_from_zero = st.builds(
+    lambda level, gaps: level + np.array(gaps, dtype=float),
+    st.sampled_from([-1000, 1000]),
+    st.lists(st.integers(-30, 30), min_size=2, max_size=5),
+)
