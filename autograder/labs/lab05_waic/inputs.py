@@ -4,12 +4,37 @@ import numpy as np
 from hypothesis import strategies as st
 
 import reference
-from autograder.rule import Array, Generator
+from autograder.rule import Array, Domain, Generator
+from autograder.rule.domain import reals, size
 
 Pair = tuple[Array, Array]
 
 # More than the notebook's 4,000 draws and 220 nights, so that a cap on either shows.
 MANY_DRAWS, MANY_NIGHTS = 4100, 260
+
+# No density here underflows, so that underflow costs only its own check's share. What the notebook
+# always holds as floats stays so, because a right answer may work on it in place.
+nights_and_draws = Domain(
+    draws=size(1, MANY_DRAWS),
+    nights=size(1, MANY_NIGHTS),
+    y=reals(-90, 90, "nights"),
+    mu=reals(-90, 90, "draws", "nights", floats_only=True),
+    sigma=reals(6, 120, "draws", floats_only=True),
+)
+logliks, logliks_that_vary = (
+    Domain(
+        draws=size(fewest, MANY_DRAWS),
+        nights=size(1, MANY_NIGHTS),
+        loglik=reals(-25, 8, "draws", "nights", floats_only=True),
+    )
+    for fewest in (1, 2)
+)
+scored_nights = Domain(
+    nights=size(1, MANY_NIGHTS),
+    lppd=reals(-40, 4, "nights", also=[-900], floats_only=True),
+    p_waic=reals(0, 1.2, "nights", also=[0.399999, 0.4, 0.400001, 30], floats_only=True),
+)
+totals = Domain(models=size(1, 12), elpd=reals(-14, 5, "models", floats_only=True))
 
 
 def wide_draws(rng: Generator, draws: int, nights: int) -> tuple[Array, Array, Array]:
@@ -27,29 +52,6 @@ def sharp_draws(rng: Generator, draws: int, nights: int) -> tuple[Array, Array, 
 
 def wide_loglik(rng: Generator, draws: int, nights: int) -> Array:
     return reference.pointwise_loglik(*wide_draws(rng, draws, nights))
-
-
-def wide_logliks(rng: Generator) -> list[Array]:
-    """One with more draws than nights, and one with fewer."""
-    shapes = (int(rng.integers(150, 250)), 14), (25, int(rng.integers(30, 40)))
-    return [wide_loglik(rng, *shape) for shape in shapes]
-
-
-def unusual_logliks(rng: Generator) -> list[Array]:
-    """Square, long, broad, a single night, both signs, and ties."""
-    shapes = (30, 30), (MANY_DRAWS, 2), (8, MANY_NIGHTS), (20, 1)
-    tied = rng.integers(-2, 3, (20, 4)).astype(float)
-    return [*(wide_loglik(rng, *shape) for shape in shapes), rng.normal(0, 3, (20, 5)), tied]
-
-
-def scored_nights(rng: Generator, flagged: int, others: int) -> Pair:
-    """Penalties on both sides of 0.4, some very close to it, and two of exactly 0.4."""
-    edge = [0.0, 0.399999, 0.4, 0.4, 0.400001]
-    middle = rng.permutation(np.append(rng.uniform(0.01, 0.39, others), edge))
-    # The first and last nights are flagged, and tie.
-    high = rng.uniform(0.5, 12, flagged - 2)
-    p_waic = np.concatenate([high, middle, high[:1]])
-    return -5 - rng.exponential(1, len(p_waic)), p_waic
 
 
 def rivals(rng: Generator, nights: int) -> Pair:

@@ -6,7 +6,7 @@ import numpy as np
 from scipy import special
 
 import reference
-from autograder.rule import Answer, Array, Generator, Task, expect, read
+from autograder.rule import Answer, Array, Generator, Task, draws, expect, read
 
 from . import inputs
 
@@ -19,19 +19,17 @@ bootstrap = Task("bootstrap_differences", "Other nights we might have had")
 weights = Task("pseudo_weights", "Pseudo-weights")
 
 
-def expect_loglik(answer: Answer, y: Array, mu: Array, sigma: Array) -> None:
-    got = read.array(answer(y, mu, sigma), mu.shape)
-    expect.close("The log likelihood", got, reference.pointwise_loglik(y, mu, sigma))
+def expect_loglik(answer: Answer, cases: list[tuple[Array, ...]]) -> None:
+    for (y, mu, sigma), got in answer.over(cases):
+        exact = reference.pointwise_loglik(y, mu, sigma)
+        expect.close("The log likelihood", read.array(got, mu.shape), exact)
 
 
 @loglik.exact(1.5)
 def test_loglik(answer: Answer, rng: Generator) -> None:
     """Each entry is the log density of its night's orders, under its own draw"""
-    for shape in ((6, 6), (40, 9), (1, 3), (3, 1), (2, inputs.MANY_NIGHTS)):
-        expect_loglik(answer, *inputs.wide_draws(rng, *shape))
-    y, mu, sigma = inputs.wide_draws(rng, 4, 5)
-    expect_loglik(answer, y.astype(int), mu, sigma)
-    expect_loglik(answer, *inputs.sharp_draws(rng, 4, 5))
+    typical, sharp = inputs.wide_draws(rng, 6, 4), inputs.sharp_draws(rng, 4, 5)
+    expect_loglik(answer, [typical, *inputs.nights_and_draws.cases(rng), sharp])
 
 
 @loglik.exact(0.5)
@@ -40,42 +38,43 @@ def test_loglik_far_out(answer: Answer, rng: Generator) -> None:
     for shape, distance in (((5, 3), 850), ((3, 8), -850)):
         y, mu, sigma = inputs.wide_draws(rng, *shape)
         y[1] += np.round(distance * sigma.min())
-        expect_loglik(answer, y, mu, sigma)
+        expect_loglik(answer, [(y, mu, sigma)])
 
 
-def expect_lppd(answer: Answer, matrices: list[Array]) -> None:
-    for matrix in matrices:
-        got = read.array(answer(matrix), matrix.shape[1])
-        expect.close("Each night's lppd", got, special.logsumexp(matrix, 0, b=1 / len(matrix)))
+def expect_lppd(answer: Answer, cases: list[tuple[Array, ...]]) -> None:
+    for (matrix,), got in answer.over(cases):
+        exact = np.logaddexp.reduce(matrix, axis=0) - np.log(len(matrix))
+        expect.close("Each night's lppd", read.array(got, len(exact)), exact)
 
 
 @lppd.exact(2)
 def test_lppd(answer: Answer, rng: Generator) -> None:
     """It is the log of each night's density, averaged over the draws"""
-    one_draw = inputs.wide_loglik(rng, 1, 3)
-    expect_lppd(answer, [*inputs.wide_logliks(rng), *inputs.unusual_logliks(rng), one_draw])
+    expect_lppd(answer, [(inputs.wide_loglik(rng, 6, 4),), *inputs.logliks.cases(rng)])
 
 
 @lppd.exact(1)
 def test_lppd_without_underflow(answer: Answer, rng: Generator) -> None:
     """It survives densities too small for a float, on every night, on one, or under some draws"""
-    everywhere, one_night = inputs.wide_logliks(rng)
+    everywhere, one_night = inputs.wide_loglik(rng, 6, 4), inputs.wide_loglik(rng, 4, 7)
     one_night[:, 2] -= rng.uniform(9700, 9900)
     some_draws = inputs.wide_loglik(rng, 5, 3)
     some_draws[[0, 2, 4], [0, 1, 2]] -= rng.uniform(5000, 9000, 3)
     some_draws[:3, 0] -= 900
-    expect_lppd(answer, [everywhere - rng.uniform(900, 1500), one_night, some_draws])
+    expect_lppd(answer, [(everywhere - rng.uniform(900, 1500),), (one_night,), (some_draws,)])
 
 
 @penalty.exact(1.5)
 def test_penalty(answer: Answer, rng: Generator) -> None:
     """It is the variance of each night's log likelihood over the draws"""
-    surprising = rng.normal([-900, -5], [60, 0.03], (20, 2))
-    for matrix in (*inputs.wide_logliks(rng), *inputs.unusual_logliks(rng), surprising):
-        exact, (draws, nights) = matrix.var(axis=0, ddof=1), matrix.shape
+    typical, surprising = inputs.wide_loglik(rng, 9, 4), rng.normal([-900, -5], [60, 0.03], (9, 2))
+    cases = [(typical,), *inputs.logliks_that_vary.cases(rng), (surprising,)]
+    for (matrix,), got in answer.over(cases):
+        exact, (count, nights) = matrix.var(axis=0, ddof=1), matrix.shape
         # The divisor is left to the next check.
-        got = read.array(answer(matrix), nights)
-        expect.between("Each night's p_waic", got, exact, exact * (1 - 1 / draws))
+        expect.between(
+            "Each night's p_waic", read.array(got, nights), exact, exact * (1 - 1 / count)
+        )
 
 
 @penalty.exact(0.5, examples=inputs.few_draws)
@@ -88,12 +87,8 @@ def test_penalty_of_few_draws(answer: Answer, example: Array) -> None:
 @summary.exact(1)
 def test_totals(answer: Answer, rng: Generator) -> None:
     """elpd is the total fit less the total penalty, and WAIC is -2 times that"""
-    cases = [inputs.scored_nights(rng, 3, 8), inputs.scored_nights(rng, 5, inputs.MANY_NIGHTS)]
-    cases.append((rng.uniform(1, 3, 1), rng.uniform(0.1, 0.3, 1)))
-    cases.append((np.array([-6.5, rng.uniform(-300, -200), 1.5, -6.5]), np.full(4, 0.25)))
-    for fit, p_waic in cases:
-        exact = np.sum(fit - p_waic)
-        elpd, waic = read.fields(answer(fit, p_waic), ["elpd", "waic"])
+    for (fit, p_waic), got in answer.over(inputs.scored_nights.cases(rng)):
+        exact, (elpd, waic) = np.sum(fit - p_waic), read.fields(got, ["elpd", "waic"])
         expect.close("The elpd", elpd, exact)
         expect.close("WAIC", waic, -2 * exact)
 
@@ -101,13 +96,9 @@ def test_totals(answer: Answer, rng: Generator) -> None:
 @summary.exact(1)
 def test_flagged(answer: Answer, rng: Generator) -> None:
     """It counts the nights whose penalty is strictly above 0.4"""
-    cases = [inputs.scored_nights(rng, int(rng.integers(3, 6)), 8)]
-    cases.append(inputs.scored_nights(rng, int(rng.integers(30, 40)), inputs.MANY_NIGHTS))
-    for nights, low, high in ((3, 0.01, 0.39), (3, 0.41, 2), (1, 0.41, 2)):
-        cases.append((rng.uniform(-9, -5, nights), rng.uniform(low, high, nights)))
-    for fit, p_waic in cases:
-        [got] = read.fields(answer(fit, p_waic), ["flagged"])
-        expect.close("The number of flagged nights", got, np.sum(p_waic > 0.4))
+    for (_, p_waic), got in answer.over(inputs.scored_nights.cases(rng)):
+        [flagged] = read.fields(got, ["flagged"])
+        expect.close("The number of flagged nights", flagged, np.sum(p_waic > 0.4))
 
 
 @difference.exact(1)
@@ -150,15 +141,10 @@ def test_resampled_totals(answer: Answer, rng: Generator) -> None:
     """The totals are independent, with the centre and spread of resampled pairs"""
     nights, n_resamples = int(rng.integers(25, 35)), int(rng.integers(2100, 2200))
     first, second = inputs.rivals(rng, nights)
-    # Gaps this wide leave few totals equal, even after rounding.
-    first += 30 * (first - second)
     totals = read.array(answer(first, second, n_resamples, rng), n_resamples)
     expect_centre_and_spread(totals, first - second)
     expect.uncorrelated("Correlation between neighbouring totals", totals[:-1], totals[1:])
-    expect.that(
-        len(np.unique(totals)) > 0.97 * n_resamples,
-        "Many totals are exactly equal, which independent resamples of these nights are not.",
-    )
+    draws.continuous("the totals", totals)
     first, second = inputs.drifting_rivals(rng)
     expect_centre_and_spread(read.array(answer(first, second, 150, rng), 150), first - second)
 
@@ -199,17 +185,10 @@ def test_resamples_are_new(rng: Generator) -> tuple[object, ...]:
     return *inputs.rivals(rng, 20), 15, rng
 
 
-def expect_weights(answer: Answer, cases: list[Array]) -> None:
-    for elpd in cases:
-        expect.close("The weights", read.array(answer(elpd), len(elpd)), special.softmax(elpd))
-
-
-@weights.exact(0.5)
-def test_weights(answer: Answer, rng: Generator) -> None:
+@weights.agrees(0.5, inputs.totals, label="The weights")
+def test_weights(elpd: Array) -> Array:
     """They are proportional to exp(elpd), and add up to 1"""
-    cases = [rng.permutation(k) - rng.uniform(20, 20.5, k) for k in (2, 5, 12, 1)]
-    tied_and_signed = np.array([2, -1, 2, 0, -14]) * rng.uniform(0.9, 1.1)
-    expect_weights(answer, [*cases, tied_and_signed])
+    return np.asarray(special.softmax(elpd))
 
 
 @weights.exact(0.5)
@@ -217,4 +196,5 @@ def test_weights_without_underflow(answer: Answer, rng: Generator) -> None:
     """They survive totals in the thousands, and a model far behind the rest"""
     close = rng.permutation(3) - rng.uniform(1200, 1200.5, 3)
     apart = np.array([-9000, close[0] - 3000, close[1] - 3000, -4300])
-    expect_weights(answer, [close, apart, np.array([-8000, close[2], -7000, close[0], -9500])])
+    for elpd in (close, apart, np.array([-8000, close[2], -7000, close[0], -9500])):
+        expect.close("The weights", answer(elpd), special.softmax(elpd))

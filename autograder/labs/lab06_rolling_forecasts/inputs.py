@@ -8,10 +8,20 @@ import pandas as pd
 from hypothesis import strategies as st
 
 import reference
-from autograder.rule import Array, Generator
+from autograder.rule import Array, Domain, Generator
+from autograder.rule.domain import reals, size
 from labkit.design import chapter_prior, design_matrix
 
 Columns = dict[str, Array]
+
+# No density here underflows, so that underflow costs only its own check's share.
+nights_and_draws = Domain(
+    draws=size(1, 4100),
+    nights=size(1, 60),
+    y=reals(-90, 90, "nights"),
+    mu=reals(-90, 90, "draws", "nights", floats_only=True),
+    sigma=reals(6, 120, "draws", floats_only=True),
+)
 
 
 def business(
@@ -124,19 +134,8 @@ def rival_tables(
     return tables[0], tables[1]
 
 
-def _few_draws(y: list[int], draws: list[tuple[int, int, int, int]]) -> tuple[Array, Array, Array]:
-    table = np.array(draws, dtype=float)
-    return np.array(y, dtype=float), table[:, : len(y)], table[:, 3]
-
-
 def _room_for_five(horizon: int, min_train: int, spare: int) -> tuple[int, int, int]:
     return min_train + 5 * horizon + spare, horizon, min_train
 
 
-_orders = st.integers(400, 900)
-few_draws = st.builds(
-    _few_draws,
-    st.lists(_orders, min_size=1, max_size=3),
-    st.lists(st.tuples(_orders, _orders, _orders, st.integers(30, 150)), min_size=2, max_size=4),
-)
 calendars = st.builds(_room_for_five, st.integers(1, 30), st.integers(1, 150), st.integers(0, 200))

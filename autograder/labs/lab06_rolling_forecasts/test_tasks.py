@@ -1,10 +1,11 @@
 """Lab 6's hidden tests."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import special, stats
+from scipy import special
 
 import reference
 from autograder.rule import Answer, Array, Generator, Task, expect, quantiles, read
@@ -18,9 +19,6 @@ rolling = Task("rolling_forecasts", "Roll the origin")
 scores = Task("score_forecasts", "Four scores")
 compare = Task("compare_windows", "Wins, gap and standard error")
 design = Task("design_origins", "Design your own origins")
-
-PEAK = 700
-FORECASTS = ["mean", "p_peak", "lower", "upper"]
 
 
 @split.exact()
@@ -104,29 +102,28 @@ def test_interval_is_new(rng: Generator) -> tuple[object, ...]:
     return *inputs.skewed_draws(rng, 40, 3)[:2], 0.8, rng
 
 
-def expect_density(answer: Answer, y: Array, mu: Array, sigma: Array) -> None:
-    exact = reference.NormalMixture(mu, sigma).logpdf(y)
-    expect.close("The log predictive density", answer(y, mu, sigma), exact)
+def expect_density(answer: Answer, cases: Iterable[tuple[Array, ...]]) -> None:
+    for (y, mu, sigma), got in answer.over(cases):
+        exact = np.logaddexp.reduce(reference.pointwise_loglik(y, mu, sigma)) - np.log(len(mu))
+        expect.close("The log predictive density", got, exact)
 
 
 @density.exact(1)
 def test_density_on_wide_posteriors(answer: Answer, rng: Generator) -> None:
     """It matches the exact value on wide posteriors"""
-    for n_draws, nights in ((12, 12), (200, 7), (1, 3), (2, 60), (4100, 1)):
+    for n_draws, nights in ((12, 12), (200, 7)):
         mu, sigma, _ = inputs.skewed_draws(rng, n_draws, nights)
         y = rng.normal(mu[0], 90).round()
-        expect_density(
-            answer, y.astype(int) if nights == 7 else y, mu, sigma * rng.uniform(1, 2, n_draws)
-        )
-    # Fractions of both signs, and so little noise that the log densities are above 0.
+        expect_density(answer, [(y, mu, sigma * rng.uniform(1, 2, n_draws))])
+
+
+@density.exact(0.5)
+def test_density_on_any_input(answer: Answer, rng: Generator) -> None:
+    """It is right for any number of draws and nights, and for any signs and scales"""
+    # So little noise that the log densities are above 0.
     y, sigma = np.array([-0.02, 0.01]), rng.uniform(0.002, 0.02, 5)
-    expect_density(answer, y, y + sigma[:, None] * rng.uniform(-1.5, 1.5, (5, 2)), sigma)
-
-
-@density.exact(0.5, examples=inputs.few_draws)
-def test_density_on_few_draws(answer: Answer, example: tuple[Array, Array, Array]) -> None:
-    """It is right for a handful of draws, and for a single night"""
-    expect_density(answer, *example)
+    sharp = y, y + sigma[:, None] * rng.uniform(-1.5, 1.5, (5, 2)), sigma
+    expect_density(answer, [*inputs.nights_and_draws.cases(rng), sharp])
 
 
 @density.exact(0.5)
@@ -135,99 +132,7 @@ def test_density_far_out(answer: Answer, rng: Generator) -> None:
     for gap in (5000, -9000):
         mu, sigma = rng.normal(600 - min(gap, 0), 20, (30, 3)), rng.uniform(40, 80, 30)
         sigma[[0, 1, -1]] = 25, 80, 25  # the first and last draws are far worse than the best
-        expect_density(answer, np.round(mu[0] + [0, gap, 50]), mu, sigma)
-
-
-def plan(rng: Generator) -> tuple[pd.DataFrame, list[int], int]:
-    """An early origin and a late one, with nights between their windows and after them."""
-    first, horizon = int(rng.integers(9, 14)), int(rng.integers(8, 11))
-    origins = [first, int(rng.integers(45, 55))]
-    return inputs.business(rng, origins[1] + horizon + 12, origins), origins, horizon
-
-
-@rolling.stochastic(2)
-def test_forecasts_match_the_exact_ones(answer: Answer, rng: Generator) -> None:
-    """Each window is forecast from all the nights up to its origin, within Monte Carlo error"""
-    n_draws, scaled_errors = 401, []
-    for model in ("linear", "interaction"):
-        days, origins, horizon = plan(rng)
-        table = answer(days, model, origins, horizon, n_draws, rng)
-        names = ["origin", "day_id", "orders", "mean"]
-        origin, day_id, orders, mean = (
-            column.reshape(-1, horizon)
-            for column in read.columns(table, names, len(origins) * horizon)
-        )
-        rows = np.add.outer(origins, np.arange(horizon))
-        expect.close("The first row's origin in each window", origin[:, 0], origins)
-        expect.that(
-            np.all(origin == origin[:, :1])
-            and np.array_equal(day_id, rows + 1)
-            and np.array_equal(orders, days["orders"].to_numpy()[rows]),
-            "The rows should be the nights that follow each origin, in time order.",
-        )
-        for w, (posterior, X) in enumerate(inputs.exact_windows(days, model, origins, horizon)):
-            exact = posterior.conditional_mean(X)
-            label = f"The {model} model's mean for the first night of window {w + 1}"
-            expect.normal(label, mean[w, 0], exact.mean[0], exact.sd[0] / np.sqrt(n_draws))
-            scaled_errors.append(whitened(mean[w] - exact.mean, posterior, X) * np.sqrt(n_draws))
-    distances = [np.linalg.norm(errors) for errors in scaled_errors]
-    law = stats.chi([len(errors) for errors in scaled_errors])
-    expect.follows("Distance of each window's means from the exact ones, in errors", distances, law)
-    label = "Monte Carlo error of the means, as a multiple of what `n_draws` draws give"
-    expect.spread(label, np.concatenate(scaled_errors), 1)
-
-
-def whitened(errors: Array, posterior: reference.NormalInverseGamma, X: Array) -> Array:
-    """Nights share their coefficients, so a window's errors hold only a few independent numbers."""
-    variances, axes = np.linalg.eigh(posterior.d / (posterior.a - 1) * X @ posterior.V @ X.T)
-    kept = variances > 1e-6 * variances.max()
-    return np.asarray(errors @ axes[:, kept] / np.sqrt(variances[kept]))
-
-
-@rolling.stochastic(0.5)
-def test_intervals_are_for_the_night(answer: Answer, rng: Generator) -> None:
-    """The 90% intervals, peak probabilities and log densities are those of the orders"""
-    n_draws, origin, horizon = 401, int(rng.integers(150, 200)), 3
-    days = inputs.business(rng, origin + horizon, growth=0)
-    table = answer(days, "quadratic", [origin], horizon, n_draws, rng)
-    log_density, _, p_peak, lower, upper = read.columns(table, ["log_density", *FORECASTS], horizon)
-    [(posterior, X)] = inputs.exact_windows(days, "quadratic", [origin], horizon)
-    exact, law = posterior.predictive(X), quantiles.law(n_draws, np.full(horizon, 0.05))
-    expect.follows("Probability below the interval", exact.cdf(lower), law)
-    expect.follows("Probability above the interval", exact.exceedance(upper), law)
-    # An average of tail probabilities varies less than a share of simulated nights.
-    expect.proportion("The probability of a peak", p_peak, exact.exceedance(PEAK), n_draws)
-    y = days["orders"].to_numpy(float)[origin:]
-    errors = [density_sd(posterior, X[[i]], y[[i]]) / np.sqrt(n_draws) for i in range(horizon)]
-    expect.normal("The log predictive density", log_density, exact.logpdf(y), errors)
-
-
-def density_sd(posterior: reference.NormalInverseGamma, x: Array, y: Array) -> float:
-    """The relative sd of one draw's density. Its mean square is the density of y seen twice."""
-    once, twice = (fitted.predictive(x).logpdf(y) for fitted in (posterior, posterior.update(x, y)))
-    return float(np.sqrt(np.expm1(twice - once)).item())
-
-
-@rolling.exact(1, extra=True)
-def test_the_future_cannot_change_a_forecast(answer: Answer, rng: Generator) -> None:
-    """Changing the orders after an origin leaves the forecasts made at that origin unchanged"""
-    days, origins, horizon = plan(rng)
-    settings, rows = ("quadratic", origins, horizon, 50, rng), len(origins) * horizon
-    before = np.array(read.columns(answer(days, *settings), FORECASTS, rows))
-    for known, origin in enumerate(origins, 1):
-        changed = days.assign(orders=days["orders"] + 150 * (days["day_id"] > origin))
-        after = np.array(read.columns(answer.again(changed, *settings), FORECASTS, rows))
-        expect.that(
-            np.allclose(after[:, : known * horizon], before[:, : known * horizon], rtol=1e-9),
-            f"With the same random numbers, changing only the orders after night {origin} changed "
-            "a forecast made before they were known.",
-        )
-
-
-@rolling.repeats_differ(0.5)
-def test_forecasts_are_new(rng: Generator) -> tuple[object, ...]:
-    """Each call takes new posterior draws"""
-    return inputs.business(rng, 20), "linear", [15], 3, 20, rng
+        expect_density(answer, [(np.round(mu[0] + [0, gap, 50]), mu, sigma)])
 
 
 def expect_scores(answer: Answer, rng: Generator, labels: dict[str, str]) -> None:

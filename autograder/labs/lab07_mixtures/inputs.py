@@ -4,12 +4,27 @@ import warnings
 
 import numpy as np
 import pandas as pd
-from hypothesis import strategies as st
 from scipy import special
 
 import reference
-from autograder.rule import Array, Generator
+from autograder.rule import Array, Domain, Generator
+from autograder.rule.domain import reals, size, weights
 from labkit.design import chapter_prior, design_matrix
+
+# Nothing here underflows, so that underflow costs only its own check's share. What the notebook
+# always holds as floats stays so, because a right answer may work on it in place.
+totals = Domain(models=size(1, 12), elpd=reals(-14, 5, "models", floats_only=True))
+scored_models = Domain(
+    models=size(1, 9),
+    nights=size(1, 240),
+    log_densities=reals(-14, 3, "models", "nights", floats_only=True),
+    weights=weights("models", zeros=False),
+)
+evidence = Domain(
+    models=size(1, 12),
+    log_marginals=reals(-10, 4, "models", floats_only=True),
+    prior=weights("models", zeros=False),
+)
 
 
 def changing_business(rng: Generator, n_train: int, n_test: int) -> pd.DataFrame:
@@ -66,10 +81,10 @@ def rival_forecasts(rng: Generator, nights: int) -> tuple[Array, reference.Norma
 
 
 def uniform_forecast(rng: Generator) -> tuple[Array, Array]:
-    """One night, whose mixture is uniform from 0 to 1. Two more models have weight 0."""
+    """One night, whose mixture is uniform from -0.05 to 0. Two more models have weight 0."""
     share, grid = rng.uniform(0.2, 0.4), (np.arange(1500) + 0.5) / 1500
     draws = np.array([grid - 5, share * grid, share + (1 - share) * grid, grid + 5])
-    return draws[..., None], np.array([0, share, 1 - share, 0])
+    return 0.05 * (draws[..., None] - 1), np.array([0, share, 1 - share, 0])
 
 
 def width_and_variance(draws: Array, exact: reference.NormalMixture) -> tuple[float, float]:
@@ -121,13 +136,3 @@ def rare_specialists(rng: Generator) -> Array:
     logs = rng.uniform(-0.5, 0.5, (3, nights)) - np.array([[0], [3], [3]])
     logs[:, 0], logs[:, -1] = (-41, -35, -41), (-41, -41, -35)
     return np.asarray(rng.permutation(logs) + rng.uniform(-8, -5, nights))
-
-
-def _few_models(rows: list[tuple[int, int, int]], nights: int) -> tuple[Array, Array]:
-    table = np.array(rows, dtype=float)
-    table[0, 0] += 1
-    return -table[:, 1 : 1 + nights], table[:, 0] / table[:, 0].sum()
-
-
-_row = st.tuples(st.integers(0, 5), st.integers(1, 30), st.integers(1, 30))
-few_models = st.builds(_few_models, st.lists(_row, min_size=2, max_size=4), st.integers(1, 2))

@@ -5,9 +5,22 @@ import pandas as pd
 from hypothesis import strategies as st
 from scipy import special
 
-from autograder.rule import Array, Generator
+from autograder.rule import Array, Domain, Generator
+from autograder.rule.domain import reals, size, weights
 
 MANY_DRAWS = 4100  # more than the notebook's, so that a cap shows
+
+# Nothing here overflows, so that overflow costs only its own check's share. Log likelihoods are
+# always floats, because a right answer may work on them in place.
+_loglik = reals(-12, 4, "draws", also=[-90], floats_only=True)
+one_day = Domain(draws=size(1, MANY_DRAWS), loglik_i=_loglik)
+weighted_day = Domain(
+    draws=size(1, MANY_DRAWS),
+    loglik_i=_loglik,
+    weights=weights("draws", zeros=False),
+    # The draw that fits best has almost no weight, and yet it counts.
+    including=[(np.array([-45.0, 5, -44]), np.array([0.25, 1e-21, 0.75]))],
+)
 
 
 def some_days(rng: Generator, count: int) -> pd.DataFrame:

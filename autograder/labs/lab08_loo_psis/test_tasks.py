@@ -7,7 +7,7 @@ import pandas as pd
 from scipy import special
 
 import reference
-from autograder.rule import Answer, Array, Generator, Task, expect, read
+from autograder.rule import Answer, Array, Generator, Task, draws, expect, read, recording
 from labkit.design import chapter_prior, design_matrix
 
 from . import inputs
@@ -48,14 +48,10 @@ def test_scores_of_a_longer_table(answer: Answer, rng: Generator) -> None:
     expect_refits(answer, inputs.awkward_days(rng), "quadratic")
 
 
-@raw.exact(1.5)
-def test_weights_remove_the_day(answer: Answer, rng: Generator) -> None:
+@raw.agrees(1.5, inputs.one_day, label="The weights")
+def test_weights_remove_the_day(loglik_i: Array) -> Array:
     """The weights are proportional to one over the likelihood, and sum to 1"""
-    cases = [inputs.some_loglik(rng, draws, 1)[:, 0] for draws in (6, 200, 1, inputs.MANY_DRAWS)]
-    tied_and_signed = np.array([2, -1, 2, 0, 12]) * rng.uniform(0.9, 1.1)
-    two_dominate = np.append(cases[1], rng.uniform(-91, -90, 2))
-    for loglik in (*cases, tied_and_signed, two_dominate):
-        expect.close("The weights", answer(loglik), special.softmax(-loglik))
+    return np.asarray(special.softmax(-loglik_i))
 
 
 @raw.exact(0.5, examples=inputs.far_from_zero)
@@ -73,10 +69,7 @@ def test_outcomes_follow_the_mixture(answer: Answer, rng: Generator) -> None:
     # Outcomes may come grouped by draw, so their order says nothing.
     below = special.ndtr((rng.permutation(orders)[:, None] - mu) / sigma) @ weights
     expect.standard_normal("the outcomes' normal scores", expect.normal_scores(below))
-    expect.that(
-        len(np.unique(orders)) > 0.9 * count,
-        "Many outcomes are exactly equal, so they do not each have noise of their own.",
-    )
+    draws.continuous("the outcomes", orders)
 
 
 def picks_and_noise(orders: Array, mu: Array, sigma: Array) -> tuple[Array, Array]:
@@ -87,18 +80,12 @@ def picks_and_noise(orders: Array, mu: Array, sigma: Array) -> tuple[Array, Arra
 @forecast.stochastic(0.25, extra=True)
 def test_outcomes_are_left_as_drawn(answer: Answer, rng: Generator) -> None:
     """Each outcome has normal noise of its own, not rounded or clipped, and light draws count"""
-    (mu, sigma, weights), count = inputs.separate_draws(rng), 6000
+    (mu, sigma, weights), count = inputs.separate_draws(rng), 4100
     orders = read.array(answer(mu, sigma, weights, count, rng), count)
-    picked, noise = picks_and_noise(orders, mu, sigma)
+    picked, _ = picks_and_noise(orders, mu, sigma)
     shares = np.mean(picked[:, None] == np.arange(len(mu)), axis=0)
     expect.proportion("Share of the outcomes from each draw", shares, weights, count)
-    expect.standard_normal("each outcome's noise, in its own draw's sds", noise)
-    label = "Share of the outcomes over 2.5 sds from their draw's mean"
-    expect.proportion(label, np.mean(np.abs(noise) > 2.5), 2 * special.ndtr(-2.5), count)
-    expect.that(
-        len(np.unique(orders)) > 0.98 * count,
-        "Many outcomes are exactly equal, as if they had been rounded or clipped.",
-    )
+    draws.normal("the outcomes", orders, mu[picked], sigma[picked])
 
 
 @forecast.stochastic(0.25, extra=True)
@@ -121,30 +108,20 @@ def test_outcomes_are_new(rng: Generator) -> tuple[object, ...]:
     return *inputs.weighted_draws(rng), 10, rng
 
 
-def expect_density(answer: Answer, rng: Generator, level: float) -> None:
-    cases = [
-        (inputs.some_loglik(rng, draws, 1)[:, 0], rng.dirichlet(np.ones(draws)))
-        for draws in (5, 200, 1, inputs.MANY_DRAWS)
-    ]
-    # The draw that fits best has almost no weight, and yet it counts. The other two tie.
-    cases.append((np.array([-45, rng.uniform(4, 6), -45]), np.array([0.25, 1e-21, 0.75])))
-    for loglik, weights in cases:
-        exact = special.logsumexp(loglik + level, b=weights)
-        expect.close("The log density", answer(loglik + level, weights), exact)
-
-
-@density.exact(1.5)
-def test_density_for_any_weights(answer: Answer, rng: Generator) -> None:
+@density.agrees(1.5, inputs.weighted_day, label="The log density")
+def test_density_for_any_weights(loglik_i: Array, weights: Array) -> float:
     """It is the log of the weighted mean likelihood, for any weights"""
-    expect_density(answer, rng, 0)
-    expect_density(answer, rng, 8)
+    return float(special.logsumexp(loglik_i, b=weights))
 
 
 @density.exact(0.5)
 def test_density_does_not_underflow(answer: Answer, rng: Generator) -> None:
     """It is right when the log likelihoods are near ±1000"""
-    for level in (-1000, 1000):
-        expect_density(answer, rng, level)
+    for level, count in ((-1000, 5), (1000, 5), (-1000, 200), (1000, 200)):
+        loglik = inputs.some_loglik(rng, count, 1)[:, 0] + level
+        weights = rng.dirichlet(np.ones(count))
+        exact = special.logsumexp(loglik, b=weights)
+        expect.close("The log density", answer(loglik, weights), exact)
 
 
 def tails_found(answer: Answer, rng: Generator) -> list[tuple[list[object], Array]]:
@@ -230,25 +207,21 @@ class Stream:
 
     def __init__(self, rows: Array) -> None:
         self.rows, self.taken = rows, 0
-        self.calls: list[tuple[Array, float]] = []  # what was returned, and the generator's state
 
     def draw(self, n_draws: int, rng: Generator) -> Array:
         self.taken += n_draws
-        rows = self.rows.take(range(self.taken - n_draws, self.taken), axis=0, mode="wrap")
-        self.calls.append((rows, np.random.default_rng(rng).random()))
-        return rows
+        return self.rows.take(range(self.taken - n_draws, self.taken), axis=0, mode="wrap")
 
-    def readings(self, n_draws: int, n_repeats: int) -> list[Array]:
-        """The ways in which a right answer could have shared out what it was given.
+    def readings(self, given: list[Array], n_draws: int, n_repeats: int) -> list[Array]:
+        """The ways in which a right answer could have shared out these matrices, side by side.
 
-        It may first try the function to learn its shape, and may ask for all the repeats at once.
+        It may try the function once to learn its shape, and may ask for all the repeats at once.
         """
-        given = [rows for rows, _ in self.calls] or [self.rows]
         days, needed = self.rows.shape[1], n_draws * n_repeats
         used = [np.vstack(calls) for calls in (given, given[1:], given[:-1]) if calls]
         used = [rows for rows in used if len(rows) == needed] or [self.rows[:needed]]
         blocks = [rows.reshape(n_repeats, n_draws, days).swapaxes(0, 1) for rows in used]
-        if len(given[-1]) == needed:
+        if n_repeats > 1 and given and len(given[-1]) == needed:
             blocks.append(given[-1].reshape(n_draws, n_repeats, days))
         return [block.reshape(n_draws, -1) for block in blocks]
 
@@ -261,18 +234,15 @@ def test_repeats_use_new_draws(answer: Answer, rng: Generator) -> None:
     for n_repeats, n_draws, days in cases:
         stream = Stream(inputs.some_loglik(rng, (n_repeats + 1) * n_draws, days))
         exact = rng.uniform(-9, -6, days) + np.where(np.arange(days) % 2, -6, 4)
-        found = read.parts(answer(stream.draw, exact, n_draws, n_repeats, rng), 2)
+        source = recording.Recorded(stream.draw, "draw_loglik")
+        found = read.parts(answer(source, exact, n_draws, n_repeats, rng), 2)
         shape = n_repeats, days
         found_k = read.array(found[0], shape, "The values of k")
-        results = map(exact_psis, stream.readings(n_draws, n_repeats))
+        results = map(exact_psis, stream.readings(source.values, n_draws, n_repeats))
         scores, k = min(results, key=lambda result: np.abs(result[1] - found_k.ravel()).max())
         expect.close("The values of k", found_k, k.reshape(shape))
         expect.close("The errors", found[1], scores.reshape(shape) - exact)
-        states = [state for _, state in stream.calls[-n_repeats:]]
-        expect.that(
-            len(set(states)) == len(states),
-            "Two repeats were given the same random numbers, so their draws would not be new.",
-        )
+        recording.fresh_streams(source)
 
 
 @repeat.repeats_differ(0.5)

@@ -1,0 +1,130 @@
+"""The hidden tests of Lab 7's Tasks 3 and 5, which draw from a mixture."""
+
+from typing import Any
+
+import numpy as np
+from scipy import stats
+
+from autograder.rule import Answer, Array, Generator, expect, read
+
+from . import inputs
+from .test_tasks import mix, score
+
+
+def sources(rows: Array, draws: Array) -> tuple[Any, ...] | None:
+    """The model and the row that each of these copies, if they are all true copies."""
+    pool = draws.reshape(-1, draws.shape[2])
+    distances = np.abs(rows[:, None] - pool)
+    nearest, known = distances.argmin(axis=1), distances.min(axis=1).max() < 1e-4
+    whole = np.all(nearest == nearest[:, :1])
+    expect.that(known, "The result holds values that no model drew.")
+    expect.that(whole or not known, "A row of the result mixes nights from different rows.")
+    return np.divmod(nearest[:, 0], draws.shape[1]) if whole and known else None
+
+
+@mix.stochastic(2)
+def test_rows_follow_the_weights(answer: Answer, rng: Generator) -> None:
+    """Each row is a whole row of one model, chosen with the right probability"""
+    n_rows, n_draws = 12, int(rng.integers(4100, 4300))
+    draws, weights = inputs.model_draws(rng, n_rows)
+    found = sources(read.array(answer(draws, weights, n_draws, rng), (n_draws, 3)), draws)
+    if found is None:
+        return
+    counts, used = np.zeros(draws.shape[:2]), weights > 0
+    np.add.at(counts, found, 1)
+    shares = counts.sum(axis=1) / n_draws
+    expect.that(not shares[~used].any(), "A model with weight 0 was chosen.")
+    expect.that(shares.max() < 1, "Every row came from the same model.")
+    if shares.max() == 1:
+        return
+    for share, weight in zip(shares[used], weights[used], strict=True):
+        label = f"Share of rows from the model with weight {weight:g}"
+        expect.proportion(label, share, weight, n_draws)
+    counts = counts[shares > 0.05]
+    even = counts.mean(axis=1, keepdims=True)
+    label = "Unevenness in the use of each model's rows (chi-squared)"
+    expect.follows(label, np.sum((counts - even) ** 2 / even), stats.chi2(counts.size - len(even)))
+    for wanted in (1, 4):
+        only = draws[:1, :1, : wanted // 2 + 1]
+        result = answer(only, np.ones(1), wanted, rng)
+        expect.close("The rows from one model with one row", result, only[0].repeat(wanted, 0))
+
+
+@mix.stochastic(0.5)
+def test_choices_are_independent(answer: Answer, rng: Generator) -> None:
+    """From call to call, the models and rows vary as independent choices should"""
+    calls, n_draws, n_rows = 120, 20, 30
+    draws, weights = inputs.model_draws(rng, n_rows)
+    results = read.arrays(answer.repeat(calls, draws, weights, n_draws, rng), (n_draws, 3))
+    nearest = np.abs(results[..., :1] - draws[..., 0].ravel()).argmin(axis=2)
+    models, rows = np.divmod(nearest, n_rows)
+    shares, variance = np.mean(models == weights.argmax(), axis=1), 0.55 * 0.45
+    sd, kurtosis = np.sqrt(variance / n_draws), 3 + (1 / variance - 6) / n_draws
+    expect.spread("Sd over calls of the heaviest model's share", shares, sd, kurtosis=kurtosis)
+    expect.mean("Mean over calls of the heaviest model's share", shares, weights.max(), sd)
+    label = "Share of rows copied from the last third of a model's rows"
+    expect.proportion(label, np.mean(rows >= n_draws), 1 / 3, rows.size)
+    # Whether two picks agree is independent from pair to pair, which gives the variance.
+    pairs, chance = n_draws * (n_draws - 1) / 2, 1 / n_rows
+    agreeing = (np.sum(rows[:, :, None] == rows[:, None], axis=(1, 2)) - n_draws) / 2
+    label = "Mean number of pairs in a call that pick the same row number"
+    expect.mean(label, agreeing, pairs * chance, np.sqrt(pairs * chance * (1 - chance)))
+
+
+@mix.repeats_differ(0.5)
+def test_draws_are_new(rng: Generator) -> tuple[object, ...]:
+    """Each call makes new choices"""
+    return *inputs.model_draws(rng, 30), 20, rng
+
+
+@score.exact(0.5)
+def test_mean_log_density(answer: Answer, rng: Generator) -> None:
+    """The mean log density is that of the mixture"""
+    for nights in (4, 3, 1, 60):
+        draws, exact = inputs.rival_forecasts(rng, nights)
+        y = rng.normal(exact.mean, 110).round()
+        result = answer(y, draws, inputs.log_densities_at(y, exact), exact.weights, 100, rng)
+        [found] = read.fields(result, ["log_density"])
+        expect.close("The mean log density", found, exact.logpdf(y).mean())
+
+
+@score.stochastic(1.5)
+def test_intervals(answer: Answer, rng: Generator) -> None:
+    """The coverage and the mean width are those of the mixture's 90% intervals"""
+    n_draws = 4000
+    # Each night lies over six standard errors from the ends, so the coverage is certain.
+    low, high = 0.028, 0.972
+    for levels in ([0.08, low, 0.5, 0.92, high, high], [low, low, 0.08, 0.4, 0.6, high, 0.92]):
+        draws, exact = inputs.rival_forecasts(rng, len(levels))
+        y, covered = exact.quantile(np.array(levels)), len(levels) - 3
+        result = answer(y, draws, inputs.log_densities_at(y, exact), exact.weights, n_draws, rng)
+        coverage, found = read.fields(result, ["coverage", "width"])
+        coverage = read.number(coverage, "The coverage")
+        expect.that(
+            abs(coverage - covered / len(y)) < 1e-4,
+            f"The intervals should cover {covered} of these {len(y)} nights, a share of "
+            f"{covered / len(y):.3f}, but the coverage is {coverage:.3f}.",
+        )
+        width, variance = inputs.width_and_variance(draws, exact)
+        expect.normal("The mean width", found, width, np.sqrt(variance / n_draws))
+
+
+@score.stochastic(0.5, extra=True)
+def test_width_varies_as_it_should(answer: Answer, rng: Generator) -> None:
+    """From call to call, the width varies as that of `n_draws` draws should"""
+    (draws, weights), n_draws, calls = inputs.uniform_forecast(rng), 201, 60
+    results = answer.repeat(
+        calls, np.array([-0.02]), draws, np.zeros((4, 1)), weights, n_draws, rng
+    )
+    widths = read.arrays([read.fields(result, ["width"])[0] for result in results], (), "The width")
+    # The gap between two order statistics of a uniform sample has a beta distribution.
+    inside = 0.9 * (n_draws - 1) + 1
+    sd = 0.05 * stats.beta.std(inside, n_draws + 1 - inside)
+    expect.spread("Standard deviation of the width over calls", widths, sd, kurtosis=3.3)
+
+
+@score.repeats_differ(0.5)
+def test_intervals_are_new(rng: Generator) -> tuple[object, ...]:
+    """Each call takes new draws from the mixture"""
+    draws, exact = inputs.rival_forecasts(rng, 4)
+    return exact.mean, draws, inputs.log_densities_at(exact.mean, exact), exact.weights, 50, rng
