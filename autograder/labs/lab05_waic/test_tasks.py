@@ -149,14 +149,14 @@ def test_resampled_totals(answer: Answer, rng: Generator) -> None:
     expect_centre_and_spread(read.array(answer(first, second, 150, rng), 150), first - second)
 
 
-def expect_possible_totals(label: str, totals: Array, gaps: Array) -> None:
+def expect_possible_totals(label: str, totals: Array, gaps: Array, picks: int) -> None:
     """So few nights that every resample can be listed."""
-    every = np.sum(list(itertools.product(gaps, repeat=len(gaps))), axis=1)
+    every = np.sum(list(itertools.product(gaps, repeat=picks)), axis=1)
     possible, ways = np.unique(every.round(9), return_counts=True)
-    hits = np.abs(totals[:, None] - possible) < 1e-4
+    hits = np.abs(totals[:, None] - possible) < 2e-4
     expect.that(
         hits.any(axis=1).all(),
-        f"Every total should be the sum of {len(gaps)} nights' differences, repeats allowed.",
+        f"Every total should be the sum of {picks} nights' differences, repeats allowed.",
     )
     expect.proportion(label, hits.mean(axis=0), ways / len(every), len(totals))
 
@@ -171,12 +171,17 @@ def test_resamples_of_few_nights(answer: Answer, rng: Generator) -> None:
         second = rng.uniform(-8, -6) + np.zeros(len(gaps))
         second[gaps != 0] += rng.uniform(-1, 1, np.count_nonzero(gaps))
         totals = read.array(answer(second + gaps, second, 600, rng), 600)
-        expect_possible_totals(label, totals, gaps)
-    # A single resample cannot lean on others, as a balanced or recentred set does.
+        expect_possible_totals(label, totals, gaps, len(gaps))
+    # Two resamples add up as four picks do, unless one is balanced against the other or copies it.
     gaps, second = rng.uniform(0.1, 0.3) * np.array([-1, 2]), rng.uniform(-8, -6, 2)
-    totals = read.arrays(answer.repeat(100, second + gaps, second, 1, rng))
-    label = "Share of each possible total, over calls that ask for one resample"
-    expect_possible_totals(label, totals, gaps)
+    pairs = read.arrays(answer.repeat(160, second + gaps, second, 2, rng), 2)
+    label = "Share of each possible sum of two resamples' totals, over calls"
+    expect_possible_totals(label, pairs.sum(axis=1), gaps, 4)
+    expect.close(
+        "The one resample of two equal gaps",
+        answer(second + gaps[0], second, 1, rng),
+        [2 * gaps[0]],
+    )
 
 
 @bootstrap.repeats_differ(0.5)

@@ -66,10 +66,11 @@ def skewed_draws(
 def noiseless_draws(rng: Generator, n_draws: int, spacing: float) -> tuple[Array, Array]:
     """Evenly spaced means of both signs, and almost no noise: each end then reveals its rank.
 
-    Two nights have the same means, the first rising and the second falling.
+    Two nights have the same means, the first rising and the second falling. A third lies lower.
     """
     means = spacing * (np.arange(n_draws) - n_draws // 2 + rng.uniform(0, 1))
-    return np.column_stack([means, means[::-1]]), spacing * rng.uniform(0.001, 0.002, n_draws)
+    mu = np.column_stack([means, means[::-1], rng.permutation(means) - 20])
+    return mu, spacing * rng.uniform(0.001, 0.002, n_draws)
 
 
 def forecast_columns(rng: Generator, nights: int, threshold: float) -> Columns:

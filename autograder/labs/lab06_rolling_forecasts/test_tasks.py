@@ -8,7 +8,7 @@ import pandas as pd
 from scipy import special
 
 import reference
-from autograder.rule import Answer, Array, Generator, Task, expect, quantiles, read
+from autograder.rule import Answer, Array, Generator, Task, draws, expect, quantiles, read
 
 from . import inputs
 
@@ -73,6 +73,7 @@ def test_interval_varies_as_it_should(answer: Answer, rng: Generator) -> None:
     calls = answer.repeat(300, np.full((n_draws, 1), centre), np.full(n_draws, sd), 0.5, rng)
     ends = read.arrays([end for call in calls for end in read.parts(call, 2)], (), "Each end")
     quantiles.quartiles_vary(ends.reshape(-1, 2), centre, sd, n_draws)
+    draws.continuous("the ends", ends)
     # With no spread in the means, the ends show the shape of the noise itself.
     lower, upper = read_ends(answer(np.full((4001, 1), centre), np.full(4001, sd), 0.5, rng), 1)
     outside = special.ndtr(np.append(lower - centre, centre - upper) / sd)
@@ -86,7 +87,7 @@ def test_every_draw_is_used_once(answer: Answer, rng: Generator) -> None:
     for n_draws, level in ((4401, 0.95), (601, 0.99), (601, 0.23)):
         spacing, tail = 0.002, (1 - level) / 2
         mu, sigma = inputs.noiseless_draws(rng, n_draws, spacing)
-        ends = read_ends(answer(mu, sigma, level, rng), 2)
+        ends = read_ends(answer(mu, sigma, level, rng), 3)
         exact = np.quantile(mu, [tail, 1 - tail], axis=0)
         # The usual quantile rules differ by a rank or two, but none depends on the draws' order.
         expect.close("The lower and upper ends", ends, exact, rtol=0, atol=2.2 * spacing)

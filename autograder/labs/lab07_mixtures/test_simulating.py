@@ -69,6 +69,9 @@ def test_choices_are_independent(answer: Answer, rng: Generator) -> None:
     agreeing = (np.sum(rows[:, :, None] == rows[:, None], axis=(1, 2)) - n_draws) / 2
     label = "Mean number of pairs in a call that pick the same row number"
     expect.mean(label, agreeing, pairs * chance, np.sqrt(pairs * chance * (1 - chance)))
+    twos = read.arrays(answer.repeat(40, draws, weights, 2, rng), (2, 3))
+    label, alike = "Share of calls for two rows that give one row twice", twos[:, 0] == twos[:, 1]
+    expect.proportion(label, alike.all(axis=1).mean(), weights @ weights / n_rows, len(twos))
 
 
 @mix.repeats_differ(0.5)
@@ -107,6 +110,11 @@ def test_intervals(answer: Answer, rng: Generator) -> None:
         )
         width, variance = inputs.width_and_variance(draws, exact)
         expect.normal("The mean width", found, width, np.sqrt(variance / n_draws))
+    # A model with just two rows: among so many draws, each row is an end.
+    ends, y = np.array([-rng.uniform(1, 2), rng.uniform(1, 2)]), np.array([3.0])
+    result = answer(y, ends[None, :, None], np.zeros((1, 1)), np.ones(1), 400, rng)
+    found = read.fields(result, ["coverage", "width"])
+    expect.same("The coverage and the width", found, [0.0, ends[1] - ends[0]])
 
 
 @score.stochastic(0.5, extra=True)

@@ -80,7 +80,7 @@ def test_only_training_nights_count(answer: Answer, rng: Generator) -> None:
 @training.exact(0.25, extra=True)
 def test_scores_become_weights(answer: Answer, rng: Generator) -> None:
     """Each elpd comes from `n_draws` draws, and the weights follow from them exactly"""
-    days = inputs.changing_business(rng, 12, 5)
+    days = inputs.changing_business(rng, 12, 0)
     for models, n_draws in ((["quadratic", "linear"], 4100), (["linear"], 30)):
         # An answer that works out WAIC for itself shows nothing here. Other checks judge it.
         recorder = recording.Recorded(waic_elpd, "waic_elpd")
@@ -90,6 +90,8 @@ def test_scores_become_weights(answer: Answer, rng: Generator) -> None:
             expect.close("The number of draws passed to `waic_elpd`", len(sigma), n_draws)
         expect.close("The sum of the weights", weights.sum(), 1)
         if len(scores) == len(models) and np.isfinite(scores).all():
+            nights = [np.size(y) for y in recorder.given("y")]
+            expect.close("The number of nights passed to `waic_elpd`", nights, [12] * len(nights))
             expect.close("The weights, smallest first", weights, special.softmax(scores))
 
 
