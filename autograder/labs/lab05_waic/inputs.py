@@ -75,14 +75,10 @@ def drifting_rivals(rng: Generator) -> Pair:
     return first + 3 * (np.arange(MANY_NIGHTS) >= 220), second
 
 
-def _as_columns(rows: list[tuple[int, int]]) -> Array:
-    return np.array(rows, dtype=float)
-
-
 def _as_pair(rows: list[tuple[int, int]]) -> Pair:
-    first, second = _as_columns(rows).T
+    first, second = np.array(rows, dtype=float).T
     return first, second
 
 
-_few_rows = st.lists(st.tuples(st.integers(-12, 0), st.integers(-12, 0)), min_size=2, max_size=6)
-few_draws, few_nights = _few_rows.map(_as_columns), _few_rows.map(_as_pair)
+_night = st.tuples(st.integers(-12, 0), st.integers(-12, 0))
+few_nights = st.lists(_night, min_size=2, max_size=6).map(_as_pair)

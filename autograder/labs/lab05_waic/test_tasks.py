@@ -77,11 +77,10 @@ def test_penalty(answer: Answer, rng: Generator) -> None:
         )
 
 
-@penalty.exact(0.5, examples=inputs.few_draws)
-def test_penalty_of_few_draws(answer: Answer, example: Array) -> None:
-    """It divides by S - 1, and is right for a handful of draws"""
-    got = read.array(answer(example), 2)
-    expect.close("Each night's p_waic", got, example.var(axis=0, ddof=1))
+@penalty.agrees(0.5, inputs.logliks_that_vary, label="Each night's p_waic")
+def test_penalty_divisor(loglik: Array) -> Array:
+    """It divides by S - 1, for a handful of draws and for thousands"""
+    return np.asarray(loglik.var(axis=0, ddof=1))
 
 
 @summary.exact(1)
@@ -177,6 +176,10 @@ def test_resamples_of_few_nights(answer: Answer, rng: Generator) -> None:
     pairs = read.arrays(answer.repeat(160, second + gaps, second, 2, rng), 2)
     label = "Share of each possible sum of two resamples' totals, over calls"
     expect_possible_totals(label, pairs.sum(axis=1), gaps, 4)
+    for totals in pairs.T:
+        expect_possible_totals(
+            "Share of each possible total in one place, over calls", totals, gaps, 2
+        )
     expect.close(
         "The one resample of two equal gaps",
         answer(second + gaps[0], second, 1, rng),

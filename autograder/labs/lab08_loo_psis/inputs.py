@@ -13,7 +13,11 @@ MANY_DRAWS = 4100  # more than the notebook's, so that a cap shows
 # Nothing here overflows, so that overflow costs only its own check's share. Log likelihoods are
 # always floats, because a right answer may work on them in place.
 _loglik = reals(-12, 4, "draws", also=[-90], floats_only=True)
-one_day = Domain(draws=size(1, MANY_DRAWS), loglik_i=_loglik)
+one_day = Domain(
+    draws=size(1, MANY_DRAWS),
+    loglik_i=_loglik,
+    including=[(np.array([-5.0, -204, -6, -203, -4]),)],  # two draws dominate, unequally
+)
 weighted_day = Domain(
     draws=size(1, MANY_DRAWS),
     loglik_i=_loglik,
@@ -62,7 +66,7 @@ def some_weights(rng: Generator, draws: int, shape: float, *, truncated: bool) -
     if truncated:
         weights[:3] = weights[3] * np.array([1.003, 1.002, 1.001])
     else:
-        weights[0] *= 3
+        weights[0] *= 3 if shape > 0 else 1.1
     return rng.permutation(weights / weights.sum())
 
 
