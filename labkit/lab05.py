@@ -158,9 +158,12 @@ def _elpd_difference(f: Function) -> None:
             "That treats the models as independent. Subtract night by night first.": 5.03322,
             "That is the error of the mean, not of the sum.": 0.86603,
             "That is the sd of one night, not of the sum of four.": 1.73205,
-            "The variance divides by n - 1, not by n.": 3,
         },
-        otherwise="Their sample variance is 3.",
+        otherwise=hint_from(
+            lambda: f(np.array([-5, -9, -6, -4, -7.0]), np.array([-6, -7, -9, -8, -6.5]))[1],
+            {"The variance divides by n - 1, not by n.": np.sqrt(24.2)},
+        )
+        or "Their sample variance is 3.",
     )
 
 
@@ -209,8 +212,8 @@ def _bootstrap_differences(f: Function) -> None:
 @check.of("pseudo_weights")
 def _pseudo_weights(f: Function) -> None:
     near(
-        "for elpds of log 1 and log 4, the weights",
-        f(np.log([1.0, 4.0])),
+        "for elpds of log 0.1 and log 0.4, the weights",
+        f(np.log([0.1, 0.4])),
         [0.2, 0.8],
         hints={
             "A higher elpd is better.": [0.8, 0.2],
@@ -218,7 +221,7 @@ def _pseudo_weights(f: Function) -> None:
         },
         otherwise="They are in the ratio 1 : 4, and add up to 1.",
     )
-    far = _quietly(f, np.log([1.0, 4.0]) - 1200)
+    far = _quietly(f, np.log([0.1, 0.4]) - 1200)
     require(
         np.isfinite(np.asarray(far, float)).all(),
         "elpds near -1,200 underflow. Move the largest to 0 before exponentiating.",

@@ -83,7 +83,8 @@ def _log_density(f: Function) -> None:
     require(
         np.isclose(far, -1190.74),
         f"for a night of 5,000 orders the result should be -1190.74, but is {far:g}. Its "
-        "densities round to 0, so average them without leaving the log scale.",
+        "densities round to 0, so average them on the log scale. Any shift must be that night's "
+        "own largest log density.",
     )
 
 

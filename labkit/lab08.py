@@ -109,7 +109,7 @@ def _weighted_log_density(f: Function) -> None:
     require(
         np.allclose(shifted, exact),
         "moving every log likelihood by 1000 should move the result by 1000, but it does not. "
-        "Stay on the log scale: exp(-1000) is 0 in floating point.",
+        "Stay on the log scale: in floating point exp(-1000) is 0, and exp(1000) is infinite.",
     )
 
 

@@ -88,14 +88,23 @@ class Task:
         return decorate
 
     def repeats_differ(
-        self, weight: float, *, rng: str = "rng"
+        self, weight: float, *, rng: str = "rng", parts: Callable[[Any], Any] | None = None
     ) -> Callable[[Callable[[Generator], tuple[Any, ...]]], Test]:
-        """The check that catches a fixed seed. Decorates a function from `rng` to arguments."""
+        """The check that catches a fixed seed. Decorates a function from `rng` to arguments.
+
+        `parts` splits a result into things that must each vary, lest one hide another's seed.
+        """
 
         def decorate(arguments: Callable[[Generator], tuple[Any, ...]]) -> Test:
             def body(answer: Answer, generator: Generator) -> None:
-                results = set(map(_fingerprint, answer.repeat(8, *arguments(generator))))
-                expect.that(len(results) > 1, "Eight calls gave exactly the same result.")
+                values = answer.repeat(8, *arguments(generator))
+                varies = len(set(map(_fingerprint, values))) > 1
+                expect.that(varies, "Eight calls gave exactly the same result.")
+                for part in zip(*map(parts, values), strict=True) if parts and varies else ():
+                    expect.that(
+                        len(set(map(_fingerprint, part))) > 1,
+                        "Part of what should be random was exactly the same in eight calls.",
+                    )
 
             return self._add(arguments, body, weight, extra=True, salted=False)
 

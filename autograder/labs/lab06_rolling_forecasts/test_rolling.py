@@ -167,7 +167,7 @@ def test_the_future_cannot_change_a_forecast(answer: Answer, rng: Generator) -> 
         )
 
 
-@rolling.repeats_differ(0.5)
+@rolling.repeats_differ(0.5, parts=lambda table: read.columns(table, ["mean"], 3))
 def test_forecasts_are_new(rng: Generator) -> tuple[object, ...]:
     """Each call takes new posterior draws"""
     return inputs.business(rng, 20), "linear", [15], 3, 20, rng

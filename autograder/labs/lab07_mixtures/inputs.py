@@ -61,7 +61,7 @@ def model_draws(rng: Generator, n_rows: int) -> tuple[Array, Array]:
     """
     places = 200 * np.arange(-2, 3)[:, None, None] + 4 * rng.permutation(n_rows)[:, None]
     draws = places + rng.integers(0, 2048, (5, n_rows, 3)) / 1024 + rng.integers(-40, 40, 3)
-    return draws, rng.permutation([0.55, 0.3, 0.142, 0.008, 0.0])
+    return np.asarray(draws, float), rng.permutation([0.55, 0.3, 0.142, 0.008, 0.0])
 
 
 def rival_forecasts(rng: Generator, nights: int) -> tuple[Array, reference.NormalMixture]:

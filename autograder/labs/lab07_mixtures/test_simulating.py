@@ -74,10 +74,12 @@ def test_choices_are_independent(answer: Answer, rng: Generator) -> None:
     expect.proportion(label, alike.all(axis=1).mean(), weights @ weights / n_rows, len(twos))
 
 
-@mix.repeats_differ(0.5)
+@mix.repeats_differ(0.5, parts=lambda rows: np.divmod(read.array(rows, (20, 2)), 100))
 def test_draws_are_new(rng: Generator) -> tuple[object, ...]:
     """Each call makes new choices"""
-    return *inputs.model_draws(rng, 30), 20, rng
+    # A value's hundreds give its model, and the rest its row.
+    draws = 100 * np.arange(4)[:, None, None] + np.arange(30)[:, None] + np.array([0, 0.5])
+    return draws, rng.permutation([0.2, 0.25, 0.25, 0.3]), 20, rng
 
 
 @score.exact(0.5)

@@ -38,8 +38,9 @@ def some_days(rng: Generator, count: int) -> pd.DataFrame:
 def awkward_days(rng: Generator) -> pd.DataFrame:
     """More days than the notebook's, with an outlier, equal orders, and a pair of twins."""
     days = some_days(rng, 22)
-    days.loc[3, "orders"] += 2500
-    days.loc[5, "orders"] = days.loc[6, "orders"]
+    orders = days["orders"].to_numpy(copy=True)
+    orders[3], orders[5] = orders[3] + 2500, orders[6]
+    days["orders"] = orders
     days.iloc[9, 1:] = days.iloc[8, 1:]
     return days
 

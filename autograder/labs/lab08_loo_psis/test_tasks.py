@@ -4,6 +4,7 @@ import warnings
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 from scipy import special
 
 import reference
@@ -72,7 +73,7 @@ def test_outcomes_follow_the_mixture(answer: Answer, rng: Generator) -> None:
     draws.continuous("the outcomes", orders)
 
 
-def picks_and_noise(orders: Array, mu: Array, sigma: Array) -> tuple[Array, Array]:
+def picks_and_noise(orders: Array, mu: Array, sigma: Array) -> tuple[NDArray[np.intp], Array]:
     picked = np.abs(orders[..., None] - mu).argmin(axis=-1)
     return picked, (orders - mu[picked]) / sigma[picked]
 
@@ -91,7 +92,7 @@ def test_outcomes_are_left_as_drawn(answer: Answer, rng: Generator) -> None:
 @forecast.stochastic(0.25, extra=True)
 def test_few_outcomes_are_independent(answer: Answer, rng: Generator) -> None:
     """From call to call, a few outcomes vary as independent ones should"""
-    calls, mu, sigma = 200, 100.0 * rng.permutation(3), rng.uniform(2, 4, 3)
+    calls, mu, sigma = 200, rng.permutation([0.0, 100, 200]), rng.uniform(2, 4, 3)
     weights = np.array([0.5, 0.25, 0.25])
     orders = read.arrays(answer.repeat(calls, mu, sigma, weights, 2, rng), 2)
     picked, noise = picks_and_noise(orders, mu, sigma)
@@ -102,10 +103,16 @@ def test_few_outcomes_are_independent(answer: Answer, rng: Generator) -> None:
     expect.normal("The one outcome from a single draw", alone, mu[0], sigma[0])
 
 
-@forecast.repeats_differ(0.5)
+def hundreds_and_rest(outcomes: object) -> tuple[Array, Array]:
+    picked, noise = np.divmod(read.array(outcomes, 10), 100)
+    return picked, noise.round(6)
+
+
+@forecast.repeats_differ(0.5, parts=hundreds_and_rest)
 def test_outcomes_are_new(rng: Generator) -> tuple[object, ...]:
     """Each call simulates new outcomes"""
-    return *inputs.weighted_draws(rng), 10, rng
+    # An outcome's hundreds give its draw, and the rest its noise.
+    return 50.0 + 100 * rng.permutation(8), np.full(8, 3.0), np.full(8, 1 / 8), 10, rng
 
 
 @density.agrees(1.5, inputs.weighted_day, label="The log density")
