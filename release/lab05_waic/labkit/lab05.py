@@ -9,13 +9,24 @@ from numpy.typing import ArrayLike
 
 from labkit.design import Array
 from labkit.plotting import BLUE, GREY, ORANGE, RED, panels
-from labkit.selfcheck import Function, SelfChecks, entries, fresh, near, numbers, parts, require
+from labkit.selfcheck import (
+    Function,
+    SelfChecks,
+    entries,
+    fresh,
+    hint_from,
+    near,
+    numbers,
+    parts,
+    require,
+)
 
 check = SelfChecks()
 
 # Three draws of two nights' densities, and two models' scores on four nights.
 DENSITIES = np.array([[0.1, 0.2], [0.2, 0.2], [0.6, 0.2]])
 FIRST, SECOND = np.array([-5.0, -9.0, -6.0, -4.0]), np.array([-6.0, -9.0, -7.0, -8.0])
+PENALTIES = np.repeat([0.1, 0.3999, 0.4, 0.4001, 1.3], [2, 1, 3, 2, 5])
 
 
 def _quietly(f: Function, *arguments: Array) -> Any:
@@ -78,6 +89,12 @@ def _pointwise_lppd(f: Function) -> None:
         "a night with log likelihoods near -1,000 underflows. Shift each column separately.",
     )
     near("with the second night lower by 1,000, the result", far, np.log([0.3, 0.2]) - [0, 1000])
+    mixed = _quietly(f, np.array([[-5000.0, -1.0], [-1.0, -5000.0]]))
+    require(
+        np.allclose(np.ravel(mixed), -1 - np.log(2), atol=1e-3),
+        "a night whose two draws give -5,000 and -1 should come out at -1.693, in either order. "
+        "Only a shift by the column's largest value is safe for every column.",
+    )
 
 
 @check.of("pointwise_p_waic")
@@ -90,7 +107,7 @@ def _pointwise_p_waic(f: Function) -> None:
             "Divide by S - 1, not by S.": [8 / 3, 0],
             "That is the standard deviation, not the variance.": [2, 0],
         },
-        otherwise="Take the variance of the log likelihoods as they are.",
+        otherwise="The first night's squared deviations from its mean are 4, 0 and 4.",
     )
 
 
@@ -113,7 +130,10 @@ def _waic_summary(f: Function) -> None:
         "for p_waic = [0.1, 1, 0.4, 0.5], the number of flagged nights",
         flagged,
         2,
-        hints={"Exactly 0.4 is not above 0.4.": 3, "Return a count, not a share.": 0.5},
+        otherwise=hint_from(
+            lambda: f(np.full(len(PENALTIES), -5.0), PENALTIES.copy())["flagged"],
+            {"Exactly 0.4 is not above 0.4.": 10, "Return a count, not a share.": 7 / 13},
+        ),
     )
 
 
@@ -138,35 +158,53 @@ def _elpd_difference(f: Function) -> None:
             "That treats the models as independent. Subtract night by night first.": 5.03322,
             "That is the error of the mean, not of the sum.": 0.86603,
             "That is the sd of one night, not of the sum of four.": 1.73205,
-            "The variance divides by n - 1, not by n.": 3,
         },
-        otherwise="Their sample variance is 3.",
+        otherwise=hint_from(
+            lambda: f(np.array([-5, -9, -6, -4, -7.0]), np.array([-6, -7, -9, -8, -6.5]))[1],
+            {"The variance divides by n - 1, not by n.": np.sqrt(24.2)},
+        )
+        or "Their sample variance is 3.",
     )
 
 
 @check.of("bootstrap_differences")
 def _bootstrap_differences(f: Function) -> None:
-    totals = numbers(f(FIRST.copy(), SECOND.copy(), 2000, np.random.default_rng(1)), (2000,))
+    def totals(first: Array, second: Array, count: int) -> Array:
+        return numbers(f(first.copy(), second.copy(), count, np.random.default_rng(1)), (count,))
+
+    # These three examples leave nothing to chance.
     near(
-        "for nightly differences of 1, 0, 1 and 4, the mean of the totals",
-        totals.mean(),
-        6,
-        within=0.4,
+        "for a difference of 3 on each of five nights, a total",
+        totals(np.full(5, -4.0), np.full(5, -7.0), 20)[-1],
+        15,
         hints={
-            "Subtract the second from the first.": -6,
-            "Add up each resample instead of averaging it.": 1.5,
-            "The last night is never picked.": 8 / 3,
+            "Subtract the second from the first.": -15,
+            "Add up each resample instead of averaging it.": 3,
         },
     )
+    require(
+        np.allclose(totals(FIRST, FIRST, 20), 0),
+        "a model compared with itself should always give a total of 0. Score both models on the "
+        "same resampled nights.",
+    )
+    require(
+        totals(np.array([-5.0, -5.0, -4.0]), np.full(3, -5.0), 200).any(),
+        "when the models differ on the last night alone, every total is 0, so that night never "
+        "counts.",
+    )
+    found = totals(FIRST, SECOND, 2000)
     near(
         "for nightly differences of 1, 0, 1 and 4, the sd of the totals",
-        totals.std(),
+        found.std(),
         3,
         within=0.3,
-        hints={
-            "Every resample needs its own nights, picked with replacement.": 0,
-            "Score both models on the same resampled nights.": 4.36,
-        },
+        hints={"Every resample needs its own nights, picked with replacement.": 0},
+    )
+    near(
+        "for nightly differences of 1, 0, 1 and 4, the mean of the totals",
+        found.mean(),
+        6,
+        within=0.4,
     )
     fresh(lambda rng: f(FIRST.copy(), SECOND.copy(), 10, rng))
 
@@ -174,16 +212,16 @@ def _bootstrap_differences(f: Function) -> None:
 @check.of("pseudo_weights")
 def _pseudo_weights(f: Function) -> None:
     near(
-        "for elpds of log 1 and log 4, the weights",
-        f(np.log([1.0, 4.0])),
+        "for elpds of log 0.1 and log 0.4, the weights",
+        f(np.log([0.1, 0.4])),
         [0.2, 0.8],
         hints={
             "A higher elpd is better.": [0.8, 0.2],
             "These are elpds, not WAICs: do not halve them.": [1 / 3, 2 / 3],
         },
-        otherwise="They must add up to 1.",
+        otherwise="They are in the ratio 1 : 4, and add up to 1.",
     )
-    far = _quietly(f, np.log([1.0, 4.0]) - 1200)
+    far = _quietly(f, np.log([0.1, 0.4]) - 1200)
     require(
         np.isfinite(np.asarray(far, float)).all(),
         "elpds near -1,200 underflow. Move the largest to 0 before exponentiating.",

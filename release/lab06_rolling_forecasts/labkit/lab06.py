@@ -6,7 +6,17 @@ import numpy as np
 import pandas as pd
 
 from labkit.datasets import load_delivery
-from labkit.selfcheck import Function, SelfChecks, entries, fresh, near, numbers, parts, require
+from labkit.selfcheck import (
+    Function,
+    SelfChecks,
+    entries,
+    fresh,
+    hint_from,
+    near,
+    numbers,
+    parts,
+    require,
+)
 
 check = SelfChecks()
 
@@ -73,7 +83,8 @@ def _log_density(f: Function) -> None:
     require(
         np.isclose(far, -1190.74),
         f"for a night of 5,000 orders the result should be -1190.74, but is {far:g}. Its "
-        "densities round to 0, so average them without leaving the log scale.",
+        "densities round to 0, so average them on the log scale. Any shift must be that night's "
+        "own largest log density.",
     )
 
 
@@ -99,7 +110,7 @@ def _rolling_forecasts(f: Function) -> None:
             "Refit at every origin.": [556.9, 667.1, 480.0, 469.9],
             "That is the quadratic model: pass `model` on.": [590.0, 654.8, 684.1, 473.5],
         },
-        otherwise="Check which nights go to `fit`, and which to `draw_means`.",
+        otherwise="The first two come from a fit to nights 1 to 8, and the others from 1 to 16.",
     )
     fresh(lambda rng: list(f(days.copy(), "linear", [8], 2, 20, rng)["mean"]))
 
@@ -134,12 +145,28 @@ def _score_forecasts(f: Function) -> None:
             "Use the probabilities as they are, without rounding.": 0,
         },
     )
+    # The same nights 2, 5, 7 and 20 times over, so that each way to miscount has its own share.
+    longer = pd.DataFrame(columns).iloc[np.repeat(range(4), [2, 5, 7, 20])].reset_index(drop=True)
     near(
         "with one night inside, one on an end, one above and one below, the coverage",
         coverage,
         0.5,
-        hints={"The ends count as inside.": 0.25, "Check both ends.": 0.75},
+        otherwise=hint_from(
+            lambda: f(longer, 700)["coverage"],
+            {
+                "The ends count as inside.": 2 / 34,
+                "Nights above the interval are counted as inside.": 14 / 34,
+                "Nights below the interval are counted as inside.": 27 / 34,
+            },
+        ),
     )
+
+
+def _more_windows(table: pd.DataFrame) -> pd.DataFrame:
+    """The four windows 2, 5, 7 and 20 times over, so that each miscount has its own total."""
+    pairs = 2 * np.repeat(np.arange(4), [2, 5, 7, 20])
+    longer = table.iloc[np.column_stack([pairs, pairs + 1]).ravel()].reset_index(drop=True)
+    return longer.assign(origin=10 + longer.index // 2 * 2, day_id=11 + longer.index)
 
 
 @check.of("compare_windows")
@@ -158,7 +185,10 @@ def _compare_windows(f: Function) -> None:
         "for windows with total differences of 2, 1, 0 and -1, the number of wins",
         wins,
         2,
-        hints={"A tie is not a win.": 3, "Count windows, not nights.": 4},
+        otherwise=hint_from(
+            lambda: f(*(_more_windows(table) for table in (first, second)))["wins"],
+            {"A tie is not a win.": 14, "Count windows, not nights.": 16},
+        ),
     )
     near(
         "for the differences 1, 1, 2, -1, 1, -1, -1 and 0, the standard error",
@@ -166,7 +196,7 @@ def _compare_windows(f: Function) -> None:
         3.19,
         within=0.12,
         hints={"That is the error of their mean, but the gap is their sum.": 0.4},
-        otherwise="Subtract night by night, and then take the variance of the differences.",
+        otherwise="Their sample variance is about 1.36.",
     )
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from labkit.datasets import load_delivery
-from labkit.selfcheck import Function, SelfChecks, entries, fresh, near, numbers, require
+from labkit.selfcheck import Function, SelfChecks, entries, fresh, hint_from, near, numbers, require
 
 check = SelfChecks()
 
@@ -44,7 +44,7 @@ def _training_weights(f: Function) -> None:
         ratio,
         12.34,
         within=0.8,
-        otherwise="Fit each named model, and find its WAIC, on the first `n_train` nights alone.",
+        otherwise="That is the gap between the two models' elpds on the first 40 nights alone.",
     )
     fresh(lambda rng: list(f(days.copy(), models, 10, 50, rng)))
 
@@ -57,16 +57,17 @@ def _mixture_draws(f: Function) -> None:
     rows = numbers(f(draws.copy(), weights.copy(), 4000, np.random.default_rng(1)), (4000, 3))
     require(
         np.isin(rows, draws).all(),
-        "the result holds values that no model drew. Pick among the draws: do not average them.",
+        "the result holds values that no model drew. A mixture copies draws as they are, and "
+        "never averages them.",
     )
     require(np.all(np.diff(rows) == 1), "a row mixes nights of different rows. Copy rows whole.")
+    alone = np.asarray(f(draws.copy(), np.array([0.0, 1.0]), 40, np.random.default_rng(1)))
+    require(np.all(alone > 200), "a model with weight 0 was chosen. Use the weights.")
     near(
         "with weights of 0.8 and 0.2, the share of rows from the first model",
         np.mean(rows < 200),
         0.8,
         within=0.035,
-        hints={"Use the weights.": 0.5},
-        otherwise="Choose a model at random for every row.",
     )
     first_rows = np.mean(rows[:, 0] % 100 == 10)
     near("the share of rows that copy a model's first row of two", first_rows, 0.5, within=0.045)
@@ -105,6 +106,23 @@ def _mixture_log_density(f: Function) -> None:
     )
 
 
+def _width_hint(f: Function) -> str:
+    """From draws with so few distinct values that chance cannot move an interval's ends."""
+
+    def width(draws: np.ndarray, weights: list[float]) -> object:
+        logs, rng = np.zeros((len(weights), 1)), np.random.default_rng(1)
+        return f(np.array([1.0]), draws[..., None], logs, np.array(weights), 4000, rng)["width"]
+
+    steps = np.repeat([0.0, 11, 29, 50, 71, 89, 100], [7, 8, 10, 150, 10, 8, 7])[None]
+    apart = np.repeat([[0.0], [100.0]], 200, axis=1)
+    hints = {
+        "Your interval does not widen when the models disagree. Mix their draws.": [78, 0],
+        "That is an 80% interval.": [42, 100],
+        "That is a 95% interval.": [100, 100],
+    }
+    return hint_from(lambda: [width(steps, [1.0]), width(apart, [0.75, 0.25])], hints, atol=1e-6)
+
+
 @check.of("score_mixture")
 def _score_mixture(f: Function) -> None:
     # One model spreads its draws evenly over 0 to 100, the other over 100 to 200, above a base.
@@ -129,11 +147,8 @@ def _score_mixture(f: Function) -> None:
         width,
         173.3,
         within=6,
-        hints={
-            "That averages the models' draws or their intervals. Mix the draws.": 90,
-            "That is an 80% interval.": 146.7,
-        },
-        otherwise="Each night's interval should run from about 6.7 to 180 above its base.",
+        otherwise=_width_hint(f)
+        or "Each night's interval should run from about 6.7 to 180 above its base.",
     )
     near("with one night below, two inside and one above, the coverage", coverage, 0.5)
     fresh(lambda rng: entries(call(50, rng), names))
@@ -176,4 +191,14 @@ def _stacking_weights(f: Function) -> None:
             "The weights must add up to 1.": [1, 1],
             "That is one round of sharing the credit: keep going.": [0.7, 0.3],
         },
+    )
+    # Two models so alike that a search which stops early is still far from 0.85 and 0.15.
+    contrast = 0.24 * np.linspace(-1, 1, 180)
+    densities = np.array([1 + 0.15 * contrast, 1 - 0.85 * contrast]) / 200
+    weights = numbers(f(np.log(densities)), (2,))
+    shortfall = -np.log(200 * weights @ densities / weights.sum()).sum()
+    require(
+        shortfall <= 0.01,
+        f"for two models that are nearly alike, your total is {shortfall:.3f} below the highest "
+        "possible, and the task allows 0.01. A search needs more steps when the total is so flat.",
     )

@@ -63,22 +63,28 @@ def _simulate_left_out(f: Function) -> None:
     low, high = orders[orders < 450], orders[orders >= 450]
     require(
         len(np.unique(orders)) > 2400,
-        "many outcomes are exactly equal. Pick the draws first, then give each pick new noise.",
+        "many outcomes are exactly equal. Each needs new noise of its own, and no rounding.",
+    )
+    sure = f(
+        np.array([300.0, 700.0]), np.ones(2), np.array([0.0, 1.0]), 40, np.random.default_rng(1)
+    )
+    require(
+        not np.any(np.abs(np.asarray(sure, float) - 300) < 10),
+        "a draw with weight 0 was picked. Pick the draws with the weights as their probabilities.",
     )
     near(
         "for mu = [300, 700], sigma = [10, 30] and weights [0.2, 0.8], the share below 450",
         len(low) / len(orders),
         0.2,
         within=0.045,
-        hints={"Pick the draws with the weights as their probabilities.": 0.5},
-        otherwise="Each outcome needs the mean and the sd (not the variance) of its own draw.",
+        otherwise="Each outcome has the mean and the sd (not the variance) of one picked draw.",
     )
     near(
         "for sigma = [10, 30], the sds of the low outcomes and of the high ones",
         [low.std(), high.std()],
         [10, 30],
         within=3,
-        otherwise="Use the same picked positions for `mu` and for `sigma`.",
+        otherwise="Each outcome has the sd of the draw that gave its mean.",
     )
     fresh(lambda rng: simulate(5, rng))
 
@@ -103,7 +109,7 @@ def _weighted_log_density(f: Function) -> None:
     require(
         np.allclose(shifted, exact),
         "moving every log likelihood by 1000 should move the result by 1000, but it does not. "
-        "Stay on the log scale: exp(-1000) is 0 in floating point.",
+        "Stay on the log scale: in floating point exp(-1000) is 0, and exp(1000) is infinite.",
     )
 
 
