@@ -23,10 +23,6 @@ NOT_YET_CLEAN = {
     "lab02_replicated_statistics",
     "lab03_heteroscedastic",
     "lab04_bayes_factors",
-    "lab05_waic",
-    "lab06_rolling_forecasts",
-    "lab07_mixtures",
-    "lab08_loo_psis",
     "lab09_gibbs_mcmc",
     "lab10_importance_laplace",
 }

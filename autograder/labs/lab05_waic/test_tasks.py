@@ -180,11 +180,8 @@ def test_resamples_of_few_nights(answer: Answer, rng: Generator) -> None:
         expect_possible_totals(
             "Share of each possible total in one place, over calls", totals, gaps, 2
         )
-    expect.close(
-        "The one resample of two equal gaps",
-        answer(second + gaps[0], second, 1, rng),
-        [2 * gaps[0]],
-    )
+    only = answer(np.full(2, gaps[0] - 6), np.full(2, -6.0), 1, rng)
+    expect.close("The one resample of two equal gaps", only, [2 * gaps[0]])
 
 
 @bootstrap.repeats_differ(0.5)

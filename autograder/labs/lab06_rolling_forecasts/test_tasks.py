@@ -25,7 +25,7 @@ design = Task("design_origins", "Design your own origins")
 def test_split(answer: Answer, rng: Generator) -> None:
     """Training ends at the origin, and the test nights are the ones that follow it"""
     short, long = int(rng.integers(3, 10)), int(rng.integers(15, 40))
-    cases = (long, short, int(rng.integers(5, 20))), (long, short, 0), (1, 1, 2), (short, 30, 3)
+    cases = (long, short, int(rng.integers(5, 20))), (long, short, 0), (1, 1, 200), (short, 30, 3)
     for origin, horizon, spare in (*cases, (220 + long, short, 9)):
         days = inputs.business(rng, origin + horizon + spare)
         if spare == 9:
@@ -42,7 +42,7 @@ def expect_rows(name: str, table: object, wanted: pd.DataFrame) -> None:
     nights, (first, last) = found[:, 0], wanted["day_id"].iloc[[0, -1]]
     in_order = np.all(np.diff(nights) == 1)
     expect.that(in_order, f"The nights of {name} should be consecutive and in time order.")
-    if in_order and size:
+    if in_order and size > 1:
         expect.close(f"The first and last day_id of {name}", nights[[0, -1]], [first, last])
     expect.that(
         np.array_equal(found, wanted.to_numpy(float)),

@@ -203,10 +203,11 @@ def test_psis_shapes(answer: Answer, rng: Generator) -> None:
 @psis.exact(0.25)
 def test_psis_far_from_zero(answer: Answer, rng: Generator) -> None:
     """It is right when some days' log likelihoods are near ±1000"""
-    loglik = inputs.some_loglik(rng, 60, 3) + rng.permutation([-1000, 0, 1000])
-    (scores, k), exact = read.parts(answer(loglik), 2), exact_psis(loglik)
-    expect.close("The log densities", scores, exact[0])
-    expect.close("The values of k", k, exact[1])
+    for levels in ([0, -1000, 1000], [-1000, -1000]):
+        loglik = inputs.some_loglik(rng, 60, len(levels)) + levels
+        (scores, k), exact = read.parts(answer(loglik), 2), exact_psis(loglik)
+        expect.close("The log densities", scores, exact[0])
+        expect.close("The values of k", k, exact[1])
 
 
 class Stream:
