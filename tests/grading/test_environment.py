@@ -29,6 +29,8 @@ def f(*lines, above=""):
 
 
 HELD = {
+    f("open('absent.csv')"): "needs the file absent.csv",
+    f("X.sum()", above=r"X = np.loadtxt('C:\\Users\\a.csv')"): "needs the file a.csv",
     f("import absent_package as pm", "pm.Model()"): "needs the package absent_package",
     f("return g(1)", above="from absent.inner import g"): "needs the package absent",
     f("return g(1)", above="from absent import *"): "needs the package absent",
@@ -85,7 +87,6 @@ OWN_FAULT = [
     f("float(np.ones(2))"),
     f("math.sqrt(np.ones(2))"),
     f("out = np.ones(3)", "out[0] = np.ones(2)"),
-    f("open('absent.csv')"),
     f("undefined", above="import absent"),
     f('return f"{1 +}"'),
     f('return f"{d["n"]"'),

@@ -27,6 +27,7 @@ ROUTES = {
         f"import functools\nnights = functools.partial({FIRST}, clip=1)",
     ),
     "extra_argument": second(f"{FIRST}(mu, sigma, rng, True)"),
+    "global_generator": second(f"{FIRST}(mu, sigma, np.random)"),
     "own_names": second(f"{FIRST}(rng=rng, sds=sigma, means=mu, clip=True)"),
     "closure": second("nights(mu, sigma, rng)", f"{TIMED}nights = timed({FIRST})"),
     "table": second("WAYS['a'](mu, sigma, rng)", f"WAYS = {{'a': {FIRST}}}"),

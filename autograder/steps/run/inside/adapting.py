@@ -5,6 +5,7 @@ import os
 import sys
 from typing import Any
 
+import matplotlib
 import pandas as pd
 from scipy import stats
 
@@ -18,6 +19,7 @@ def adapt_libraries() -> None:
     _allow_thread_pools()
     _notice_chained_assignment()
     _freeze_distributions_quickly()
+    matplotlib.rcParams.validate["text.usetex"] = lambda wanted: False  # LaTeX cannot be started
     sys.setrecursionlimit(4000)  # a relay adds frames to each call of a recursive answer
 
 

@@ -3,6 +3,7 @@
 PACKAGE = "needs the package {0}"
 NAME = "needs the name {0}"
 KEYWORD = "needs the argument {0} of {1}"
+FILE = "needs the file {0}"
 PYTHON = "needs Python {0}"
 PROCESSES = "needs to start other processes"
 SIZE_ONE = "needs a NumPy that takes an array of size 1 as a number"

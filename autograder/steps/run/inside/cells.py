@@ -10,6 +10,8 @@ from contextlib import suppress
 from types import ModuleType
 from typing import Any
 
+from IPython.core.error import UsageError
+
 from autograder.base.clock import OutOfTime, cpu_limit
 from autograder.steps.run.inside import faults, newer_syntax
 from autograder.steps.run.inside.display import OUTPUTS, show_figures
@@ -21,6 +23,8 @@ from autograder.steps.run.inside.unavailable import Unavailable
 
 DEFINITIONS = (ast.Import, ast.ImportFrom, ast.FunctionDef, ast.ClassDef)
 ASSIGNMENTS = (ast.Assign, ast.AnnAssign)
+# No keyboard, network or screen, or an unknown magic: at home, the cell would have gone on.
+ELSEWHERE_HARMLESS = (OSError, EOFError, ImportError, UsageError)
 DEFINED_NAME = re.compile(r"^(?:(?:def|class|type) +(\w+)|(\w+) *=)", re.MULTILINE)
 # CPU seconds for each statement from a fatal one on, and how many may use them up.
 BRIEF, MAX_BRIEF_TIMEOUTS = 0.2, 3
@@ -170,19 +174,23 @@ class Notebook:
     def _spoils_a_library(self, statement: ast.stmt) -> bool:
         """`plt.xlabel = "orders"` is meant as a call, and would break each function that plots."""
         match statement:
-            case ast.Assign([ast.Attribute(ast.Name(owner), name)], ast.Constant() | ast.Tuple()):
-                module = self.namespace.get(owner)
-                return isinstance(module, ModuleType) and callable(vars(module).get(name))
+            case ast.Assign([ast.Attribute() as target], ast.Constant() | ast.JoinedStr()):
+                first, *path = ast.unparse(target).split(".")
+                found = self.namespace.get(first)
+                for name in path:
+                    found = vars(found).get(name) if isinstance(found, ModuleType) else None
+                return callable(found)
         return False
 
     def _excuse(self, statement: ast.stmt, error: BaseException) -> bool:
         """If this Python is the cause of an error, pass that on to whatever needs the result."""
         if not (cause := cause_of(error)):
-            return False
+            return isinstance(error, ELSEWHERE_HARMLESS)
         names = _names_bound(statement)
         if "*" in names:
             self.lost_names = cause
-        elif isinstance(statement, DEFINITIONS + ASSIGNMENTS):
+        # After `days = pd.read_csv("C:/...")`, the lab's own `days` is the best guess.
+        elif isinstance(statement, DEFINITIONS + ASSIGNMENTS) and not isinstance(error, OSError):
             self._stand_in_for(names, error)
         else:
             self._stand_in_for([name for name in names if name not in self.namespace], error)

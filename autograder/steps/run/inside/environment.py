@@ -8,6 +8,7 @@ import sys
 import traceback
 from contextlib import suppress
 from itertools import islice
+from pathlib import PureWindowsPath
 from types import FrameType, ModuleType, TracebackType
 
 import numpy as np
@@ -67,6 +68,10 @@ def _direct_cause(error: BaseException) -> str:
         return causes.WRITABLE
     elif isinstance(error, KeyError):
         return _key_cause(error)
+    elif isinstance(error, FileNotFoundError):
+        # np.loadtxt names the file only in its message.
+        path = str(error.filename or text.removesuffix(" not found."))
+        return causes.FILE.format(PureWindowsPath(path).name)
     elif isinstance(error, PermissionError) and _passed_through(error, "multiprocessing"):
         return causes.PROCESSES
     return ""

@@ -37,7 +37,8 @@ def compile_leniently(tree: ast.Module, filename: str, flags: int = 0) -> CodeTy
     if any(isinstance(node, ast.Import | ast.ImportFrom) for node in ast.walk(tree)):
         tree = copy.deepcopy(tree)
         ast.fix_missing_locations(_Deferring().visit(tree))
-    return compile(tree, filename, "exec", flags)
+    code: CodeType = compile(tree, filename, "exec", flags)
+    return code
 
 
 class _Loader(SourceFileLoader):

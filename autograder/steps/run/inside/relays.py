@@ -13,6 +13,8 @@ from contextlib import contextmanager, suppress
 from types import FunctionType
 from typing import Any
 
+import numpy as np
+
 from autograder.steps.run.inside import data, notices
 from autograder.steps.run.inside.environment import cause_of
 from autograder.steps.run.inside.faults import is_student_file
@@ -26,6 +28,8 @@ WATCHED_CALLS = 3
 
 class Relay:
     __slots__ = ("__wrapped__", "_relays", "_task")
+    __module__ = "__main__"  # where pickle looks for it
+    __doc__ = property(lambda self: self.__wrapped__.__doc__)
     __wrapped__: Function
     _relays: "Relays"
     _task: str
@@ -96,7 +100,8 @@ class Relays:
 
     def call(self, task: str, function: Function, args: Any, kwargs: dict[str, Any]) -> Any:
         if task in self._stand_ins:
-            return self._stand_ins[task](*self._asked_for(task, function, args, kwargs))
+            asked = self._asked_for(task, function, args, kwargs)
+            return self._stand_ins[task](*map(_as_generator, asked))
         cleared = self.watched[task] >= WATCHED_CALLS and task not in self._changers
         if cleared or not self._shielding or task == self._under_test:
             return function(*args, **kwargs)
@@ -146,6 +151,12 @@ def _own_names(function: Function, names: list[str]) -> list[str]:
     """The task's parameters, with any other names that the student has given them."""
     code = getattr(function, "__code__", None)
     return [*names, *code.co_varnames[: min(code.co_argcount, len(names))]] if code else names
+
+
+def _as_generator(value: Any) -> Any:
+    """Only a Generator can cross to the grader."""
+    is_legacy = value is np.random or isinstance(value, np.random.RandomState)
+    return np.random.default_rng(value.randint(2**31)) if is_legacy else value
 
 
 def unwrapped(value: Any) -> Any:
