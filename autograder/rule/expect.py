@@ -209,17 +209,9 @@ def _tails(label: str, scores: Array) -> None:
     count, sizes = len(scores), np.abs(scores)
     share = np.mean(sizes > 2.5)
     proportion(f"Share of {label} beyond 2.5 either way", share, 2 * special.ndtr(-2.5), count)
-
-    def largest(probability: float) -> Any:
-        return -special.ndtri(-np.expm1(np.log(probability) / count) / 2)
-
-    _record(
-        f"The largest of {label}, either way",
-        sizes.max(),
-        largest(0.5),
-        (largest(0.975) - largest(0.025)) / 4,
-        lambda level: (largest(level / 2), largest(1 - level / 2)),
-    )
+    all_inside = count * np.log1p(-2 * special.ndtr(-sizes.max()))  # as a log probability
+    plausible(-np.expm1(all_inside), f"The largest of {label}, either way, lies too far out.")
+    plausible(np.exp(all_inside), f"The largest of {label}, either way, is too near the centre.")
     plausible(
         structure.unclipped(scores, 1e-5),
         f"Many of {label} sit exactly at one limit, as if they were clipped.",

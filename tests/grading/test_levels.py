@@ -47,7 +47,7 @@ RIGHT_DRAWS = {
 
 @pytest.mark.parametrize("kind", RIGHT_DRAWS)
 def test_no_comparison_exceeds_its_level(kind):
-    rng, rejected, missed, tried = np.random.default_rng(0), 0, Counter(), Counter()
+    rng, rejected, missed, tried = np.random.default_rng(1), 0, Counter(), Counter()
     for _ in range(STAGES):
         token = current_stage.set(stage := Stage())
         RIGHT_DRAWS[kind](rng)

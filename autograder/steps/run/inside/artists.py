@@ -66,7 +66,7 @@ class Marks:
         transform = collection.get_transform()
         if isinstance(collection, PathCollection):
             if np.any(collection.get_sizes()):
-                offsets = np.ma.filled(np.ma.asarray(collection.get_offsets(), float), np.nan)
+                offsets: Any = np.ma.asarray(collection.get_offsets(), float).filled(np.nan)
                 self._curve(self._in_data(offsets, collection.get_offset_transform()), collection)
         elif isinstance(collection, LineCollection):
             for segment in collection.get_segments():
