@@ -21,6 +21,7 @@ from autograder.rule.types import Array
 # A fresh draw lands a median of 0.95 conditional sds from the old value. Over 60 runs, that
 # median falls below this with a chance under 1e-15.
 LEAST_STEP = 0.15
+TAIL = 1.8  # uniform noise with the right sd never gets this far
 LARGEST_SCORE = 8  # so that one wild run does not decide which mistake an answer resembles
 
 
@@ -73,6 +74,9 @@ def follow_target(state: Sequence[Block]) -> None:
         name, scores = block.name, block.scores
         expect.mean(f"Mean of the z-scores of {name} over runs", scores, 0, 1)
         expect.spread(f"Standard deviation of the z-scores of {name} over runs", scores, 1)
+        tails = [np.mean(scores < -TAIL), np.mean(scores > TAIL)]
+        label = f"Share of the z-scores of {name} in each tail"
+        expect.proportion(label, tails, [special.ndtr(-TAIL)] * 2, scores.size)
         first, second = np.triu_indices(scores.shape[1], 1)
         if len(first):
             label = f"Correlation between pairs of the z-scores of {name}"
