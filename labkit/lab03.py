@@ -41,7 +41,7 @@ def _beta_conditional(f: Function) -> None:
         mean,
         [10.76461, 1.62385],
         hints={"The prior mean b0 is missing.": [10.60245, 1.67733]},
-        otherwise="Your covariance matrix is right. Is y weighted as X is?",
+        otherwise="Your covariance matrix is right, so look at what it multiplies.",
     )
 
 
@@ -58,8 +58,8 @@ def _variance_conditional(f: Function) -> None:
             SWAPPED: [3, 3.5],
             "Each night adds one half.": [5, 4],
             "Add the prior's shape.": [1.5, 1],
+            "Return both shapes first, and then both scales.": [3.5, 6],
         },
-        otherwise="Return both shapes first, and then both scales.",
     )
     near(
         "for dry residuals 1, 2, 1, rainy residuals 7, -5 and d0 = 3, the pair of scales",
@@ -97,22 +97,22 @@ def _gibbs_sweep(f: Function) -> None:
         np.log(variances).std(axis=0),
         [0.65, 0.64],
         within=0.2,
-        otherwise="Draw each variance from its inverse gamma, with a random number of its own.",
+        otherwise="Is each variance drawn from the inverse gamma of Task 2?",
     )
     near(
         "over 1,000 sweeps on five nights, the mean of each log variance",
         np.log(variances).mean(axis=0),
         [0.40, 2.78],
         within=0.25,
-        otherwise="Do Tasks 1 and 2 pass? A drawn variance should be near scale / shape, and "
-        "beta needs its whole covariance matrix.",
+        otherwise="Do Tasks 1 and 2 pass, and does each draw follow just the distribution that "
+        "they describe?",
     )
     near(
         "over 1,000 sweeps on five nights, the correlation of intercept and slope",
         np.corrcoef(betas.T)[0, 1],
         -0.75,
         within=0.17,
-        otherwise="Draw beta with its whole covariance matrix.",
+        otherwise="Do your draws of beta have the whole covariance matrix of Task 1?",
     )
     # Ranks keep a few wild draws from deciding the correlation.
     misfit = np.sum((nights[1] - betas @ nights[0].T)[:, :3] ** 2, axis=1)
@@ -124,27 +124,41 @@ def _gibbs_sweep(f: Function) -> None:
     )
 
 
+def tug_of_war() -> tuple[Any, ...]:
+    """A start, nights, and a firm prior so far from them that the chain has almost no noise."""
+    rain = np.array([0, 0, 1, 1])
+    prior = {"b0": np.zeros(2), "sd0": np.array([36.0, 72]), "a0": 1e8, "d0": 1e8}
+    start = np.array([242424.0, 484848]), np.array([90.0, 180]) ** 2
+    return *start, np.eye(2)[rain], 1e6 * (1 + rain), rain, prior
+
+
 @check.of("sample_posterior")
 def _sample_posterior(f: Function) -> None:
-    def chain(n_warmup: int, n_draws: int, rng: np.random.Generator) -> Any:
-        start = np.array([40.0, -20]), np.full(2, 1e6)
-        betas, sigmas = parts(f(*start, *five_nights(), n_warmup, n_draws, rng), 2)
+    def dry_sds(n_warmup: int, n_draws: int, rng: np.random.Generator) -> Any:
+        betas, sigmas = parts(f(*tug_of_war(), n_warmup, n_draws, rng), 2)
         numbers(betas, (n_draws, 2), "betas")
-        return numbers(sigmas, (n_draws, 2), "sigmas")
+        return numbers(sigmas, (n_draws, 2), "sigmas")[:, 0]
 
-    rng = np.random.default_rng(1)
-    fresh(lambda rng: chain(0, 3, rng))
-    near(
-        "after a warm-up on five nights, the median of each column of sigmas",
-        np.median(chain(40, 300, rng), axis=0),
-        [1.19, 3.87],
-        within=0.6,
-        otherwise="Does Task 3 pass? Store sds, and start each sweep from the last one's result.",
-    )
-    require(
-        np.median([chain(25, 3, rng)[0, 0] for _ in range(7)]) < 4,
-        "the first kept draw still shows the poor start. Are the warm-up's sweeps discarded?",
-    )
+    rng, sds = np.random.default_rng(1), [90, 75.76, 68.9, 64.69, 61.76, 59.55, 57.78, 56.3]
+    runs = np.array([dry_sds(2, 4, rng) for _ in range(8)])
+    # Sweeps in a random order do not always move this chain on, so they cannot be counted.
+    if not 1 < np.ptp(runs, axis=0).max() < 15 or runs.max() > sds[1]:
+        near(
+            "for a chain whose dry sd goes from 90 to 75.8, 68.9, 64.7 and so on, with 2 warm-up "
+            "sweeps and 4 draws, the first column of sigmas",
+            runs[0],
+            sds[3:7],
+            within=0.2,
+            hints={
+                "The warm-up's sweeps are kept.": sds[1:5],
+                "Each is one sweep too early. Sweep first, and then store the state.": sds[2:6],
+                "One sweep too many is discarded.": sds[4:8],
+                "Each sweep must start from the last one's result.": sds[1],
+                "The chain stops advancing after the warm-up.": sds[3],
+            },
+            otherwise="Does Task 3 pass, and do you store sds rather than variances?",
+        )
+    fresh(lambda rng: dry_sds(0, 3, rng).tolist())
 
 
 @check.of("night_parameters")
@@ -175,7 +189,7 @@ def _replicated_gaps(f: Function) -> None:
             "Divide by n_g - 1 for a group of n_g nights.": 4.1835,
             "Take rainy minus dry.": -6.07107,
         },
-        otherwise="Each data set comes from its own row of mu.",
+        otherwise="The sds of those two groups are 1 and 7.071.",
     )
     sd = np.tile([1.0, 1, 1, 10, 10], (1000, 1))
     near(
@@ -183,8 +197,7 @@ def _replicated_gaps(f: Function) -> None:
         numbers(f(np.zeros(sd.shape), sd, rain, rng), (1000,)).mean(),
         7.09,
         within=1.1,
-        hints={"Every night needs noise of its own.": 0},
-        otherwise="The scale of a normal in NumPy is its sd, not its variance.",
+        otherwise="Does every night get normal noise of its own, with its own sd as the scale?",
     )
     fresh(lambda rng: f(mu.copy(), np.ones((2, 5)), rain, rng))
 
@@ -214,6 +227,13 @@ def _log_densities(f: Function) -> None:
         "leaving the log scale.",
     )
     near("for the same draws, the log density at 152", far, [-1253.11616] * 4)
+    with np.errstate(divide="ignore"):
+        mixed = f(np.array([0.0, 0, 0, 152]), *three_draws())
+    require(
+        np.allclose(np.ravel(mixed), [-1.67947] * 3 + [-1253.11616]),
+        "the nights at 0 and at 152 are right on their own, but not side by side. Each night's "
+        "result must depend on its own column alone.",
+    )
 
 
 @check.of("covered")

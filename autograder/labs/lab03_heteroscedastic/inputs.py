@@ -5,7 +5,6 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-from hypothesis import strategies as st
 from scipy import special
 
 import reference
@@ -93,19 +92,6 @@ def strong_prior(rng: Generator, n_dry: int, n_rainy: int, terms: int) -> Proble
     y = rng.normal(X @ (b0 + 2 * sd0), 30 + 60 * rain).round()
     prior = {"b0": b0, "sd0": sd0, "a0": float(rng.integers(3, 9)), "d0": rng.uniform(2e3, 9e3)}
     return Problem(X, y, rain, prior)
-
-
-def as_problem(nights: list[tuple[int, int]], mean: int) -> tuple[Any, ...]:
-    y, rain = np.array(nights).T
-    prior = {"b0": np.array([50.0]), "sd0": np.array([10.0]), "a0": 3.0, "d0": 40.0}
-    return np.array([float(mean)]), np.ones((len(y), 1)), y.astype(float), rain, prior
-
-
-handful_of_nights = st.builds(
-    as_problem,
-    st.lists(st.tuples(st.integers(0, 100), st.integers(0, 1)), min_size=1, max_size=5),
-    st.integers(0, 100),
-)
 
 
 def wide_forecasts(rng: Generator, draws: int, nights: int) -> tuple[Array, Array]:

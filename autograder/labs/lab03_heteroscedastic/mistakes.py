@@ -116,6 +116,32 @@ task.chain.mistake(
     },
 )
 task.chain.mistake(
+    "The chain stops advancing after the warm-up",
+    "Every kept draw is one sweep from the same state, so together they describe one conditional "
+    "and not the posterior. Each kept sweep's result must become the next one's start.",
+    {
+        "beta, variances = gibbs_sweep(beta, variances,": "beta, variances = gibbs_sweep(*start,",
+        "betas.append(beta)": "betas.append(beta)\n"
+        "        start = (beta, variances) if len(betas) <= n_warmup else start",
+        "": "start = beta, variances",
+    },
+)
+task.chain.mistake(
+    "The state is stored before the sweep",
+    "Every kept state is one sweep too early, so with no warm-up the start itself counts as a "
+    "draw. Sweep first, and then store.",
+    {
+        "betas, sigmas = [], []": "betas, sigmas = [beta], [np.sqrt(variances)]",
+        "n_warmup + n_draws": "n_warmup + n_draws - 1",
+    },
+)
+task.chain.mistake(
+    "One sweep too many is discarded",
+    "Counting from 0, the warm-up's sweeps are those before number `n_warmup`. With no warm-up, "
+    "the result of the very first sweep is kept.",
+    {"": "n_warmup += 1"},
+)
+task.chain.mistake(
     "Variances are returned in place of standard deviations",
     "The sweep works with variances, but the later tasks need sds, in orders. Convert what you "
     "store, and leave the state itself as it is.",

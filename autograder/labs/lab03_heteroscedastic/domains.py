@@ -1,0 +1,81 @@
+"""All that Lab 3's deterministic tasks allow as arguments."""
+
+from functools import partial
+from typing import Any
+
+import numpy as np
+from scipy import special
+
+from autograder.rule import Array, Domain
+from autograder.rule.domain import integers, one_of, reals, record, size
+
+floats = partial(reals, floats_only=True)
+NIGHTS: dict[str, Any] = {
+    "n": size(1, 400),
+    "p": size(1, 12),
+    "X": floats(-5, 5, "n", "p"),
+    "y": floats(-900, 900, "n"),
+    "_rain": integers(0, 1, "n"),
+    "_weather": one_of(None, None, None, None, None, None, 0, 1),
+    "rain": lambda _rain, _weather: _rain if _weather is None else np.full_like(_rain, _weather),
+    "prior": record(
+        b0=floats(-500, 500, "p"),
+        sd0=floats(0.02, 30, "p"),
+        a0=floats(0.01, 12),
+        d0=floats(0.01, 2e4),
+    ),
+}
+
+
+def rescaled(beta_unit: float, y_unit: float) -> tuple[Any, ...]:
+    """Arguments for the coefficients in other units, where an added epsilon or a floor shows."""
+    X = np.array([[1.0, -1], [1, 0], [1, 2], [1, 3]]) * y_unit / beta_unit
+    b0, sd0 = beta_unit * np.array([[8.0, -3], [4, 2]])
+    prior = {"b0": b0, "sd0": sd0, "a0": 2.0, "d0": 3 * y_unit**2}
+    y, rain = y_unit * np.array([10.0, 13, 4, 2]), np.array([0, 1, 0, 1])
+    return y_unit**2 * np.array([4.0, 16]), X, y, rain, prior
+
+
+coefficients = Domain(
+    variances=floats(25, 1e7, 2),
+    **NIGHTS,
+    including=[rescaled(1, 1e-5), rescaled(1e5, 1e5), rescaled(1e-4, 1)],
+)
+noise = Domain(beta=floats(-300, 300, "p"), **NIGHTS)
+nights = Domain(
+    S=size(1, 2500),
+    betas=floats(-500, 500, "S", "p"),
+    sigmas=floats(1e-3, 5000, "S", 2),
+    **{name: part for name, part in NIGHTS.items() if name not in ("y", "prior")},
+)
+
+
+def forecast_means(_centres: Array, _scores: Array, _unit: Array) -> Array:
+    return np.asarray(_centres + _unit * _scores)
+
+
+# Each night has its own scale, and lies within some tens of sds of every draw.
+FORECASTS: dict[str, Any] = {
+    "S": size(1, 2500),
+    "n": size(1, 400),
+    "_centres": floats(-900, 900, "n"),
+    "_unit": floats(0.01, 3000, "n"),
+    "_errors": floats(-3, 3, "n"),
+    "_scores": floats(-2, 2, "S", "n"),
+    "_widths": floats(0.3, 3, "S", "n"),
+    "y": lambda _centres, _errors, _unit: _centres + _unit * _errors,
+    "mu": forecast_means,
+    "sd": lambda _widths, _unit: _widths * _unit,
+}
+densities = Domain(**FORECASTS)
+
+
+def probabilities(y: Array, mu: Array, sd: Array) -> Array:
+    return np.asarray(special.ndtr((y - mu) / sd).mean(axis=0))
+
+
+def off_the_edge(y: Array, mu: Array, sd: Array, level: float) -> bool:
+    return bool(np.all(np.abs(np.abs(probabilities(y, mu, sd) - 0.5) - level / 2) > 1e-5))
+
+
+coverages = Domain(**FORECASTS, level=floats(0.02, 0.999, also=[0.9, 0.95]), where=off_the_edge)
