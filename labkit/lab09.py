@@ -87,8 +87,9 @@ def _precision_conditionals(f: Function) -> None:
         hints={
             "The rate takes half of the sum of squares.": [4.5, 36],
             "Measure from theta, not from each group's average.": [4.5, 17],
+            "Return lam's shape and rate first, and then omega's.": [6, 15.5],
+            "That is the scale: return the rate.": [4.5, 1 / 19.5],
         },
-        otherwise="Return lam's shape and rate first, and then omega's.",
     )
     near(
         "for theta = (2, 5), mu = 1 and a Gamma(5, 7) prior, omega's pair",
@@ -134,14 +135,14 @@ def _gibbs_sweep(f: Function) -> None:
         draws[:, 3:].mean(axis=0),
         [0.70, 0.87],
         within=0.15,
-        otherwise="Do Tasks 1 to 3 pass? NumPy's gamma takes 1 / rate, and its normal takes an sd.",
+        otherwise="Do Tasks 1 to 3 pass? Does NumPy's gamma get 1 / rate, and its normal an sd?",
     )
     near(
         "over 1,500 sweeps on the example, the sd of (theta1, theta2, mu)",
         draws[:, :3].std(axis=0),
         [0.88, 0.97, 1.06],
         within=0.22,
-        otherwise="NumPy's normal takes an sd, not a variance.",
+        otherwise="Does each normal get an sd as its scale, and not a variance?",
     )
     spread = np.log(2 + np.sum(effects**2, axis=1) / 2)
     require(
@@ -171,6 +172,7 @@ def _run_chains(f: Function) -> None:
             "Each sweep must start from the last one's result.": [[1, 1, 1], [101, 101, 101]],
             "Each chain must begin at its own start.": [[5, 6, 7], [12, 13, 14]],
             "Sweep first, and then store the state.": [[4, 5, 6], [104, 105, 106]],
+            "One sweep too many is discarded.": [[6, 7, 8], [106, 107, 108]],
         },
     )
     first, second = numbers(f(shake, np.zeros((2, 2)), 0, 3, rng), (2, 3, 2))
@@ -204,6 +206,12 @@ def _monte_carlo_error(f: Function) -> None:
         result(2)[3],
         1.87083,
         otherwise="Two draws hold no pair that is more than one step apart.",
+    )
+    near(
+        "for gamma = (4, 3, 2, 1) and 2 draws, the long-run variance",
+        result(2)[0],
+        16,
+        otherwise="It does not depend on the number of draws.",
     )
 
 
@@ -241,6 +249,7 @@ def _rank_rhat(f: Function) -> None:
         hints={
             "Repeat it on the folded draws, and take the larger value.": 0.84062,
             "Fold about the median, not the mean.": 1.49813,
+            "Fold about the median of all the draws, not each chain's own.": 1.73102,
+            "Fold the original draws first, and then rank them.": 1.77701,
         },
-        otherwise="Fold the original draws first, and then rank them.",
     )

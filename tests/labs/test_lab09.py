@@ -1,4 +1,4 @@
-"""Lab 9's model answers reproduce the textbook and R, and no broken sweep gets past its checks."""
+"""Lab 9's model answers reproduce the textbook and R."""
 
 import json
 from types import SimpleNamespace
@@ -8,12 +8,7 @@ import pytest
 from courses import CHECKOUT
 
 import reference
-from autograder.base.limits import Limits
-from autograder.course.known_answers import source_of
-from autograder.labs.lab09_gibbs_mcmc import test_tasks as tasks
-from autograder.rule.task import Variant
-from autograder.steps.check.examiner import Candidate, Examiner
-from autograder.steps.run.trusted import model_namespace, runner_for
+from autograder.steps.run.trusted import model_namespace
 from labkit.lab09 import autocovariances, two_mode_sweep
 
 EXPECTED = CHECKOUT.root / "tests/expected"
@@ -87,31 +82,3 @@ def test_chains_stuck_in_one_mode_pass_rhat(lab):
     assert chains[:4].std() == pytest.approx(1, abs=0.07)
     assert lab.rank_rhat(chains[:4]) < 1.01
     assert lab.rank_rhat(chains[2:]) == pytest.approx(1.7, abs=0.05)
-
-
-STALE = "old_theta, old_mu = theta, mu"
-BROKEN_SWEEPS = {
-    "does nothing": {"": "return theta, mu, lam, omega"},
-    "only trembles": {
-        "": "return [x * rng.normal(1, 1e-4, np.shape(x)) for x in (theta, mu, lam, omega)]"
-    },
-    "keeps mu": {"mu = rng.normal(mean, np.sqrt(variance))": "pass"},
-    "one noise for all groups": {
-        "rng.normal(means, np.sqrt(variances))": "means + np.sqrt(variances) * rng.normal()"
-    },
-    "stale theta for mu": {"": STALE, "mu_conditional(theta,": "mu_conditional(old_theta,"},
-    "stale mu for omega": {"": STALE, "conditionals(theta, mu,": "conditionals(theta, old_mu,"},
-    "stale theta for lam": {
-        "": STALE,
-        "in gammas": "in (precision_conditionals(old_theta, mu, groups, prior)[0], gammas[1])",
-    },
-}
-
-
-@pytest.mark.parametrize("name", BROKEN_SWEEPS)
-def test_unlisted_broken_sweeps_lose_marks(bench, name):
-    lab = bench.lab("lab09_gibbs_mcmc")
-    source = source_of(lab, tasks.sweep, Variant(name, BROKEN_SWEEPS[name]))
-    verdicts = Examiner("secret").examine(tasks.sweep, Candidate(runner_for(lab, source, Limits())))
-    assert not all(verdict.passed for verdict in verdicts)
-    assert not any(verdict.fault for verdict in verdicts)

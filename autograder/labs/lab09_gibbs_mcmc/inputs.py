@@ -2,15 +2,15 @@
 
 from collections.abc import Sequence
 from functools import cached_property
-from typing import Any
 
 import numpy as np
-from hypothesis import strategies as st
 
 import reference
 from autograder.rule import Array, Generator, chains
 from reference import HierarchicalState as State
 from reference.computation.quadrature import Grid
+
+FIRM = 1e7  # a prior shape that leaves a precision almost no room
 
 
 class Problem:
@@ -50,6 +50,16 @@ class Problem:
             chains.gamma("(lam, omega)", precisions, shapes, np.column_stack(rates)),
         ]
 
+    def conditionals(self, states: Array) -> tuple[Array, Array]:
+        """The mean and sd of every unknown given the rest, for flat states."""
+        state, model = State(states[:, :-3], *states[:, -3:].T), self.model
+        moments = [model.theta_conditional(state), model.mu_conditional(state)]
+        gammas = model.lam_conditional(state), model.omega_conditional(state)
+        means = [normal.mean for normal in moments] + [shape / rate for shape, rate in gammas]
+        variances = [normal.variance for normal in moments]
+        variances += [shape / rate**2 for shape, rate in gammas]
+        return np.column_stack(means), np.sqrt(np.column_stack(variances))
+
 
 def scaled_groups(
     rng: Generator, sizes: Sequence[int], means: Array, sd: float, unit: float
@@ -66,27 +76,27 @@ def prior_of(*values: float) -> dict[str, float]:
 
 def alike_groups(rng: Generator) -> Problem:
     """Small groups that are pooled strongly, so that theta, mu and omega depend on each other."""
-    unit, centre = rng.uniform(6, 12), rng.uniform(20, 80)
+    unit, centre = rng.uniform(6, 12), rng.uniform(-3, 3)
     means = centre + unit * (np.array([-0.4, 0.1, 0.4]) + rng.uniform(-0.1, 0.1, 3))
     prior = prior_of(centre - unit, 100 * unit**2, 2, 20 * unit**2, 1.2, 0.15 * unit**2)
     return Problem(scaled_groups(rng, (2, 3, 2), means, 1, unit), prior, [(-3.4, 2.8), (-7.5, 3)])
 
 
-def distinct_groups(rng: Generator) -> Problem:
-    """Small groups that are hardly pooled, so that lam depends strongly on theta."""
-    unit, centre = rng.uniform(6, 12), rng.uniform(20, 80)
-    means = centre + unit * (np.array([-9, -4, 0, 5, 9]) + rng.uniform(-1, 1, 5))
-    prior = prior_of(centre - unit, 100 * unit**2, 0.5, unit**2, 2, 80 * unit**2)
-    groups = scaled_groups(rng, (2, 2, 3, 2, 2), means, 0.7, unit)
-    return Problem(groups, prior, [(-4.5, 3.2), (-3.7, 2.4)])
-
-
 def large_groups(rng: Generator) -> Problem:
-    """Plenty of data and a firm prior, so that the unknowns are nearly independent."""
+    """Plenty of data in unequal groups, and a firm prior: the unknowns are nearly independent."""
     unit, centre = rng.uniform(15, 30), rng.uniform(20, 80)
     means = centre + unit * (np.array([-2, 0.5, 3]) + rng.uniform(-0.3, 0.3, 3))
     prior = prior_of(centre - 2 * unit, unit**2, 4, 4 * unit**2, 20, 80 * unit**2)
-    return Problem(scaled_groups(rng, (30, 18, 24), means, 1, unit), prior, [(-1, 1), (-1.7, 1.2)])
+    return Problem(scaled_groups(rng, (45, 5, 22), means, 1, unit), prior, [(-1, 1), (-1.7, 1.2)])
+
+
+def tug_of_war(rng: Generator, unit: float) -> tuple[State, Problem]:
+    """Firm priors that contradict the data: a sweep takes steps of hundreds of conditional sds."""
+    places = unit * rng.uniform(0.9, 1.1, 8) * [-4, 3, 6, 9, 4, -3, -1, -7] * rng.choice([-1, 1])
+    lam, omega = FIRM / unit**2 * rng.uniform([0.1, 0.3], [0.15, 0.4])
+    prior = prior_of(places[3], 10 * unit**2 / FIRM, FIRM, 2 * unit**2, 2 * FIRM, unit**2)
+    groups = scaled_groups(rng, (2, 3, 2), places[:3], 0.5, unit)
+    return State(places[4:7], float(places[7]), float(lam), float(omega)), Problem(groups, prior)
 
 
 def any_state(rng: Generator, n_groups: int) -> tuple[State, Problem]:
@@ -96,20 +106,6 @@ def any_state(rng: Generator, n_groups: int) -> tuple[State, Problem]:
     prior = prior_of(*rng.uniform([-9, 2, 1.5, 4, 3, 7], [-3, 6, 2.5, 6, 4, 9], (6,)).round(1))
     mu, lam, omega = rng.uniform([26, 0.1, 0.4], [32, 0.3, 0.8], 3).round(2).tolist()
     return State(rng.uniform(5, 25, n_groups).round(1), mu, lam, omega), Problem(groups, prior)
-
-
-def as_arguments(groups: list[list[int]], mu: int, lam: float, omega: float) -> tuple[Any, ...]:
-    return float(mu), lam, omega, [np.array(group, float) for group in groups]
-
-
-precisions = st.sampled_from([1.0, 2.0, 0.25, 1e-6, 1e6])
-tiny_groups = st.builds(
-    as_arguments,
-    st.lists(st.lists(st.integers(-20, 20), min_size=2, max_size=4), min_size=2, max_size=4),
-    st.integers(-20, 20),
-    precisions,
-    precisions,
-)
 
 
 def rough_chains(rng: Generator, kind: str) -> Array:

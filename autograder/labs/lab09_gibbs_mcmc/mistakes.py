@@ -87,6 +87,21 @@ task.sweep.mistake(
     {"precision_conditionals(theta, mu,": "precision_conditionals(*old,", "": "old = theta, mu"},
 )
 task.sweep.mistake(
+    "theta and mu are drawn given each other's stale values",
+    "Each of the two is centred on the other, so with old values the link between them is lost. "
+    "Whichever is drawn second must be given the value that has just been drawn.",
+    {"mu_conditional(theta,": "mu_conditional(old_theta,", "": "old_theta = theta"},
+)
+task.sweep.mistake(
+    "omega and mu are drawn given each other's stale values",
+    "omega's rate depends on mu, and mu's precision depends on omega. Whichever is drawn second "
+    "must be given the value that has just been drawn, or the two do not belong together.",
+    {
+        "precision_conditionals(theta, mu,": "precision_conditionals(theta, old_mu,",
+        "": "old_mu = mu",
+    },
+)
+task.sweep.mistake(
     "The gamma's rate is passed as its scale",
     "The formulas give a rate, but NumPy and SciPy take a scale, which is one over the rate. "
     "Check the size: a drawn precision should be near shape / rate.",

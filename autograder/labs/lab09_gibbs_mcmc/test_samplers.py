@@ -1,0 +1,165 @@
+"""Lab 9's hidden tests of the sweep, and of the loop that repeats one."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from autograder.rule import (
+    Answer,
+    Array,
+    Generator,
+    Malformed,
+    chains,
+    draws,
+    expect,
+    read,
+    recording,
+    sweeps,
+)
+from reference import HierarchicalState as State
+
+from . import inputs
+from .inputs import Problem
+from .test_tasks import driver, sweep
+
+UNKNOWNS = "theta", "theta", "theta", "mu", "lam", "omega"
+
+
+def read_states(values: list[Any], n_groups: int) -> State:
+    thetas, *rest = zip(*(read.parts(value, 4) for value in values), strict=True)
+    names = State._fields[1:]
+    others = [read.arrays(part, (), name) for part, name in zip(rest, names, strict=True)]
+    chains.positive(np.array(others[1:]), "The precisions")
+    return State(read.arrays(thetas, n_groups, "theta"), *others)
+
+
+def long_steps(answer: Answer, rng: Generator, units: Sequence[float]) -> list[sweeps.Step]:
+    cases = [inputs.tug_of_war(rng, unit) for unit in units]
+    values = answer.each([(*state, p.groups, p.prior, rng) for state, p in cases])
+    after = np.column_stack(read_states(values, 3))
+    return [
+        sweeps.Step(np.hstack(state), new, problem.conditionals)
+        for (state, problem), new in zip(cases, after, strict=True)
+    ]
+
+
+@sweep.exact(1)
+def test_newest_values(answer: Answer, rng: Generator) -> None:
+    """Each unknown is drawn once, given the newest values of the others, on any scale"""
+    steps = long_steps(answer, rng, [10] * 4)
+    sweeps.none_stale(UNKNOWNS, steps)
+    sweeps.drawn_once(UNKNOWNS, steps)
+    if all(step.explained.all() for step in steps):
+        with expect.side_condition():
+            sweeps.drawn_once(UNKNOWNS, long_steps(answer, rng, [0.01, 1e8]))
+
+
+def expect_valid_sweep(answer: Answer, problem: Problem, runs: int, rng: Generator) -> None:
+    before = problem.exact_states(runs, rng)
+    starts = zip(before.theta, *(part.tolist() for part in before[1:]), strict=True)
+    values = answer.each([(*start, problem.groups, problem.prior, rng) for start in starts])
+    after = read_states(values, len(problem.groups))
+    blocks = problem.blocks(after)
+    logs, grid = np.log(np.column_stack(after[2:])), problem.grid
+    # So far out, the scores below are erratic, and would hide which mistake this is.
+    if np.any(np.median(logs, axis=0) - grid.mean > np.log(10_000)):
+        raise Malformed("A new precision is over 10,000 times as large as the posterior allows.")
+    chains.valid_sweep(problem.blocks(before), blocks)
+    expect.mean("Mean of (log lam, log omega) over runs", logs, grid.mean, grid.sd)
+
+
+@sweep.stochastic(0.75)
+def test_sweep_on_large_groups(answer: Answer, rng: Generator) -> None:
+    """With large groups, a sweep turns exact posterior draws into new ones"""
+    expect_valid_sweep(answer, inputs.large_groups(rng), 80, rng)
+    # Very firm priors fix mu at 0 and both precisions at 1, so each theta is exactly normal.
+    y, firm = rng.normal(0, 2, 100), inputs.FIRM
+    prior = inputs.prior_of(0, 1 / firm**2, firm, firm, firm, firm)
+    values = answer.repeat(4, y / 2, 0.0, 1.0, 1.0, list(y[:, None]), prior, rng)
+    draws.normal("theta", read_states(values, 100).theta, y / 2, np.sqrt(0.5))
+
+
+@sweep.stochastic(0.75)
+def test_sweep_on_alike_groups(answer: Answer, rng: Generator) -> None:
+    """With small groups that are pooled strongly, the new theta, mu and omega fit together"""
+    expect_valid_sweep(answer, inputs.alike_groups(rng), 400, rng)
+
+
+@sweep.repeats_differ(0.5)
+def test_sweep_is_new(rng: Generator) -> tuple[object, ...]:
+    """Each call makes new draws"""
+    state, problem = inputs.any_state(rng, 3)
+    return *state, problem.groups, problem.prior, rng
+
+
+def one_state(state: Array) -> Array:
+    if np.ndim(state) != 1:
+        raise ValueError(f"sweep takes one 1-D state, but its shape is {np.shape(state)}")
+    return np.asarray(state, float)
+
+
+def count_up(state: Array, rng: Generator) -> Array:
+    """A sweep that shows in its state how often it has run."""
+    return one_state(state) + 0.25
+
+
+def halve_and_shake(state: Array, rng: Generator) -> Array:
+    """AR(1) with a standard normal target."""
+    return np.asarray(rng.normal(one_state(state) / 2, np.sqrt(0.75)))
+
+
+def stay(state: Array, rng: Generator) -> Array:
+    """A Metropolis step that is always rejected."""
+    return one_state(state).copy()
+
+
+def expect_counted(answer: Answer, rng: Generator, *shapes: tuple[int, int, int, int]) -> None:
+    calls = []
+    for n_chains, n_warmup, n_draws, size in shapes:
+        starts = rng.integers(-50, 50, (n_chains, size)).astype(float)
+        calls.append((count_up, starts, n_warmup, n_draws, rng))
+    for (_, starts, n_warmup, n_draws, _), got in answer.over(calls):
+        steps = n_warmup + 1 + np.arange(n_draws)
+        expect.close("The kept states", got, starts[:, None] + 0.25 * steps[:, None])
+
+
+@driver.exact(1)
+def test_which_states_are_kept(answer: Answer, rng: Generator) -> None:
+    """Each chain runs on from its own start, and the states after the warm-up are kept"""
+    expect_counted(answer, rng, (3, 2, 5, 2), (2, 0, 3, 4), (2, 6, 4, 3), (2, 1, 2, 2))
+    with expect.side_condition():
+        expect_counted(answer, rng, (1, 0, 1, 1), (6, 0, 1, 1), (1, 110, 2, 3))
+        starts = rng.normal(size=(2, 3)) * [1e-3, 1, 1e7]
+        kept = read.array(answer(stay, starts, 1, 3, rng), (2, 3, 3))
+        expect.close("The kept states", kept, np.repeat(starts[:, None], 3, axis=1))
+
+
+@driver.exact(0.5)
+def test_independent_chains(answer: Answer, rng: Generator) -> None:
+    """The chains are independent runs, with new random numbers for every sweep"""
+    # Seeds that are drawn for the chains can coincide, but not three times running.
+    same_start = np.tile(rng.normal(8, 4, 3), (3, 1))
+    if not any(all_fresh(answer, same_start, rng) for _ in range(3)):
+        raise Malformed("Two sweeps were given the same random numbers, or one result was reused.")
+    starts, recorded = rng.normal(8, 4, (2, 3)), recording.Recorded(halve_and_shake, "sweep")
+    kept = read.array(answer(recorded, starts, 2, 4, rng), (2, 4, 3))
+    recording.chains(recorded, ["state"], starts, kept, 2)
+    given = np.array(recorded.given("state"), float)
+    before = given[recording.which(kept[:, 1:].reshape(-1, 3), recorded.values)]
+    expect.that(
+        np.allclose(before, kept[:, :-1].reshape(-1, 3), atol=1e-3),
+        "A kept state does not come from a sweep of the kept state before it.",
+    )
+
+
+def all_fresh(answer: Answer, starts: Array, rng: Generator) -> bool:
+    recorded = recording.Recorded(halve_and_shake, "sweep")
+    read.array(answer(recorded, starts, 2, 2, rng), (3, 2, 3))
+    return len({call.stream for call in recorded.calls}) == len(recorded.calls) >= 12
+
+
+@driver.repeats_differ(0.5)
+def test_chains_are_new(rng: Generator) -> tuple[object, ...]:
+    """Each call runs new chains"""
+    return halve_and_shake, rng.normal(size=(2, 2)), 0, 2, rng
