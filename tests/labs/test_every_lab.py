@@ -21,10 +21,7 @@ NOT_YET_CLEAN = {
     "lab00_prediction",
     "lab01_thresholds",
     "lab02_replicated_statistics",
-    "lab03_heteroscedastic",
     "lab04_bayes_factors",
-    "lab09_gibbs_mcmc",
-    "lab10_importance_laplace",
 }
 
 

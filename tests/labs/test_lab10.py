@@ -8,7 +8,7 @@ import pytest
 from scipy import integrate, special, stats
 
 import reference
-from autograder.labs.lab10_importance_laplace import test_tasks as hidden
+from autograder.labs.lab10_importance_laplace import test_intervals as hidden
 from autograder.steps.run.trusted import model_namespace
 
 TEXTBOOK = json.loads((Path(__file__).parents[1] / "expected" / "textbook.json").read_text())
@@ -109,8 +109,20 @@ def test_coverage(answers, trials):
         assert found == pytest.approx(exact, abs=4 * np.sqrt(exact * (1 - exact) / 10_000))
 
 
+@pytest.mark.parametrize(("successes", "upper"), [(400, 0.33), (500, 0.3)])
+def test_hidden_intervals_hold_when_almost_no_mass_is_left(successes, upper):
+    edges = np.linspace(0, upper, 400_001)
+    p = (edges[1:] + edges[:-1]) / 2
+    mass = special.softmax((successes + 1) * np.log(p) + (501 - successes) * np.log1p(-p))
+    expected = np.interp([0.005, 0.995], mass.cumsum(), edges[1:])
+    assert hidden.exact_intervals(successes, 500, upper, 0.99) == pytest.approx(expected, abs=1e-6)
+
+
 def test_hidden_experiments_stay_off_the_intervals_ends():
     for seed in range(200):
         for true_p, trials, upper, level in hidden.experiments(np.random.default_rng(seed)):
             ends = hidden.exact_intervals(np.arange(trials + 1), trials, upper, level)
             assert np.abs(ends - true_p).min() > 0.005
+    for true_p, trials, upper, level, _ in hidden.OTHER_EXPERIMENTS:
+        ends = hidden.exact_intervals(np.arange(trials + 1), trials, upper, level)
+        assert np.abs(ends - true_p).min() > 0.0005  # Task 7 is right to four decimals

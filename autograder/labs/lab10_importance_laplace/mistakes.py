@@ -7,7 +7,7 @@ from scipy import stats
 
 from autograder.rule import Generator
 
-from . import test_tasks as task
+from . import tasks as task
 from .solutions import Density, credible_interval
 
 PROPOSAL = "stats.norm.logpdf(theta, mean, sd)"

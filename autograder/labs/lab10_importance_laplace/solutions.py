@@ -11,7 +11,7 @@ from scipy import integrate, optimize, special, stats
 
 from autograder.rule import Array, Generator
 
-from . import test_tasks as task
+from . import tasks as task
 
 Density = Callable[[Any], Any]
 

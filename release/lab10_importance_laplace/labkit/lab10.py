@@ -25,7 +25,7 @@ def _draw_weighted(f: Function) -> None:
         [theta.mean(), theta.std()],
         [5, 2],
         within=0.35,
-        otherwise="The scale of a normal in NumPy is its sd, not its variance.",
+        otherwise="Does the normal get `mean` as its centre, and `sd` itself as its scale?",
     )
     require(
         np.ptp(log_weights) < 1e-6,
@@ -37,6 +37,18 @@ def _draw_weighted(f: Function) -> None:
         np.ptp(log_weights - theta) < 1e-6,
         "when the target is exp(theta) times the proposal, the log weights should be theta plus a "
         "constant. Check which density is on top, and that you return logs.",
+    )
+
+    def only_above_5(theta: Any) -> Any:
+        return np.where(np.greater(theta, 5), -1000.0, -np.inf)[()]
+
+    with np.errstate(all="ignore"):
+        theta, log_weights = map(np.ravel, f(only_above_5, 5.0, 2.0, 40, np.random.default_rng(1)))
+    require(
+        len(theta) == len(log_weights) == 40
+        and np.all(np.where(theta > 5, np.isfinite(log_weights), log_weights == -np.inf)),
+        "when the log target is -1000 above 5 and -inf below, all the draws should come back, "
+        "with finite log weights above 5 and -inf below.",
     )
     fresh(lambda rng: draw(same_as_proposal, 5, rng))
 
@@ -60,18 +72,24 @@ def _importance_summary(f: Function) -> None:
             "That is the posterior sd: square the weights too.": 1.16592,
             "That treats the weighted draws as three equal ones.": 0.67315,
         },
-        otherwise="Square both the weights and the distances from the estimate.",
     )
-    near("for the same example, the ESS", ess, 64 / 26, otherwise="Use the normalised weights.")
-    with np.errstate(all="ignore"):
-        shifted = [
-            list(f(np.append(values, 9), np.append(log_weights + level, -np.inf)))
-            for level in (-1000, 1000)
-        ]
+    near("for the same example, the ESS", ess, 64 / 26)
+
+    def unchanged(values: Any, log_weights: Any) -> bool:
+        with np.errstate(all="ignore"):
+            return np.allclose(
+                np.ravel(list(f(values, log_weights))), np.ravel([estimate, se, ess])
+            )
+
     require(
-        np.allclose(shifted, [estimate, se, ess]),
-        "moving every log weight by 1000, and adding a draw whose log weight is -inf, should "
-        "change nothing, but it does. Shift the largest log weight to 0 before you exponentiate.",
+        all(unchanged(values.copy(), log_weights + level) for level in (-1000, 1000)),
+        "moving every log weight by 1000 should change nothing, but it does. Is the largest log "
+        "weight shifted to 0 before you exponentiate?",
+    )
+    require(
+        unchanged(np.append(values, 9), np.append(log_weights, -np.inf)),
+        "a draw whose log weight is -inf has weight 0, so adding one should change nothing, but "
+        "it does.",
     )
 
 
@@ -111,7 +129,7 @@ def _laplace(f: Function) -> None:
         4,
         within=0.04,
         hints={"That is the density's mean, not its peak.": 5},
-        otherwise="The optimiser looks for a minimum, and you want a maximum.",
+        otherwise="Does your search look for the highest point? An optimiser finds the lowest.",
     )
     near(
         "for the same density, the variance",
@@ -206,8 +224,7 @@ def _coverage(f: Function) -> None:
         simulate(1.0, 800, rng),
         0.784,
         within=0.075,
-        otherwise="The intervals for 2 and for 3 successes hold 0.7. Each experiment needs its "
-        "own count of successes, and both ends of its interval matter.",
+        otherwise="The intervals for 2 and for 3 successes hold 0.7, and the others do not.",
     )
     near(
         "for true_p = 0.7 and upper = 0.5, the coverage",
