@@ -1,11 +1,14 @@
 """What `check`, `when_ready` and `near` tell a student, in any lab."""
 
+import re
 import sys
 import types
 
 import pytest
+from courses import CHECKOUT
 from run_all import run_cells
 
+from labkit.environment import PACKAGES
 from labkit.selfcheck import Hint, near
 
 SETUP = """
@@ -63,7 +66,8 @@ def test_the_summary_checks_again(later):
     cells = "def add(x): return x.sum()\ndef total(x): return add(x)", "check(total)"
     assert "✓ Task 1, total: passed" in last_output(*cells, "check.summary()")
     said = last_output(*cells, later, "check.summary()")
-    assert "✗ Task 1, total: needs another look\n✗ Task 2, pair: not checked yet" in said
+    assert "✗ Task 1, total: needs another look\n    ✗ total: the sum should be about 6" in said
+    assert "✗ Task 2, pair: not checked yet" in said
 
 
 def test_the_summary_sees_a_repair_and_ignores_a_name_reused_for_data():
@@ -126,3 +130,9 @@ def test_what_may_fail_in_the_grader_is_warned_of(code, warning, monkeypatch, tm
     said = last_output(code, "check(total)")
     assert "✓ total passes" in said
     assert warning in said if warning else "!" not in said
+
+
+def test_the_packages_are_those_that_the_handout_allows():
+    handout = (CHECKOUT.root / "source/README.md").read_text()
+    listed = re.search(r"standard library, (.*?)\. ", handout)[1].lower()
+    assert set(re.split(", | and ", listed.replace("scikit-learn", "sklearn"))) == set(PACKAGES)

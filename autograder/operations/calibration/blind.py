@@ -1,11 +1,21 @@
 """Runs a task's blind answers through its checks, on several course secrets."""
 
+import gc
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import dataclass
 from functools import partial
 
 from autograder.base.limits import Limits
 from autograder.course.blind_answers import BlindAnswer, blind_answers
-from autograder.operations.calibration.trial import Trials, candidate_for, first_failure, reason
+from autograder.operations.calibration.trial import (
+    Trials,
+    candidate_for,
+    first_clear_failure,
+    first_failure,
+    reason,
+)
 
 
 @dataclass(frozen=True)
@@ -29,7 +39,23 @@ class BlindRate:
 
 def blind_rates(trials: Trials) -> list[BlindRate]:
     answers = blind_answers(trials.lab)
-    return [_rate(trials, answer) for answer in answers if answer.function == trials.task.function]
+    answers = [answer for answer in answers if answer.function == trials.task.function]
+    with _hurried(answers) if trials.effort.blind_cpu_seconds else nullcontext():
+        return [_rate(trials, answer) for answer in answers]
+
+
+@contextmanager
+def _hurried(answers: list[BlindAnswer]) -> Iterator[None]:
+    """A short time limit must not strike halfway through an import, or in the garbage collector."""
+    for answer in answers:
+        for line in re.findall(r"^ +((?:import|from) .*)", answer.source, re.MULTILINE):
+            with suppress(Exception):
+                exec(line, {})
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.enable()
 
 
 def _rate(trials: Trials, answer: BlindAnswer) -> BlindRate:
@@ -41,9 +67,10 @@ def _rate(trials: Trials, answer: BlindAnswer) -> BlindRate:
     except Exception as error:
         return rate(1, int(answer.right), f"Its cell raised {type(error).__name__}: {error}")
     checks = sorted(trials.task.checks, key=lambda check: check.stochastic)
+    judge = first_failure if answer.right else first_clear_failure
     secrets, reasons = 0, []
     for run in trials.effort.blind.runs():
-        failure = first_failure(trials.examiner(run), checks, candidate)
+        failure = judge(trials.examiner(run), checks, candidate)
         if hurry and failure and failure.fault and failure.fault.kind == "time":
             break
         secrets += 1

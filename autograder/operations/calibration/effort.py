@@ -50,19 +50,19 @@ FULL = Effort(
     diagnosed=3,
     clear_mistake=Quota(20, 200, 0.25),
     narrow_mistake=Quota(50, 3000, 1),
-    subtle_mistake=Quota(200, 3000, 2),
-    blind=Quota(1, 10, 0.2),
+    subtle_mistake=Quota(100, 3000, 2),
+    blind=Quota(1, 10, 0.1),
 )
-# No clock decides a count here, so that the project's own tests always do the same thing.
+# The clock can only leave a slow blind answer out, so the project's own tests repeat.
 QUICK = Effort(
     certifies=False,
     secrets=1,
-    model=SolutionEffort(Quota(1, 1), Quota(10, 10), Quota(2, 2)),
+    model=SolutionEffort(Quota(1, 1), Quota(5, 5), Quota(1, 1)),
     alternative=SolutionEffort(Quota(1, 1), Quota(0, 0), Quota(0, 0)),
     diagnosed=1,
-    clear_mistake=Quota(2, 2),
-    narrow_mistake=Quota(2, 2),
-    subtle_mistake=Quota(2, 2),
+    clear_mistake=Quota(1, 1),
+    narrow_mistake=Quota(1, 1),
+    subtle_mistake=Quota(1, 1),
     blind=Quota(1, 1),
-    blind_cpu_seconds=0.15,
+    blind_cpu_seconds=0.1,
 )

@@ -4,20 +4,18 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 
 import numpy as np
-from scipy import special
 
 from autograder.base.limits import Limits
 from autograder.course.known_answers import source_of
 from autograder.operations.calibration.effort import Quota
+from autograder.operations.calibration.power import CLEAR, slip_chance
 from autograder.operations.calibration.rates import MISS_RATE, MistakeRate
 from autograder.operations.calibration.trial import Trials, candidate_for, first_failure
-from autograder.rule.expect import SURE
-from autograder.rule.stage import STAGES, Finding, Stage
+from autograder.rule.stage import STAGES
 from autograder.rule.task import Check, Variant
 from autograder.steps.check.examiner import Verdict
 from autograder.steps.explain.diagnosis import Diagnostician
 
-CLEAR = 1e-7  # a stage's chance to slip, when its statistic is 5 standard errors out of range
 # With no miss in this many runs, counting alone bounds the rate below MISS_RATE.
 BY_COUNTING = Quota(3000, 3000)
 
@@ -75,7 +73,7 @@ class _Runs:
 
     def _note(self, verdicts: Iterable[Verdict]) -> None:
         for stage in (stage for verdict in verdicts for stage in verdict.stages):
-            self._slips.append(_slip(stage))
+            self._slips.append(slip_chance(stage))
             missed_values = sum(int(np.sum(miss.excess > 0)) for miss in stage.misses)
             self._narrow |= stage.stopped_by is None and missed_values <= 1
 
@@ -85,26 +83,7 @@ def _surest_check(runs: list[list[Verdict]]) -> Check:
     risk: defaultdict[Check, float] = defaultdict(float)
     by_chance: Counter[Check] = Counter()
     for verdict in (verdict for run in runs for verdict in run):
-        risk[verdict.check] += max(map(_slip, verdict.stages), default=1) + verdict.passed
+        risk[verdict.check] += max(map(slip_chance, verdict.stages), default=1) + verdict.passed
         conclusive = any(stage.conclusive for stage in verdict.stages)
         by_chance[verdict.check] += verdict.check.stochastic and not conclusive
     return min(risk, key=lambda check: (round(risk[check], 8), by_chance[check] > 0))
-
-
-def _slip(stage: Stage) -> float:
-    """The chance that fresh noise would bring this stage's worst statistic into range.
-
-    Averaged over stages this counts the noise twice, so the computed power errs low.
-    """
-    if stage.conclusive:
-        return 0
-    gaps = [_gap(finding) for finding in stage.findings if finding.se is not None]
-    return max(float(special.ndtr(-max(gaps))), SURE) if gaps else 1
-
-
-def _gap(finding: Finding) -> float:
-    """In standard errors. A p-value that was cut off at SURE is out by more than can be told."""
-    if finding.statement and np.all(finding.got >= -special.ndtri(SURE)):
-        return np.inf
-    assert finding.se is not None
-    return float(np.max(finding.excess / finding.se, initial=-np.inf))

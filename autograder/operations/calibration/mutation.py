@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from autograder.base.errors import CourseError
 from autograder.operations.calibration.mutants import mutants
 from autograder.operations.calibration.slips import Observer
-from autograder.operations.calibration.trial import Trials, candidate_for, first_failure
+from autograder.operations.calibration.trial import Trials, candidate_for, first_clear_failure
 from autograder.rule.task import Check, Task
 from autograder.steps.check.examiner import Candidate, Examiner
 
@@ -67,7 +67,7 @@ def _with_full_marks(task: Task, candidates: dict[str, Candidate], examiner: Exa
     for name, candidate in candidates.items():
         # Any order gives the same verdict. This one gives it soonest.
         checks = sorted(task.checks, key=lambda check: (check.stochastic, -catches[check]))
-        if failure := first_failure(examiner, checks, candidate):
+        if failure := first_clear_failure(examiner, checks, candidate):
             catches[failure.check] += 1
         else:
             passed.append(name)

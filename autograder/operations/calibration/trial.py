@@ -8,6 +8,7 @@ from io import StringIO
 from autograder.base.limits import Limits
 from autograder.course.lab import Lab
 from autograder.operations.calibration.effort import Effort
+from autograder.operations.calibration.power import CLEAR, slip_chance
 from autograder.operations.calibration.slips import Slip, with_slip
 from autograder.rule.stage import Stage
 from autograder.rule.task import Check, Task
@@ -59,6 +60,20 @@ def first_failure(
     """None means full marks. Once a mark is lost, the other checks cannot change that."""
     verdicts = (examiner.verdict(check, candidate) for check in checks)
     return next((verdict for verdict in verdicts if not verdict.passed), None)
+
+
+def first_clear_failure(
+    examiner: Examiner, checks: Iterable[Check], candidate: Candidate
+) -> Verdict | None:
+    """The same, without retesting a rejection that is far too clear for a retest to undo."""
+    for check in checks:
+        stage = examiner.stage(check, candidate)
+        if stage.rejects:
+            if slip_chance(stage) < CLEAR:
+                return Verdict(check, [stage])
+            if failure := first_failure(examiner, [check], candidate):
+                return failure
+    return None
 
 
 def reason(verdict: Verdict) -> str:

@@ -2,6 +2,7 @@
 
 import os
 import sys
+import textwrap
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import redirect_stderr, redirect_stdout
 from io import StringIO
@@ -35,6 +36,7 @@ class SelfChecks:
     def __init__(self) -> None:
         self._checks: dict[str, Check] = {}
         self._checked: dict[str, Function] = {}
+        self._passed: set[str] = set()
 
     def of(self, name: str) -> Callable[[Check], Check]:
         def register(check: Check) -> Check:
@@ -56,10 +58,13 @@ class SelfChecks:
             _say(f"✗ check() takes one of this lab's functions: {', '.join(self._checks)}.")
             return
         self._checked.pop(name, None)  # if it never returns, the summary must not wait for it too
+        self._passed.discard(name)
         notes: list[str] = []
         with noting_outdated_calls(notes):
             status, message = self._try(name, watched := Watched(function))
         self._checked[name] = function
+        if status == PASSED:
+            self._passed.add(name)
         print(message)
         notes += portability_notes(function)
         notes += (
@@ -99,22 +104,24 @@ class SelfChecks:
         """Checks each function again, since it or a helper may have changed."""
         notebook, left = sys._getframe(1).f_globals, 0
         for number, name in enumerate(self._checks, 1):
-            status = self._status_now(name, notebook.get(name))
+            status, message = self._try_again(name, notebook.get(name))
             if status == PASSED:
                 _say(f"✓ Task {number}, {name}: passed")
             else:
                 _say(f"✗ Task {number}, {name}: {status}")
                 left += 1
+                if name in self._passed:  # so its own cell no longer tells why
+                    print(textwrap.indent(message, "    "))
         print()
         _say(f"{left} of {len(self._checks)} coding tasks left. Written answers are not checked.")
         _say("Self-checks are not the hidden tests: those use other inputs, and look harder.")
 
-    def _status_now(self, name: str, current: Any) -> str:
+    def _try_again(self, name: str, current: Any) -> tuple[str, str]:
         if name not in self._checked:
-            return "not checked yet"
+            return "not checked yet", ""
         function = Watched(current if callable(current) else self._checked[name])
         with redirect_stdout(StringIO()), redirect_stderr(StringIO()):  # it has been seen once
-            return self._try(name, function)[0]
+            return self._try(name, function)
 
 
 def _say(message: str) -> None:
