@@ -29,6 +29,8 @@ def f(*lines, above=""):
 
 
 HELD = {
+    f("np.sum(x for x in [1, 2])"): "needs a use of numpy.sum that has been withdrawn",
+    f("float(table.a[table.b == 3])"): "needs a pandas that takes a Series of length 1 as a number",
     f("open('absent.csv')"): "needs the file absent.csv",
     f("X.sum()", above=r"X = np.loadtxt('C:\\Users\\a.csv')"): "needs the file a.csv",
     f("import absent_package as pm", "pm.Model()"): "needs the package absent_package",
@@ -71,6 +73,8 @@ HELD = {
     "def f[T]():\n    return 1": NEWER,
 }
 OWN_FAULT = [
+    f("math.log(table.a)"),
+    f("raise ValueError('this is deprecated')"),
     f("np.maen([1])"),
     f("np.logsumexp([1])"),
     f("stats.normal(0, 1)"),

@@ -27,7 +27,8 @@ NAMES = {
 }
 METHODS = {
     "numpy": "ptp itemset newbyteorder tostring",
-    "pandas": "append applymap iteritems mad swapaxes view ravel bool pad backfill lookup grouper",
+    "pandas": """append applymap iteritems mad swapaxes view ravel bool pad backfill lookup
+        grouper fillna dtypes is_integer is_floating is_numeric""",
     "matplotlib": "plot_date legendHandles tostring_rgb",
 }
 KEYWORDS = {
@@ -40,7 +41,10 @@ KEYWORDS = {
     "rolling": "axis",
     "expanding": "axis",
     "ewm": "axis",
-    "read_csv": "delim_whitespace squeeze",
+    "read_csv": "delim_whitespace squeeze date_parser infer_datetime_format",
+    "to_datetime": "infer_datetime_format",
+    "resample": "axis kind",
+    "ttest_ind": "permutations random_state",
     "simpson": "even",
     "boxplot": "labels vert",
     "stem": "use_line_collection",

@@ -20,6 +20,8 @@ from autograder.steps.run.inside.faults import is_student_file
 
 OWN_PACKAGES = ("autograder", "labkit", "reference")  # no install would make these readable
 SIZE_ONE = re.compile("arrays can be converted to Python scalars")
+SERIES_AS_NUMBER = re.compile(r"real number, not '?Series")
+SAYS_WITHDRAWN = re.compile("is deprecated|no longer supported|(was|has been) removed")
 KEYWORD = re.compile(r"(\w+)\(\) got an unexpected keyword argument '(\w+)'")
 NOT_IMPORTED = re.compile(r"cannot import name '(\w+)'")
 NO_ATTRIBUTE = re.compile(r"module '([\w.]+)' has no attribute '(\w+)'")
@@ -57,8 +59,12 @@ def _direct_cause(error: BaseException) -> str:
         return _import_cause(error)
     if isinstance(error, AttributeError):
         return _attribute_cause(error)
-    if isinstance(error, TypeError | ValueError) and _is_size_one(error):
+    if SIZE_ONE.search(f"{text} {error.__cause__}") and _has_one_entry(error):
         return causes.SIZE_ONE
+    if isinstance(error, TypeError) and SERIES_AS_NUMBER.search(text) and _has_one_entry(error):
+        return causes.SERIES_OF_ONE
+    if SAYS_WITHDRAWN.search(text) and (function := _library_entered(error)):
+        return causes.WITHDRAWN.format(function)
     if isinstance(error, TypeError) and (found := KEYWORD.search(text)):
         if found[2] in changes.KEYWORDS.get(found[1], "").split():
             return causes.KEYWORD.format(found[2], found[1])
@@ -162,14 +168,26 @@ def _key_cause(error: KeyError) -> str:
     return ""
 
 
-def _is_size_one(error: BaseException) -> bool:
-    """NumPy words this alike for an array of size 1, which it once took, and for a longer one."""
-    if not SIZE_ONE.search(f"{error} {error.__cause__}") or error.__traceback__ is None:
+def _library_entered(error: BaseException) -> str:
+    """The library's function that the student's code called last, as in "numpy.sum"."""
+    entered = ""
+    for frame in _frames(error):
+        package = frame.f_globals.get("__name__", "").partition(".")[0]
+        if is_student_file(frame.f_code.co_filename) or package in OWN_PACKAGES:
+            entered = ""
+        else:
+            entered = entered or f"{package}.{frame.f_code.co_name}"
+    return entered
+
+
+def _has_one_entry(error: BaseException) -> bool:
+    """The message is alike for an array of size 1, once taken as a number, and a longer one."""
+    if error.__traceback__ is None:
         return False
     last = error.__traceback__
     while last.tb_next:
         last = last.tb_next
-    sizes = [value.size for value in _operands(last) if isinstance(value, np.ndarray)]
+    sizes = [value.size for value in _operands(last) if isinstance(value, np.ndarray | pd.Series)]
     line = last.tb_frame.f_code.co_filename, last.tb_lineno
     if any(size != 1 for size in sizes):
         _given_longer_arrays.add(line)
