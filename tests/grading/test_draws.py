@@ -64,3 +64,9 @@ def test_what_moments_miss_is_caught(body, wrong, said):
     verdict = verdict_of(body, wrong, kind="stochastic")
     assert (verdict.passed, len(verdict.stages)) == (False, 3)
     assert said in complaints(verdict)
+
+
+def test_a_known_answer_leaves_numpy_unpatched():
+    verdict_of(nights, noise(lambda rng, n: rng.normal(size=n)), kind="stochastic")
+    assert np.random.default_rng.__name__ == "default_rng"
+    assert np.random.RandomState.__name__ == "RandomState"
