@@ -87,6 +87,12 @@ def test_outcomes_are_left_as_drawn(answer: Answer, rng: Generator) -> None:
     shares = np.mean(picked[:, None] == np.arange(len(mu)), axis=0)
     expect.proportion("Share of the outcomes from each draw", shares, weights, count)
     draws.normal("the outcomes", orders, mu[picked], sigma[picked])
+    # This task forbids rounding, so even four decimals count. Single precision loses about ten.
+    with expect.side_condition():
+        expect.that(
+            len(np.unique(orders)) > 0.95 * count,
+            "Many outcomes are exactly equal, as if they had been rounded or resampled.",
+        )
 
 
 @forecast.stochastic(0.25, extra=True)
