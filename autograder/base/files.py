@@ -1,6 +1,9 @@
 """Writing files so that a kill or a full disk leaves no half of one."""
 
-from collections.abc import Callable, Iterator
+import itertools
+import shutil
+import tempfile
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -33,3 +36,35 @@ def made_once(path: Path, make: Callable[[], bytes]) -> bytes:
         if not path.exists():
             write_whole(path, make())
     return path.read_bytes()
+
+
+def write_folder(target: Path, files: Mapping[str, bytes]) -> None:
+    """Replace a folder, so that it is the old one, absent or the new one, and never a mixture."""
+    target.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=target.parent, prefix=".") as aside:
+        new = Path(aside, "new")
+        new.mkdir()
+        for name, content in files.items():
+            (new / name).parent.mkdir(parents=True, exist_ok=True)
+            (new / name).write_bytes(content)
+        if target.exists():
+            target.rename(Path(aside, "old"))
+        new.rename(target)
+
+
+def unused_path(path: Path) -> Path:
+    """This path, or the first of NAME-2, NAME-3 and so on that is free."""
+    others = (path.with_stem(f"{path.stem}-{number}") for number in itertools.count(2))
+    return next(free for free in itertools.chain([path], others) if not free.exists())
+
+
+def remove_if_empty(folder: Path) -> None:
+    if folder.is_dir() and not folder.is_symlink() and not any(folder.iterdir()):
+        folder.rmdir()
+
+
+def remove_folder(folder: Path) -> None:
+    """With the folder above it, if that leaves it empty."""
+    if folder.is_dir() and not folder.is_symlink():
+        shutil.rmtree(folder)
+        remove_if_empty(folder.parent)

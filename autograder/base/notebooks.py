@@ -1,6 +1,7 @@
 """Small questions about notebooks in nbgrader's format."""
 
 import json
+import re
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -16,7 +17,9 @@ Cell: TypeAlias = Any
 def read_source(path: Path) -> Notebook:
     try:
         return nbformat.read(path, as_version=4)
-    except (ValueError, nbformat.ValidationError) as error:
+    except FileNotFoundError as error:
+        raise CourseError(f"{path} is missing") from error
+    except (ValueError, AttributeError, nbformat.ValidationError) as error:
         raise CourseError(f"{path} is not a valid notebook: {error}") from error
 
 
@@ -46,6 +49,11 @@ def is_answer(cell: Cell) -> bool:
 def is_written(cell: Cell) -> bool:
     """An answer that a person marks."""
     return is_answer(cell) and bool(_marking(cell).get("grade"))
+
+
+def heading(cell: Cell) -> str:
+    headings = re.findall(r"^#+ (.*)", cell.source, re.MULTILINE)
+    return headings[0] if headings and cell.cell_type == "markdown" else ""
 
 
 def _marking(cell: Cell) -> Any:

@@ -1,6 +1,7 @@
 """Reads the catalogues: one for each lab, and one for the wording that all labs share."""
 
 import functools
+import io
 from importlib.resources import files
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -11,27 +12,32 @@ if TYPE_CHECKING:
 ORIGINAL = "en"
 LANGUAGES = (ORIGINAL, "zh")
 COMMON = "common"
+SHIPPED_CATALOGUES = Path(str(files("autograder") / "language"))
 
 
-def catalogue_path(language: str, name: str) -> Path:
-    return Path(str(files("autograder") / "language" / language / f"{name}.po"))
+def catalogue_path(language: str, name: str, folder: Path = SHIPPED_CATALOGUES) -> Path:
+    return folder / language / f"{name}.po"
 
 
-@functools.cache
-def translations(language: str, name: str) -> dict[str, str]:
-    """Only finished entries. A lab of the instructor's own has none."""
-    path = catalogue_path(language, name)
-    if not path.exists():
-        return {}
-    from babel.messages.pofile import read_po
-
-    with path.open("rb") as file:
-        entries = read_po(file)
-    return {str(e.id): str(e.string) for e in entries if e.id and e.string and not e.fuzzy}
+def translator(language: str, lab: str, folder: Path = SHIPPED_CATALOGUES) -> "Phrasebook":
+    """`folder` has the lab's own catalogues. The package adds the wording of its own code."""
+    paths = [catalogue_path(language, COMMON)]
+    paths += [catalogue_path(language, name, folder) for name in (COMMON, lab)]
+    found = (path for path in dict.fromkeys(paths) if path.exists())
+    return _phrasebook(tuple((path, path.stat().st_mtime_ns) for path in found))
 
 
 @functools.cache
-def translator(language: str, lab: str) -> "Phrasebook":
+def _phrasebook(versions: tuple[tuple[Path, int], ...]) -> "Phrasebook":
     from labkit.phrases import Phrasebook  # labkit loads pandas, which course.toml does not need
 
-    return Phrasebook(translations(language, COMMON) | translations(language, lab))
+    return Phrasebook({k: v for path, _ in versions for k, v in _read(path.read_bytes()).items()})
+
+
+@functools.cache
+def _read(content: bytes) -> dict[str, str]:
+    """Only finished entries."""
+    from babel.messages.pofile import read_po
+
+    entries = read_po(io.BytesIO(content))
+    return {str(e.id): str(e.string) for e in entries if e.id and e.string and not e.fuzzy}

@@ -7,7 +7,7 @@ import json
 from collections.abc import Iterable
 
 from autograder.base.notebooks import Cell, Notebook
-from autograder.course.catalogue import COMMON, LANGUAGES, ORIGINAL, translations, translator
+from autograder.course.catalogue import COMMON, LANGUAGES, ORIGINAL, translator
 from autograder.course.lab import Lab
 from autograder.course.literals import wordings
 from labkit.phrases import PHRASES_FILE
@@ -27,7 +27,7 @@ def edition(lab: Lab, language: str) -> Lab:
     """A cell with no translation, such as one that the instructor has edited, stays as it is."""
     if language == ORIGINAL:
         return lab
-    known = translator(language, lab.name).translations
+    known = lab.translator(language).translations
     source = copy.deepcopy(lab.source)
     for cell in prose_cells(source):
         cell.source = known.get(cell.source, cell.source)
@@ -48,12 +48,12 @@ def paragraphs(text: str) -> list[str]:
 
 
 def translated_paragraphs(text: str, language: str) -> str:
-    known = translations(language, COMMON)
+    known = translator(language, COMMON).translations
     return "\n\n".join(known.get(paragraph, paragraph) for paragraph in paragraphs(text)) + "\n"
 
 
 def untranslated_cells(lab: Lab, language: str) -> int:
-    known = translator(language, lab.name).translations
+    known = lab.translator(language).translations
     return sum(language != ORIGINAL and c.source not in known for c in prose_cells(lab.source))
 
 

@@ -1,6 +1,6 @@
-"""A course folder: where things are, its secret and its settings."""
+"""A course folder: where everything is."""
 
-import secrets
+from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -8,8 +8,22 @@ from pathlib import Path
 from filelock import FileLock
 
 from autograder.base.errors import CourseError
-from autograder.base.files import write_whole
+from autograder.course.lab_folders import LabFolders, checkout_folders
 from autograder.course.settings import Settings, read_settings
+from autograder.course.store.database import Store
+
+SETTINGS_FILES = ("course.toml", "nbgrader_config.py")
+# What git must not carry: the secret, students' work and their marks.
+PRIVATE = (
+    "/.bayeslab/",
+    "/gradebook.db*",
+    "/submitted/",
+    "/autograded/",
+    "/feedback/",
+    "/exports/",
+    "/backups/",
+    "/roster.csv",
+)
 
 
 @dataclass(frozen=True)
@@ -31,41 +45,60 @@ class Course:
     def settings(self) -> Settings:
         return read_settings(self.root / "course.toml")
 
-    @cached_property
-    def state(self) -> Path:
-        """The grader's own files. The folder ignores itself, so the secret is never committed."""
-        folder = self.root / ".bayeslab"
-        if not (folder / ".gitignore").exists():
-            folder.mkdir(mode=0o700, exist_ok=True)
-            (folder / ".gitignore").write_text("*\n")
-        return folder
-
-    @cached_property
-    def secret(self) -> str:
-        path = self.state / "secret"
-        with self.lock("secret"):
-            if not path.exists():
-                write_whole(path, secrets.token_hex(32).encode())
-        return path.read_text().strip()
-
-    def lock(self, name: str) -> FileLock:
-        return FileLock(self.state / f"{name}.lock")
-
     @property
     def gradebook(self) -> Path:
         return self.root / "gradebook.db"
 
+    @property
+    def store(self) -> Store:
+        return Store(self.gradebook)
+
+    @cached_property
+    def secret(self) -> str:
+        return self.store.secret()
+
+    @property
+    def format_file(self) -> Path:
+        """git carries this and not the store, so a clone knows that its store is missing."""
+        return self.root / "bayeslab.format"
+
+    @property
+    def cache(self) -> Path:
+        """What can be made again, and the locks."""
+        return _private(self.root / ".bayeslab")
+
+    @property
+    def backups(self) -> Path:
+        return _private(self.root / "backups")
+
+    def lock(self, name: str) -> FileLock:
+        return FileLock(self.cache / f"{name}.lock")
+
+    @property
+    def roster(self) -> Path:
+        return self.root / "roster.csv"
+
+    @property
+    def is_checkout(self) -> bool:
+        """The project's own folder is a course too, whose labs are those that ship."""
+        return (self.root / "autograder" / "labs").is_dir()
+
     def lab_names(self) -> list[str]:
-        folders = (self.root / "source").iterdir()
+        folders = (self.root / "source").glob("*")
         return sorted(path.name for path in folders if (path / f"{path.name}.ipynb").is_file())
 
     def find_lab(self, prefix: str) -> str:
-        names = self.lab_names()
-        matches = [name for name in names if name.lower().startswith(prefix.lower())]
-        if prefix in names or len(matches) == 1:
-            return prefix if prefix in names else matches[0]
-        problem = "matches several labs" if matches else "matches no lab. The labs are"
-        raise CourseError(f"{prefix!r} {problem}: {', '.join(matches or names)}")
+        return find_name(prefix, self.lab_names())
+
+    def find_known_lab(self, prefix: str) -> str:
+        """A lab that has left source/ still has its marks."""
+        return find_name(prefix, sorted({*self.lab_names(), *self.store.labs()}))
+
+    def folders(self, lab: str) -> LabFolders:
+        own = LabFolders(
+            self.source(lab).parent, self.own_tests(lab), self.root / "translations" / lab
+        )
+        return checkout_folders(self.root, own) if self.is_checkout else own
 
     def source(self, lab: str) -> Path:
         return self.root / "source" / lab / f"{lab}.ipynb"
@@ -74,11 +107,19 @@ class Course:
         """Outside source/, all of whose files go to students."""
         return self.root / "hidden_tests" / lab
 
+    def as_shipped(self, lab: str) -> Path:
+        """The lab as the package had it, by which `upgrade` tells the instructor's edits."""
+        return self.root / "as_shipped" / f"{lab}.zip"
+
     def export(self, name: str) -> Path:
         return self.root / "exports" / name
 
     def submitted(self, student: str, lab: str) -> Path:
         return self.root / "submitted" / student / lab / f"{lab}.ipynb"
+
+    def submitted_students(self, lab: str) -> list[str]:
+        folders = (self.root / "submitted").glob(f"*/{lab}")
+        return sorted(folder.parent.name for folder in folders)
 
     def autograded(self, student: str, lab: str) -> Path:
         return self.root / "autograded" / student / lab / f"{lab}.ipynb"
@@ -86,5 +127,18 @@ class Course:
     def feedback(self, student: str, lab: str) -> Path:
         return self.root / "feedback" / student / lab / f"{lab}.html"
 
-    def result(self, student: str, lab: str) -> Path:
-        return self.state / "results" / lab / f"{student}.json"
+
+def find_name(prefix: str, names: Collection[str]) -> str:
+    matches = [name for name in names if name.lower().startswith(prefix.lower())]
+    if prefix in names or len(matches) == 1:
+        return prefix if prefix in names else matches[0]
+    problem = "matches several labs" if matches else "matches no lab. The labs are"
+    raise CourseError(f"{prefix!r} {problem}: {', '.join(matches or names) or 'none yet'}")
+
+
+def _private(folder: Path) -> Path:
+    """The folder ignores itself, whatever the course's own .gitignore says."""
+    if not (folder / ".gitignore").exists():
+        folder.mkdir(mode=0o700, exist_ok=True)
+        (folder / ".gitignore").write_text("*\n")
+    return folder

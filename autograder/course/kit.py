@@ -2,37 +2,50 @@
 
 import ast
 from collections.abc import Iterable, Iterator
-from importlib.resources import files
 from pathlib import Path
 
-LABKIT = Path(str(files("labkit")))
+from autograder.base.errors import CourseError
+from autograder.base.notebooks import Notebook
+from autograder.base.parsing import parse_cell
+from autograder.course.lab_folders import LabFolders, files_in
 
 
-def kit_files(source_folder: Path, code: Iterable[ast.Module]) -> dict[str, Path]:
-    """The lab's own data, and those modules of labkit that its notebook comes to import."""
-    own = {
-        path.relative_to(source_folder).as_posix(): path
-        for path in source_folder.rglob("*")
-        if path.is_file() and _is_for_students(path.relative_to(source_folder))
-    }
-    modules: set[Path] = set()
+def notebook_code(notebook: Notebook) -> list[ast.Module]:
+    return [parse_cell(cell.source) for cell in notebook.cells if cell.cell_type == "code"]
+
+
+def kit_files(folders: LabFolders, code: Iterable[ast.Module]) -> dict[str, Path]:
+    """The lab's own files, and those modules of labkit that its notebook comes to import."""
+    # Other notebooks and editors' backups in source/ may hold the answers.
+    own = {name: path for name, path in files_in(folders.source).items() if ".ipynb" not in name}
+    return dict(sorted((labkit_files(folders, code) | own).items()))
+
+
+def labkit_files(folders: LabFolders, code: Iterable[ast.Module]) -> dict[str, Path]:
+    found: dict[str, Path] = {}
     pending = list(code)
     while pending:
-        for path in set(_labkit_imports(pending.pop())) - modules:
-            modules.add(path)
-            pending.append(ast.parse(path.read_bytes()))
-    shared = [*modules, *(LABKIT / "data").iterdir()] if modules else []
-    kit = {path.relative_to(LABKIT.parent).as_posix(): path for path in shared}
-    return dict(sorted((kit | own).items()))
+        for module in _labkit_imports(pending.pop()):
+            paths = (folder / module for folder in folders.labkits)
+            if f"labkit/{module}" not in found and (
+                path := next(filter(Path.is_file, paths), None)
+            ):
+                found[f"labkit/{module}"] = path
+                pending.append(parsed(path))
+    if reader := found.get("labkit/datasets.py"):
+        data = files_in(reader.parent / "data")
+        found |= {f"labkit/data/{name}": path for name, path in data.items()}
+    return found
 
 
-def _is_for_students(path: Path) -> bool:
-    hidden = any(part.startswith((".", "__pycache__")) for part in path.parts)
-    # Other notebooks and editors' backups in source/ may hold the answers.
-    return not hidden and ".ipynb" not in path.name
+def parsed(path: Path) -> ast.Module:
+    try:
+        return ast.parse(path.read_bytes())
+    except SyntaxError as error:
+        raise CourseError(f"{path}, line {error.lineno}: SyntaxError: {error.msg}") from error
 
 
-def _labkit_imports(tree: ast.Module) -> Iterator[Path]:
+def _labkit_imports(tree: ast.Module) -> Iterator[str]:
     for node in ast.walk(tree):
         if isinstance(node, ast.Import):
             names = [alias.name for alias in node.names]
@@ -42,6 +55,5 @@ def _labkit_imports(tree: ast.Module) -> Iterator[Path]:
             continue
         for package, *rest in (name.split(".") for name in names):
             if package == "labkit":
-                yield LABKIT / "__init__.py"
-                if rest and (LABKIT / f"{rest[0]}.py").is_file():
-                    yield LABKIT / f"{rest[0]}.py"
+                yield "__init__.py"
+                yield from (f"{module}.py" for module in rest[:1])

@@ -7,6 +7,7 @@ import textwrap
 from collections.abc import Mapping
 
 from autograder.base.errors import CourseError
+from autograder.course.importing import public_name
 from autograder.course.lab import Lab
 from autograder.rule.task import Task, Variant
 
@@ -26,7 +27,7 @@ def source_of(lab: Lab, task: Task, variant: Variant) -> str:
     used = sorted({node.id for node in ast.walk(function) if isinstance(node, ast.Name)})
     modules = {name: variant.code.__globals__.get(name) for name in used}
     imports = [
-        f"import {module.__name__} as {name}".removesuffix(f" as {module.__name__}")
+        f"import {public_name(module)} as {name}".removesuffix(f" as {public_name(module)}")
         for name, module in modules.items()
         if inspect.ismodule(module)
     ]

@@ -2,41 +2,66 @@
 
 import ast
 import copy
-import hashlib
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
-from importlib.resources import files
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
+from urllib.parse import unquote
 
 from autograder.base.errors import CourseError
 from autograder.base.notebooks import Cell, Notebook, grade_id, is_written, points, read_source
-from autograder.base.parsing import parse_cell
-from autograder.course.catalogue import COMMON, translations
+from autograder.course.catalogue import translator
 from autograder.course.folder import Course
-from autograder.course.hidden_tests import load_tasks, tests_folder
-from autograder.course.kit import kit_files
+from autograder.course.handouts import handouts_of
+from autograder.course.hidden_tests import load_tasks
+from autograder.course.importing import LabModules
+from autograder.course.kit import kit_files, notebook_code
+from autograder.course.lab_folders import LabFolders, code_version, digest, files_in
+from autograder.course.outline import CHECK, Outline, outline_of
+from autograder.course.store.database import Store
+from autograder.course.whole_lab import restore_deleted
 from autograder.rule import Task
 
+if TYPE_CHECKING:
+    from labkit.phrases import Phrasebook
+
 RUBRIC = "Rubric"
-# What a lab's marks can depend on, besides its own notebook and tests.
-MARKING_CODE = ("rule", "steps/repair", "steps/run", "steps/check", "steps/explain")
 CALIBRATED_CODE = ("rule", "steps/check", "steps/explain", "operations/calibration")
 
 
 @dataclass(frozen=True, eq=False)
 class Lab:
     name: str
-    path: Path
     source: Notebook
     tasks: list[Task]
-    tests_folder: Path
+    modules: LabModules
+    version: str  # changes whenever a mark could
+    store: Store | None = None  # of its course
     # An edition in another language sets these.
     language: str = "en"
     answer_stub: str = "YOUR ANSWER HERE"
     generated: Mapping[str, bytes] = field(default_factory=dict)
+
+    @property
+    def folders(self) -> LabFolders:
+        return self.modules.folders
+
+    @property
+    def path(self) -> Path:
+        return self.folders.notebook
+
+    @property
+    def tests_folder(self) -> Path:
+        return self.folders.tests
+
+    def translator(self, language: str) -> "Phrasebook":
+        return translator(language, self.name, self.folders.translations)
+
+    @cached_property
+    def outline(self) -> Outline:
+        return outline_of(self.name, self.source, {t.function: t.title for t in self.tasks})
 
     @cached_property
     def cells(self) -> dict[str, Cell]:
@@ -46,14 +71,12 @@ class Lab:
     def written(self) -> list[str]:
         return [name for name, cell in self.cells.items() if is_written(cell)]
 
-    @cached_property
+    @property
     def title(self) -> str:
-        return _heading(self.source.cells[0]) or self.name
+        return self.outline.title
 
     def question_title(self, written: str) -> str:
-        """The heading of the cell above a written answer."""
-        position = self.source.cells.index(self.cells[written])
-        return _heading(self.source.cells[position - 1]) or written
+        return next(part.title for part in self.outline.parts if part.cell == written)
 
     def question(self, written: str) -> str:
         """The text of the cell above a written answer."""
@@ -61,7 +84,7 @@ class Lab:
 
     def rubric(self, written: str) -> str:
         """The model answer and the mark scheme, for markers only."""
-        heading = translations(self.language, COMMON).get(RUBRIC, RUBRIC)
+        heading = self.translator(self.language).translations.get(RUBRIC, RUBRIC)
         text = self.cells[written].source.replace("=== BEGIN MARK SCHEME ===", f"**{heading}**")
         return re.sub(r"=== END MARK SCHEME ===|### (BEGIN|END) SOLUTION", "", text).strip()
 
@@ -75,11 +98,11 @@ class Lab:
 
     @cached_property
     def code(self) -> list[ast.Module]:
-        return [parse_cell(cell.source) for cell in self.source.cells if cell.cell_type == "code"]
+        return notebook_code(self.source)
 
     @cached_property
     def kit(self) -> dict[str, Path]:
-        return kit_files(self.path.parent, self.code)
+        return kit_files(self.folders, self.code)
 
     @cached_property
     def kit_contents(self) -> dict[str, bytes]:
@@ -104,50 +127,52 @@ class Lab:
                 notebook, resources = preprocessor().preprocess(notebook, resources)
         except Exception as error:
             raise CourseError(f"{self.path}: nbgrader cannot release it: {error}") from error
+        for cell in notebook.cells:
+            # A picture pasted into an answer or a rubric is stored beside the text that has gone.
+            pictures = cell.pop("attachments", {})
+            if shown := {
+                n: p for n, p in pictures.items() if f"attachment:{n}" in unquote(cell.source)
+            }:
+                cell.attachments = shown
         return notebook
 
     @cached_property
-    def tests_version(self) -> str:
-        return digest(sorted(self.tests_folder.glob("*.py")))
+    def handouts(self) -> list[tuple[str, Notebook]]:
+        """Each notebook that its course has released, with its language."""
+        return handouts_of(self.store, self.name) if self.store else []
 
     @cached_property
-    def version(self) -> str:
-        """Changes whenever a mark could."""
-        return digest([self.path, *self.kit.values(), *self._code_files(MARKING_CODE)])
+    def tests_version(self) -> str:
+        return digest(path.read_bytes() for path in sorted(self.tests_folder.glob("*.py")))
 
     @cached_property
     def calibration_version(self) -> str:
         """Changes whenever an error rate could, which rewording the notebook cannot."""
-        code = digest(self._code_files(CALIBRATED_CODE)) + "".join(map(ast.dump, self.code))
-        return hashlib.sha256(code.encode()).hexdigest()[:20]
-
-    def _code_files(self, parts: tuple[str, ...]) -> list[Path]:
-        folders = [Path(str(files("autograder") / name)) for name in parts]
-        folders += [Path(str(files("reference"))), self.tests_folder]
-        return [path for folder in folders for path in sorted(folder.rglob("*.py"))]
-
-
-def _heading(cell: Cell) -> str:
-    headings = re.findall(r"^#+ (.*)", cell.source, re.MULTILINE)
-    return headings[0] if headings and cell.cell_type == "markdown" else ""
+        code = code_version(CALIBRATED_CODE) + "".join(map(ast.dump, self.code))
+        paths = [*files_in(self.tests_folder).values(), *self.kit.values()]
+        return digest([code.encode(), *(path.read_bytes() for path in paths)])
 
 
 def check_cell_id(task: Task) -> str:
-    """The id of the cell that holds a task's self-check and its points."""
-    return f"check_{task.function}"
-
-
-def digest(paths: list[Path]) -> str:
-    return hashlib.sha256(b"\0".join(path.read_bytes() for path in paths)).hexdigest()[:20]
+    return CHECK + task.function
 
 
 def load_lab(course: Course, prefix: str) -> Lab:
     name = course.find_lab(prefix)
-    folder = tests_folder(course, name)
-    tasks = load_tasks(folder)
-    lab = Lab(name, course.source(name), read_source(course.source(name)), tasks, folder)
+    restore_deleted(course, name)
+    lab = lab_in(course.folders(name), tests_may_exceed=course.as_shipped(name).exists())
+    return replace(lab, store=course.store)
+
+
+def lab_in(folders: LabFolders, tests_may_exceed: bool = False) -> Lab:
+    """With `tests_may_exceed`, tests of tasks that the notebook does not have are left out."""
+    version, source = folders.version(), read_source(folders.notebook)
+    modules = LabModules(folders, version)
+    tasks, order = load_tasks(modules), [grade_id(cell) for cell in source.cells]
+    if tests_may_exceed:
+        tasks = [task for task in tasks if task.function in order or check_cell_id(task) in order]
+    lab = Lab(folders.name, source, tasks, modules, version)
     _check_agreement(lab)
-    order = list(lab.cells)
     tasks.sort(key=lambda task: order.index(task.function))
     return lab
 

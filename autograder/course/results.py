@@ -1,10 +1,7 @@
 """What grading one submission found: plain records, stored as JSON and shown in every report."""
 
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Literal
-
-import msgspec
 
 from autograder.base.faults import WORDING
 
@@ -132,7 +129,8 @@ class WrittenAnswer:
     title: str
     max_points: float
     state: Literal["answered", "blank", "lost"]
-    digest: str
+    digest: str  # by which a mark knows the answer that it was given to
+    text: str = ""  # if it is lost, whatever the student wrote elsewhere
 
 
 @dataclass(frozen=True)
@@ -140,12 +138,12 @@ class Result:
     student: str
     lab: str
     title: str
-    fingerprint: str  # what the marks depend on, as LAB VERSION:SECRET AND LIMITS:FILES
     tasks: list[TaskResult]
     written: list[WrittenAnswer]
     repairs: list[str]
     failed_cells: list[str]
     language: str = "en"  # of the notebook, and so of the feedback
+    code_digests: dict[str, str] = field(default_factory=dict)  # by task, as for written answers
 
     @property
     def points(self) -> float:
@@ -154,21 +152,3 @@ class Result:
     @property
     def max_points(self) -> float:
         return sum(task.max_points for task in self.tasks)
-
-    def is_by(self, basis: str) -> bool:
-        """`basis` is a lab's version, or an engine's basis."""
-        return self.fingerprint.startswith(f"{basis}:")
-
-    def is_of(self, files_digest: str) -> bool:
-        return self.fingerprint.endswith(f":{files_digest}")
-
-    def to_bytes(self) -> bytes:
-        return msgspec.json.encode(self)
-
-
-def stored_result(path: Path) -> Result | None:
-    """A result that cannot be read only means that the submission is graded again."""
-    try:
-        return msgspec.json.decode(path.read_bytes(), type=Result)
-    except (FileNotFoundError, msgspec.DecodeError):
-        return None

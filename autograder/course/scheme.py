@@ -1,28 +1,24 @@
 """What a lab's tasks and questions are worth, and what lateness costs, by course.toml."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 from autograder.base.errors import CourseError
-from autograder.base.notebooks import points
-from autograder.course.folder import Course
-from autograder.course.lab import Lab, check_cell_id
+from autograder.base.notebooks import read_source
+from autograder.course.folder import Course, find_name
+from autograder.course.outline import Outline, Part, outline_of
 from autograder.course.settings import Extension, LabSettings, LatePolicy, hint
 
 
 @dataclass(frozen=True)
-class Item:
-    """A coding task or a written question. `cell` carries its mark, and `name` its comment."""
+class Item(Part):
+    """A task or a question, with what the course makes of it."""
 
-    name: str
-    cell: str
-    title: str
-    max_points: float  # in the notebook and the gradebook
     worth: float  # in the total, after drops and reweights
-    written: bool
     completion: bool
+    max_extra_credit: float
 
     def counted(self, score: float) -> float:
         return score * self.worth / self.max_points if self.max_points else 0.0
@@ -32,7 +28,7 @@ class Item:
 class Scheme:
     items: list[Item]
     deadline: datetime | None
-    extensions: list[dict[str, Extension]]  # the lab's, then the whole course's
+    extensions: Sequence[Mapping[str, Extension]]  # the lab's, then the whole course's
     late: LatePolicy
 
     @property
@@ -68,31 +64,28 @@ def _days(extension: Extension | None) -> float:
     return extension if isinstance(extension, float) else 0
 
 
-def scheme_for(course: Course, lab: Lab) -> Scheme:
+def scheme_for(course: Course, lab: Outline) -> Scheme:
     key, settings = _lab_settings(course, lab.name)
-    rows = [(task.function, check_cell_id(task), task.title) for task in lab.tasks]
-    rows += [(name, name, lab.question_title(name)) for name in lab.written]
-    names = [name for name, _, _ in rows]
-    _require(settings.drop, names, f"labs.{key}.drop")
-    _require(settings.points, names, f"labs.{key}.points")
-    _require(settings.completion, lab.written, f"labs.{key}.completion")
+    _require_names(course, lab, settings, key)
     items = []
-    for name, cell, title in rows:
-        most = points(lab.cells[cell])
+    for part in lab.parts:
+        name, most = part.name, part.max_points
         worth = 0 if name in settings.drop else settings.points.get(name, most)
         if worth and not most:
             raise CourseError(f"course.toml: {name} has 0 points in the notebook, so has no marks")
-        written, completion = name in lab.written, name in settings.completion
-        items.append(Item(name, cell, title, most, worth, written, completion))
-    extensions = [settings.extensions, course.settings.extensions]
+        extra = course.settings.max_extra_credit
+        counting = worth, name in settings.completion, most if extra is None else extra
+        items.append(Item(name, part.cell, part.title, most, part.written, *counting))
+    extensions = settings.extensions, course.settings.extensions
     return Scheme(items, settings.deadline, extensions, course.settings.late)
 
 
 def _lab_settings(course: Course, lab: str) -> tuple[str, LabSettings]:
     found = []
+    names = sorted({*course.lab_names(), *course.store.labs()})
     for key, settings in course.settings.labs.items():
         try:
-            found += [(key, settings)] if course.find_lab(key) == lab else []
+            found += [(key, settings)] if find_name(key, names) == lab else []
         except CourseError as error:
             raise CourseError(f"course.toml: in [labs.{key}], {error}") from error
     if len(found) > 1:
@@ -100,7 +93,17 @@ def _lab_settings(course: Course, lab: str) -> tuple[str, LabSettings]:
     return found[0] if found else (lab, LabSettings())
 
 
-def _require(names: Iterable[str], known: list[str], key: str) -> None:
-    for name in names:
-        if name not in known:
-            raise CourseError(f"course.toml: unknown name {name} in {key}. {hint(name, known)}")
+def _require_names(course: Course, lab: Outline, settings: LabSettings, key: str) -> None:
+    """course.toml may name what the lab had when it was graded, or what it has now."""
+    parts = list(lab.parts)
+    named = {"drop": settings.drop, "points": [*settings.points], "completion": settings.completion}
+    for setting, names in named.items():
+        for name in names:
+            if name not in (part.name for part in parts) and course.source(lab.name).exists():
+                parts += outline_of(lab.name, read_source(course.source(lab.name))).parts
+            known = {part.name: 0 for part in parts if part.written or setting != "completion"}
+            if name not in known:
+                where = f"labs.{key}.{setting}"
+                raise CourseError(
+                    f"course.toml: unknown name {name} in {where}. {hint(name, known)}"
+                )

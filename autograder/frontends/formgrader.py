@@ -2,7 +2,6 @@
 
 import os
 import secrets
-from pathlib import Path
 from typing import Any
 
 from jupyter_server.serverapp import ServerApp
@@ -12,7 +11,7 @@ from traitlets.config import Config
 from autograder.base.notebooks import Notebook, grade_id, new_cell
 from autograder.course.edition import edition
 from autograder.course.folder import Course
-from autograder.frontends.nbgrader_hooks import current_lab
+from autograder.frontends.nbgrader_hooks import current_course, current_lab
 
 BOX = '<div class="alert alert-info rubric">\n\n**Model answer, for markers only**\n\n{}\n\n</div>'
 
@@ -23,7 +22,7 @@ class ShowRubrics(Preprocessor):
     def preprocess(self, nb: Notebook, resources: Any) -> tuple[Notebook, Any]:
         if "submission_id" not in resources:  # only the formgrader's page has one
             return nb, resources
-        course = Course.around(Path.cwd())
+        course = current_course()
         lab = current_lab(course, resources["assignment_id"])
         for position, cell in reversed(list(enumerate(nb.cells))):
             if (name := grade_id(cell)) in lab.written:

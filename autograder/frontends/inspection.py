@@ -8,9 +8,9 @@ import pytest
 
 from autograder.base.entries import file_entry
 from autograder.base.errors import CourseError
-from autograder.course.folder import Course
 from autograder.course.lab import load_lab
 from autograder.course.results import TaskResult
+from autograder.operations.opening import open_course
 from autograder.rule.task import Check
 from autograder.steps.collect.handed_in import HandedIn
 from autograder.steps.engine import Engine
@@ -21,12 +21,15 @@ from autograder.steps.run.support import confined_by_default
 
 
 class Inspected:
-    def __init__(self, results: Iterator[TaskResult]) -> None:
+    def __init__(self, results: Iterator[TaskResult], functions: list[str]) -> None:
+        self._functions = functions
         self._coming = results
         self._results: dict[str, TaskResult] = {}
 
     def require(self, check: Check) -> None:
         __tracebackhide__ = True
+        if check.task.function not in self._functions:
+            pytest.skip("The notebook does not have this task.")
         # Earlier tasks go first, as in grading: a later one may be excused their mistakes.
         while check.task.function not in self._results:
             result = next(self._coming)
@@ -39,8 +42,8 @@ class Inspected:
 
 
 @contextmanager
-def inspected(lab_name: str, path: Path | None) -> Iterator[Inspected]:
-    course = Course.around(Path.cwd())
+def inspected(root: Path, lab_name: str, path: Path | None) -> Iterator[Inspected]:
+    course = open_course(root)
     path = path or course.source(lab_name)
     if not path.is_file():
         raise CourseError(f"{path} is not a file")
@@ -50,4 +53,5 @@ def inspected(lab_name: str, path: Path | None) -> Iterator[Inspected]:
         repaired = choose_notebook(HandedIn({path.name: content}, []), engine.lab, engine.limits)
         with engine.session(repaired) as session:
             session.run_cells(repaired.code)
-            yield Inspected(engine.task_results(session, repaired.code))
+            functions = [task.function for task in engine.lab.tasks]
+            yield Inspected(engine.task_results(session, repaired.code), functions)

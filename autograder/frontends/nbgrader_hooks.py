@@ -2,7 +2,6 @@
 
 import atexit
 import functools
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -12,18 +11,19 @@ from nbgrader.exchange.default import ExchangeReleaseFeedback
 from nbgrader.preprocessors import NbGraderPreprocessor
 from nbgrader.utils import temp_attrs
 
-from autograder.base.errors import CourseError
+from autograder.base.errors import CourseError, SubmissionError
 from autograder.base.notebooks import Notebook
 from autograder.course.folder import Course
-from autograder.course.hidden_tests import tests_folder
-from autograder.course.lab import Lab, digest, load_lab
-from autograder.operations.grade import files_of
+from autograder.course.lab import Lab, load_lab
+from autograder.operations.grade import attempt, follow_lab
+from autograder.operations.opening import open_course
 from autograder.operations.release import release
 from autograder.steps.collect.handed_in import EXCHANGE_FILES
 from autograder.steps.engine import Engine
-from autograder.steps.marking.recorder import Recorder
-from autograder.steps.marking.standing import LabClass
-from autograder.steps.report.returning import page_of, refresh_pages
+from autograder.steps.marking.appeals import find_standing
+from autograder.steps.marking.lab_class import LabClass, changing, read_class
+from autograder.steps.marking.recorder import record
+from autograder.steps.report.returning import page_of, refresh_pages, store_page
 from autograder.steps.run.sandbox import Sandbox
 from autograder.steps.run.support import confined_by_default
 
@@ -32,41 +32,47 @@ class GradeWithEngine(NbGraderPreprocessor):  # type: ignore[misc]
     """Stands in for nbgrader's sanitising, execution and scoring."""
 
     def preprocess(self, nb: Notebook, resources: Any) -> tuple[Notebook, Any]:
-        course = Course.around(Path.cwd())  # nbgrader's converters work in the course's root
-        student = resources["nbgrader"]["student"]
-        engine = _engine(course, current_lab(course, resources["nbgrader"]["assignment"]))
-        graded = engine.grade(student, files_of(course, engine, student))
-        with course.lock("grade"), Recorder(course, engine.lab) as recorder:
-            recorder.record(graded.result, graded.notebook)
-        return nbformat.reads(graded.notebook.decode(), as_version=4), resources
+        course, which = current_course(), resources["nbgrader"]
+        lab = current_lab(course, which["assignment"])
+        group = _taken_in(course, lab)
+        student = find_standing(group, which["student"]).student
+        done = attempt(_engine(course, lab), group, student)
+        with course.lock("grade"):
+            standing = record(group, student, done.grading, done.notebook)
+        if done.notebook is None:
+            raise SubmissionError(standing.cause)
+        with course.lock("pages"):
+            store_page(course, standing, lab.name)
+        return nbformat.reads(done.notebook.decode(), as_version=4), resources
 
 
 class FeedbackExporter(Exporter):
     """Our page in place of nbgrader's, which would be the whole notebook."""
 
     def from_notebook_node(self, nb: Notebook, resources: Any = None, **kw: Any) -> Any:
-        course, which = Course.around(Path.cwd()), resources["nbgrader"]
-        group = self._class(course, which["assignment"])
-        standing = group.standing(which["student"])
+        course, which = current_course(), resources["nbgrader"]
+        if which["assignment"] not in self._classes:
+            self._classes[which["assignment"]] = read_class(course, which["assignment"])
+        standing = find_standing(self._classes[which["assignment"]], which["student"])
         if standing.state != "graded":
             raise CourseError(f"{standing.student} has no feedback: {standing.cause}")
-        return page_of(standing).decode(), {**resources, "output_extension": ".html"}
+        return page_of(course, standing).decode(), {**resources, "output_extension": ".html"}
 
     @functools.cached_property
-    def _class(self) -> Callable[[Course, str], LabClass]:
-        """An exporter serves one run, over which the class list need be read only once."""
-        return functools.cache(lambda course, lab: LabClass(course, current_lab(course, lab)))
+    def _classes(self) -> dict[str, LabClass]:
+        """An exporter serves one run, over which each class need be read only once."""
+        return {}
 
 
 class ReleaseCurrentFeedback(ExchangeReleaseFeedback):  # type: ignore[misc]
     """Pages take in the latest marks, and go to the students who used the exchange."""
 
     def copy_files(self) -> None:
-        course = Course(Path(self.coursedir.root).resolve())
-        lab = current_lab(course, self.coursedir.assignment_id)
+        course = open_course(Path(self.coursedir.root))
+        lab = course.find_known_lab(self.coursedir.assignment_id)
         left_out = []
-        for standing in refresh_pages(LabClass(course, lab)):
-            page = course.feedback(standing.student, lab.name)
+        for standing in refresh_pages(course, lab).standings():
+            page = course.feedback(standing.student, lab)
             if standing.cause or not all(page.with_name(n).exists() for n in EXCHANGE_FILES):
                 cause = standing.cause or "it did not come through the exchange"
                 self.log.warning("No feedback released to %s: %s", standing.student, cause)
@@ -77,27 +83,37 @@ class ReleaseCurrentFeedback(ExchangeReleaseFeedback):  # type: ignore[misc]
 
 
 def sync_gradebook(notebooks: list[str], **ignored: Any) -> None:
-    """Before autograding: a fresh clone has a release, but no lab in its gradebook."""
-    course = Course.around(Path.cwd())
-    with Recorder(course, current_lab(course, Path(notebooks[0]).parent.name)):
-        pass
+    """Before autograding: takes in what is new in submitted/, and lists the lab's cells."""
+    course = current_course()
+    _taken_in.cache_clear()
+    _taken_in(course, current_lab(course, Path(notebooks[0]).parent.name))
 
 
 def complete_release(notebooks: list[str], **ignored: Any) -> None:
-    """After `nbgrader generate_assignment`, whose release would lack labkit."""
-    course = Course.around(Path.cwd())
+    """After `nbgrader generate_assignment`, whose release would not be checked or remembered."""
+    course = current_course()
     release(course, current_lab(course, Path(notebooks[0]).parent.name))
+
+
+def current_course() -> Course:
+    return open_course(Path.cwd())  # nbgrader's converters work in the course's root
 
 
 def current_lab(course: Course, name: str) -> Lab:
     """The formgrader lives for days, in which the source or the tests may be edited."""
-    files = [course.source(name), *sorted(tests_folder(course, name).glob("*.py"))]
-    return _lab_as_of(course, name, digest(files))
+    return _lab_as_of(course, name, course.folders(name).version())
 
 
 @functools.lru_cache(maxsize=4)
 def _lab_as_of(course: Course, name: str, version: str) -> Lab:
     return load_lab(course, name)
+
+
+@functools.lru_cache(maxsize=4)
+def _taken_in(course: Course, lab: Lab) -> LabClass:
+    with course.lock("grade"), changing(course, lab.name) as change:
+        follow_lab(change.ledger, lab)
+    return change.after
 
 
 @functools.lru_cache(maxsize=4)

@@ -1,45 +1,77 @@
-"""Lets pytest run a lab's hidden tests against one notebook.
+"""Lets pytest run a lab's hidden tests against one notebook, in a course and nowhere else.
 
-pytest --pyargs autograder.labs.lab01_thresholds --notebook PATH
+pytest hidden_tests/lab01_thresholds --notebook PATH
+
+Every pytest run in this environment loads this file, so it imports the grader late.
 """
 
 import re
+import sys
 from collections.abc import Iterator
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 import pytest
 
 
-def pytest_addoption(parser: pytest.Parser) -> None:
-    parser.addoption(
-        "--notebook",
-        type=Path,
-        help="the notebook for bayeslab's hidden tests (default: the lab's model answers)",
-    )
+def pytest_addoption(parser: pytest.Parser, pluginmanager: pytest.PytestPluginManager) -> None:
+    places = [Path.cwd(), *(Path(word.partition("::")[0]) for word in sys.argv[1:] if "/" in word)]
+    if root := next(filter(None, map(_course_around, places)), None):
+        parser.addoption(
+            "--notebook",
+            type=Path,
+            help="the notebook for bayeslab's hidden tests (default: the lab's model answers)",
+        )
+        pluginmanager.register(InCourse(root))
 
 
-def pytest_collection(session: pytest.Session) -> None:
-    """A course's own copy of a lab's hidden tests is run in place of the shipped ones."""
-    for position, argument in enumerate(session.config.args):
-        if shipped := re.fullmatch(r"autograder\.labs\.(\w+)", argument):
-            from autograder.course.folder import Course
-
-            for root in (Path.cwd(), *Path.cwd().parents):
-                if (own := Course(root).own_tests(shipped[1])).is_dir():
-                    session.config.args[position] = str(own)
-                    break
+def _course_around(place: Path) -> Path | None:
+    for root in (place.absolute(), *place.absolute().parents):
+        try:
+            if b"autograder." in (root / "nbgrader_config.py").read_bytes():
+                return root.resolve()
+        except OSError:
+            continue
+    return None
 
 
-@pytest.fixture(scope="module")
-def submission(request: pytest.FixtureRequest) -> Iterator[Any]:
-    # Every pytest run in this environment loads the plugin, so the grader is imported late.
-    from autograder.base.errors import CourseError, SubmissionError
-    from autograder.frontends.inspection import inspected
+class InCourse:
+    def __init__(self, root: Path) -> None:
+        self._root = root
 
-    lab = Path(request.path).parent.name
-    try:
-        with inspected(lab, request.config.getoption("--notebook")) as notebook:
-            yield notebook
-    except (CourseError, SubmissionError) as error:
-        pytest.exit(str(error), returncode=2)
+    def pytest_collection(self, session: pytest.Session) -> None:
+        """`--pyargs autograder.labs.LAB` means the course's own copy of those tests."""
+        for position, argument in enumerate(session.config.args):
+            if shipped := re.fullmatch(r"autograder\.labs\.(\w+)", argument):
+                own = self._root / "hidden_tests" / shipped[1]
+                session.config.args[position] = str(own) if own.is_dir() else argument
+
+    def pytest_pycollect_makemodule(self, module_path: Path, parent: Any) -> pytest.Module | None:
+        if module_path.resolve().parent.parent == self._root / "hidden_tests":
+            return HiddenTests.from_parent(parent, path=module_path)
+        return None
+
+    @pytest.fixture(scope="module")
+    def submission(self, request: pytest.FixtureRequest) -> Iterator[Any]:
+        from autograder.base.errors import CourseError, SubmissionError
+        from autograder.frontends.inspection import inspected
+
+        lab, path = request.path.parent.name, request.config.getoption("--notebook")
+        try:
+            with inspected(self._root, lab, path) as notebook:
+                yield notebook
+        except (CourseError, SubmissionError) as error:
+            pytest.exit(str(error), returncode=2)
+
+
+class HiddenTests(pytest.Module):
+    """Imported as grading imports it, with the lab's own labkit."""
+
+    def _getobj(self) -> ModuleType:
+        from autograder.course.folder import Course
+        from autograder.course.importing import LabModules
+
+        path = self.path.resolve()
+        folders = Course(path.parents[2]).folders(path.parent.name)
+        return LabModules(folders, folders.version()).test_module(path.stem)

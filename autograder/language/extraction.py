@@ -6,8 +6,8 @@ from pathlib import Path
 
 from autograder.course.edition import paragraphs, prose_cells, self_check_wordings
 from autograder.course.lab import RUBRIC, Lab
+from autograder.course.lab_folders import SHIPPED
 from autograder.course.literals import wordings
-from autograder.operations.init import shipped_course
 from autograder.steps.report.pages import template_wordings
 
 GRADER_MODULES = (
@@ -38,7 +38,7 @@ def common_messages() -> list[str]:
     modules += [Path(str(files("labkit") / name)) for name in SELF_CHECK_MODULES]
     found = [text for path in modules for text in wordings(path)]
     found += template_wordings("feedback.html", "evidence.html")
-    found += paragraphs((shipped_course() / "source" / "README.md").read_text(encoding="utf-8"))
+    found += paragraphs((SHIPPED / "source" / "README.md").read_text(encoding="utf-8"))
     return _unique([Lab.answer_stub, RUBRIC, *found])
 
 

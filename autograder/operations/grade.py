@@ -10,18 +10,23 @@ from autograder.base.errors import CourseError, SubmissionError
 from autograder.base.sheets import shown
 from autograder.base.workers import Progress, in_parallel, no_progress
 from autograder.course.folder import Course
-from autograder.course.lab import load_lab
-from autograder.course.results import Result, stored_result
+from autograder.course.handouts import remember_handout
+from autograder.course.lab import Lab, load_lab
+from autograder.course.results import Result
 from autograder.course.scheme import scheme_for
-from autograder.steps.collect.collect import collect
-from autograder.steps.collect.handed_in import HandedIn, handed_in
-from autograder.steps.collect.problems import Problem, note_problem, problems_of
-from autograder.steps.engine import Engine, Graded
-from autograder.steps.marking.gradebook import explaining_errors
-from autograder.steps.marking.standing import LabClass, Standing
+from autograder.course.store.facts import Grading, Syllabus, Upload
+from autograder.course.store.ledger import Ledger
+from autograder.steps.collect.collect import Collected, collect
+from autograder.steps.collect.handed_in import HandedIn, printable
+from autograder.steps.engine import Engine
+from autograder.steps.marking.gradebook import Shown
+from autograder.steps.marking.lab_class import LabClass, changing
+from autograder.steps.marking.recorder import record
+from autograder.steps.marking.standing import Standing
+from autograder.steps.repair.recognising import recognise
 from autograder.steps.report.class_report import write_report
 from autograder.steps.report.returning import refresh_pages
-from autograder.steps.report.status import Note, roster_notes
+from autograder.steps.report.status import Note, cautions, roster_notes
 from autograder.steps.run.sandbox import Sandbox
 
 
@@ -39,10 +44,10 @@ class ClassOutcome:
 
 
 @dataclass(frozen=True)
-class Failure:
+class Attempt:
     student: str
-    cause: str
-    of_grader: bool = False
+    grading: Grading
+    notebook: bytes | None = None
 
 
 def grade_class(
@@ -58,79 +63,114 @@ def grade_class(
     student: str | None = None,
 ) -> ClassOutcome:
     lab = load_lab(course, lab_name)
-    scheme_for(course, lab)  # a slip in course.toml is told before the work, not after
+    scheme_for(course, lab.outline)  # a slip in course.toml is told before the work, not after
     with course.lock("grade"):
-        collected = collect(course, lab.name, path, roster, student)
-        if not collected.students and not collected.refused:
-            where = path or f"submitted/{student or 'STUDENT'}/{lab.name}/"
-            raise CourseError(f"There is no submission of {lab.name} in {where}")
-        outcome = ClassOutcome(refused=collected.refused, platform=collected.platform)
-        engine, group = Engine(course, lab, sandbox), LabClass(course, lab)
-        before = {standing.student: standing for standing in group.standings()}
-        pending, problems = [], problems_of(course, lab.name)
-        for who in collected.students:
-            done = None if force else before[who].result
-            if done and done.is_by(engine.basis) and course.autograded(who, lab.name).exists():
-                outcome.results.append(done)
-            elif not force and _refused_by(engine, before[who], problems.get(who)):
-                outcome.refused.append((who, before[who].cause))
-            else:
-                pending.append(who)
-        outcome.unchanged = len(outcome.results)
-        earlier = {who: stored_result(course.result(who, lab.name)) for who in pending}
-        if pending:
-            _grade_pending(course, engine, pending, jobs, progress, outcome)
-        group = LabClass(course, lab)
-        standings = refresh_pages(group)
-    for standing in standings:
-        if old := earlier.get(standing.student):
-            outcome.moved += _moves(old, standing)
-    theirs = set(collected.students)
-    outcome.waiting = sum(len(s.waiting) for s in standings if s.student in theirs)
-    outcome.notes = [*roster_notes(group), *group.cautions(standings)]
-    outcome.report = write_report(group, standings)
+        with changing(course, lab.name) as change:
+            before = change.ledger.copies(Shown)
+            recognised = partial(recognise, course, lab)
+            collected = collect(course, change.ledger, path, roster, student, recognised)
+            if not collected.students and not collected.strays:
+                where = path or f"submitted/{student or 'STUDENT'}/{lab.name}/"
+                raise CourseError(f"There is no submission of {lab.name} in {where}")
+            follow_lab(change.ledger, lab)
+        engine, group = Engine(course, lab, sandbox), change.after
+        standings = [group.standing(name) for name in collected.students]
+        pending = [s.student for s in standings if force or not _is_done(course, engine, s)]
+        _grade_pending(engine, group, pending, jobs, progress)
+        group = refresh_pages(course, lab.name)
+    outcome = _outcome(group, collected, set(pending))
+    outcome.moved = list(_all_moves(group, before))
+    outcome.report = write_report(group, group.standings())
     return outcome
 
 
-def _refused_by(engine: Engine, standing: Standing, problem: Problem | None) -> bool:
-    """These very files, so that another try would end the same way."""
-    same = problem is not None and problem.basis == engine.basis and not problem.of_grader
-    return same and standing.state == "failed"
+def follow_lab(ledger: Ledger, lab: Lab) -> None:
+    """From now on, totals and nbgrader's tables go by the lab as it is."""
+    last = ledger.latest(Syllabus)
+    if last is None or (last.outline, last.lab_version) != (lab.outline, lab.version):
+        ledger.add(Syllabus(lab.outline, lab.version))
+        ledger.nbgrader.describe(lab.released)
+        remember_handout(ledger, lab.language, lab.released)
+
+
+def _is_done(course: Course, engine: Engine, standing: Standing) -> bool:
+    """Another try would end the same way, and the marker has their notebook."""
+    grading, lab = standing.grading, engine.lab
+    if grading is None or (grading.lab_version, grading.basis) != (lab.version, engine.basis):
+        return False
+    if grading.result is None:
+        return not grading.of_grader
+    return course.autograded(standing.student, lab.name).exists()
 
 
 def _grade_pending(
-    course: Course,
-    engine: Engine,
-    students: list[str],
-    jobs: int,
-    progress: Progress,
-    outcome: ClassOutcome,
+    engine: Engine, group: LabClass, students: list[str], jobs: int, progress: Progress
 ) -> None:
-    # Only now, since nbgrader takes longer to import than an unchanged class takes to check.
-    from autograder.steps.marking.recorder import Recorder
+    if not students:
+        return
+    with group.course.store.ledger(engine.lab.name, write=True) as ledger:
+        ledger.nbgrader.describe(engine.lab.released)  # nbgrader's own commands can remove it
+    engine.lab.handouts  # noqa: B018 (read once, before the workers fork)
+    with in_parallel(partial(attempt, engine, group), students, jobs) as finished:
+        for done in progress(finished, len(students)):
+            record(group, done.student, done.grading, done.notebook)
 
-    lab = engine.lab
-    lab.released  # noqa: B018 (made once, before the workers fork)
-    with (
-        explaining_errors(course),
-        Recorder(course, lab) as recorder,
-        in_parallel(partial(_attempt, course, engine), students, jobs) as finished,
-    ):
-        for attempt in progress(finished, len(students)):
-            if isinstance(attempt, Failure):
-                listed = outcome.grader_faults if attempt.of_grader else outcome.refused
-                listed.append((attempt.student, attempt.cause))
-                note_problem(
-                    course,
-                    attempt.student,
-                    lab.name,
-                    attempt.cause,
-                    attempt.of_grader,
-                    engine.basis,
-                )
-            else:
-                recorder.record(attempt.result, attempt.notebook)
-                outcome.results.append(attempt.result)
+
+def files_of(course: Course, lab: str, upload: Upload) -> HandedIn:
+    with course.store.ledger(lab) as ledger:
+        files = {name: ledger.content(key) for name, key in upload.files.items()}
+    return HandedIn(files, list(upload.refusals))
+
+
+def attempt(engine: Engine, group: LabClass, student: str) -> Attempt:
+    upload = group.students[student].counting.upload
+    grading = partial(Grading, upload.work, engine.lab.version, engine.basis)
+    try:
+        graded = engine.grade(student, files_of(group.course, engine.lab.name, upload))
+    except SubmissionError as error:
+        return Attempt(student, grading(cause=printable(str(error))))
+    except (CourseError, OSError):
+        raise  # the same for everyone, such as a full disk
+    except Exception as error:
+        place = traceback.extract_tb(error.__traceback__)[-1]
+        cause = f"{error!r} at {Path(place.filename).name}, line {place.lineno}"
+        return Attempt(student, grading(cause=printable(cause), of_grader=True))
+    return Attempt(student, grading(graded.result), graded.notebook)
+
+
+def _outcome(group: LabClass, collected: Collected, regraded: set[str]) -> ClassOutcome:
+    outcome = ClassOutcome(refused=list(collected.strays.items()), platform=collected.platform)
+    for standing in (group.standing(s) for s in collected.students if s in group.students):
+        if standing.result:
+            outcome.results.append(standing.result)
+            outcome.unchanged += standing.student not in regraded
+            outcome.waiting += sum(item.written for item in standing.waiting)
+        elif (grading := standing.grading) and grading.cause:
+            listed = outcome.grader_faults if grading.of_grader else outcome.refused
+            listed.append((standing.student, grading.cause))
+    passed_over = (
+        f"Not used, as later work of theirs counts (`bayeslab history {group.lab.name} STUDENT`)",
+        collected.passed_over,
+    )
+    doubtful = f"Holds no notebook of {group.lab.name}, so it replaces nobody's work"
+    outcome.notes = [passed_over, (doubtful, collected.doubtful), *roster_notes(group)]
+    outcome.notes += cautions(group, group.standings())
+    return outcome
+
+
+def _all_moves(group: LabClass, before: dict[str, Shown]) -> Iterator[str]:
+    owners = {a.upload.work: a.upload.account for a in group.register.arrivals}
+    with group.course.store.ledger(group.lab.name) as ledger:
+        for name, was in sorted(before.items()):
+            student = group.register.by_account.get(owners.get(was.work, ""))
+            if student is None:
+                continue
+            if student.id != name:
+                yield f"{name}'s work is now {student.id}'s, by the roster"
+            now = group.standing(student.id)
+            if now.grading and now.grading.number != was.grading:
+                old = ledger.numbered(Grading, was.grading)
+                yield from _moves(old.result, now) if old and old.result else ()
 
 
 def _moves(old: Result, now: Standing) -> Iterator[str]:
@@ -140,28 +180,11 @@ def _moves(old: Result, now: Standing) -> Iterator[str]:
     for task in now.result.tasks:
         if points.get(task.function) != task.points:
             was, mark = shown(points.get(task.function)) or "new", now.marks[task.cell]
-            kept = f" (the override of {shown(mark.score)} stands)" * mark.by_person
+            kept = f" (the override of {shown(mark.score)} stands)" if mark.by_person else ""
             yield f"{now.student}, {task.function}: {was} → {shown(task.points)}{kept}"
-    digests = {answer.cell: answer.digest for answer in old.written}
+    digests = {answer.cell: answer.digest for answer in old.written if answer.digest}
     for answer in now.result.written:
         if digests.get(answer.cell, answer.digest) != answer.digest:
             mark = now.marks[answer.cell]
             state = "needs marking" if mark.score is None else f"now has {shown(mark.score)}"
             yield f"{now.student}, {answer.cell}: the answer changed, and {state}"
-
-
-def files_of(course: Course, engine: Engine, student: str) -> HandedIn:
-    return handed_in(course.submitted(student, engine.lab.name).parent, engine.limits)
-
-
-def _attempt(course: Course, engine: Engine, student: str) -> Graded | Failure:
-    try:
-        return engine.grade(student, files_of(course, engine, student))
-    except SubmissionError as error:
-        return Failure(student, str(error))
-    except (CourseError, OSError):
-        raise  # the same for everyone, such as a full disk
-    except Exception as error:
-        place = traceback.extract_tb(error.__traceback__)[-1]
-        cause = f"{error!r} at {Path(place.filename).name}, line {place.lineno}"
-        return Failure(student, cause, of_grader=True)

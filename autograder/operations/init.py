@@ -1,37 +1,85 @@
-"""Makes a new course folder from the labs that ship with the package."""
+"""Makes a new course folder, with labs of its own."""
 
 import shutil
-from importlib.resources import files
+import tempfile
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from autograder.base.errors import CourseError
-from autograder.course.folder import Course
+from autograder.base.files import remove_if_empty, write_whole
+from autograder.course.folder import SETTINGS_FILES, Course, find_name
+from autograder.course.lab import load_lab
+from autograder.course.lab_folders import SHIPPED, shipped_folders, shipped_labs
+from autograder.course.whole_lab import add_lab, whole_lab, zipped
+from autograder.operations.opening import seal
+from autograder.operations.release import release, update_index
 
-IGNORED = (
-    "/.bayeslab/\n/gradebook.db*\n/submitted/\n/autograded/\n/feedback/\n/exports/\n/roster.csv\n"
-)
-
-
-def shipped_course() -> Path:
-    """A wheel carries the course inside the package. In a checkout it is the checkout."""
-    package = Path(str(files("autograder")))
-    return package / "shipped" if (package / "shipped").is_dir() else package.parent
+DRAFT = ".new-course-"
 
 
-def create_course(folder: Path) -> Course:
+def init(folder: Path, labs: Sequence[str] | None = None, like: Path | None = None) -> Course:
+    """With every lab released. `like` is a course whose labs and settings to take."""
+
+    def release_all(course: Course) -> None:
+        for name in course.lab_names():
+            release(course, load_lab(course, name))
+        update_index(course, course.root / "release", course.settings.language)
+
+    return create_course(folder, labs, like, finish=release_all)
+
+
+def create_course(
+    folder: Path,
+    labs: Sequence[str] | None = None,
+    like: Path | None = None,
+    secret: str | None = None,
+    finish: Callable[[Course], None] = lambda course: None,
+) -> Course:
+    """It is built aside, so a failure leaves no half of a course. No `labs` means all."""
     if folder.exists() and (not folder.is_dir() or any(_visible(folder))):
         raise CourseError(f"{folder} already exists and is not empty. Choose a new folder.")
-    shipped = shipped_course()
-    clutter = shutil.ignore_patterns(".*", "__pycache__")
-    shutil.copytree(shipped / "source", folder / "source", ignore=clutter)
-    for name in ("nbgrader_config.py", "course.toml"):
-        shutil.copyfile(shipped / name, folder / name)
-    with (folder / ".gitignore").open("a") as ignored:
-        ignored.write(IGNORED)
-    (folder / "submitted").mkdir()
-    course = Course(folder.resolve())
-    course.secret  # noqa: B018 (made on first use)
+    model = Course.around(like) if like else None
+    known = model.lab_names() if model else shipped_labs()
+    names = known if labs is None else [find_name(prefix, known) for prefix in labs]
+    is_new = not folder.exists()
+    folder.mkdir(parents=True, exist_ok=True)
+    for abandoned in folder.glob(f"{DRAFT}*"):
+        shutil.rmtree(abandoned)
+    try:
+        with tempfile.TemporaryDirectory(dir=folder, prefix=DRAFT) as aside:
+            draft = Course(Path(aside).resolve())
+            _fill(draft, names, model)
+            draft.store.create(secret)
+            finish(draft)
+            shutil.rmtree(draft.cache)
+            # nbgrader_config.py makes a folder a course, so it comes last.
+            for path in sorted(draft.root.iterdir(), key=lambda p: p.name == "nbgrader_config.py"):
+                path.rename(folder / path.name)
+    finally:
+        if is_new:
+            remove_if_empty(folder)
+    seal(course := Course(folder.resolve()))
     return course
+
+
+def _fill(course: Course, labs: list[str], model: Course | None) -> None:
+    for name in (*SETTINGS_FILES, "source/README.md"):
+        original = model.root / name if model and (model.root / name).exists() else SHIPPED / name
+        write_whole(course.root / name, original.read_bytes())
+    (course.root / "submitted").mkdir()
+    for lab in labs:
+        if model and model.as_shipped(lab).exists():
+            write_whole(course.as_shipped(lab), model.as_shipped(lab).read_bytes())
+        if model:
+            add_lab(course, lab, whole_lab(model.folders(lab)))
+        else:
+            add_shipped_lab(course, lab)
+
+
+def add_shipped_lab(course: Course, lab: str) -> None:
+    files = whole_lab(shipped_folders(lab))
+    write_whole(course.as_shipped(lab), zipped(files))
+    add_lab(course, lab, files)
 
 
 def _visible(folder: Path) -> list[Path]:

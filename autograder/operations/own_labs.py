@@ -1,17 +1,15 @@
-"""Starts a lab of the instructor's own, or their own copy of a shipped lab's hidden tests."""
+"""Starts a lab of the instructor's own, and finds the hidden tests that they may edit."""
 
 import re
-import tempfile
-from collections.abc import Mapping
-from importlib.resources import files
 from pathlib import Path
 
 from autograder.base.errors import CourseError
-from autograder.base.files import write_whole
+from autograder.base.files import write_folder
 from autograder.course.folder import Course
-from autograder.course.hidden_tests import shipped_tests
+from autograder.course.lab_folders import files_in
+from autograder.course.whole_lab import own_labkit, restore_deleted
 
-STARTER = Path(str(files("autograder.operations") / "starter"))
+STARTER = Path(__file__).with_name("starter")
 
 
 def new_lab(course: Course, name: str) -> list[Path]:
@@ -24,32 +22,20 @@ def new_lab(course: Course, name: str) -> list[Path]:
     for folder in (source.parent, tests):
         if folder.exists():
             raise CourseError(f"{folder} already exists. Choose another name.")
-    notebook = (STARTER / "lab.ipynb").read_text(encoding="utf-8").replace("LAB_NAME", name)
-    _write_folder(tests, {"__init__.py": "", "test_tasks.py": _text(STARTER / "test_tasks.py")})
-    _write_folder(source.parent, {source.name: notebook})
+    notebook = (STARTER / "lab.ipynb").read_bytes().replace(b"LAB_NAME", name.encode())
+    starter_tests = (STARTER / "test_tasks.py").read_bytes()
+    write_folder(tests, {"__init__.py": b"", "test_tasks.py": starter_tests})
+    write_folder(source.parent, {source.name: notebook})
+    own_labkit(course, name)
     return [source, tests / "test_tasks.py"]
 
 
-def copy_tests(course: Course, lab: str) -> Path:
-    """Leaves a copy that is already there as it is."""
-    target = course.own_tests(lab)
-    if not target.exists():
-        if not shipped_tests(lab).is_dir():
-            raise CourseError(f"{lab} is not a shipped lab. Write its hidden tests in {target}")
-        package = rf"\bfrom autograder\.labs\.{lab}\b\.?"
-        paths = shipped_tests(lab).glob("*.py")
-        _write_folder(target, {p.name: re.sub(package, "from .", _text(p)) for p in paths})
+def editable_tests(course: Course, lab: str) -> Path:
+    """A course has its own already. The checkout gets a copy, so that git sees no change."""
+    restore_deleted(course, lab)
+    found, target = course.folders(lab).tests, course.own_tests(lab)
+    if not found.is_dir():
+        raise CourseError(f"{lab} is not a shipped lab. Write its hidden tests in {target}")
+    if found != target:
+        write_folder(target, {name: path.read_bytes() for name, path in files_in(found).items()})
     return target
-
-
-def _text(path: Path) -> str:
-    return path.read_text(encoding="utf-8")
-
-
-def _write_folder(target: Path, texts: Mapping[str, str]) -> None:
-    """Half of a lab's tests would still load, so the folder appears whole."""
-    target.parent.mkdir(exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=target.parent, prefix=".") as folder:
-        for name, text in texts.items():
-            write_whole(Path(folder, "new", name), text.encode())
-        Path(folder, "new").rename(target)

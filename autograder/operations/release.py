@@ -1,17 +1,26 @@
 """source/ to release/: what students get."""
 
-import tempfile
+import re
+import shutil
 from pathlib import Path
 
 import nbformat
 
 from autograder.base.errors import CourseError
-from autograder.base.files import write_whole
+from autograder.base.files import write_folder, write_whole
+from autograder.base.notebooks import read_source
 from autograder.course.edition import edition, translated_paragraphs
 from autograder.course.folder import Course
-from autograder.course.lab import Lab
+from autograder.course.handouts import remember_handout
+from autograder.course.lab import Lab, load_lab
+from autograder.course.outline import outline_of
+from autograder.course.store.facts import Handout, Syllabus
+from autograder.course.whole_lab import own_labkit
 from autograder.operations.soundness import require_sound
-from autograder.steps.marking.recorder import Recorder
+
+OWN_WORK = ("source", "hidden_tests", "translations", "submitted", "autograded", "backups")
+INDEX_ROW = re.compile(r"\| \[.*\]\((\w+)/\w+\.ipynb\) \|.*\n")
+TABLE_RULE = re.compile(r"\|[-:| ]+\|\n")
 
 
 def release_files(lab: Lab) -> dict[str, bytes]:
@@ -23,27 +32,63 @@ def release(
     course: Course, lab: Lab, language: str | None = None, into: Path | None = None
 ) -> Path:
     """Builds the release aside and swaps it in, so a failure leaves the old one."""
-    language = language or course.settings.language
-    files = release_files(edition(lab, language))
-    require_sound(course, lab)
-    with Recorder(course, lab):  # nbgrader's own commands need the lab in the gradebook
-        pass
-    target = (into or course.root / "release") / lab.name
+    target = _release_folder(course, into) / lab.name
     if target.exists() and not (target / lab.path.name).is_file():
         raise CourseError(f"{target} is not a release, so it was not replaced")
-    if {"source", "submitted", "autograded"} & {
-        up.name for up in target.resolve().parents if up.parent == course.root
-    }:
-        raise CourseError(f"{into} holds the course's own work. Release to another folder.")
-    target.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=target.parent, prefix=".") as folder:
-        for name, content in files.items():
-            write_whole(Path(folder, "new", name), content)
-        if target.exists():
-            target.rename(Path(folder, "old"))
-        Path(folder, "new").rename(target)
-    index = course.root / "source" / "README.md"
-    if index.exists():
-        text = translated_paragraphs(index.read_text(encoding="utf-8"), language)
-        write_whole(target.with_name(index.name), text.encode())
+    if own_labkit(course, lab.name):
+        lab = load_lab(course, lab.name)
+    translated = edition(lab, language or course.settings.language)
+    files = release_files(translated)
+    require_sound(course, lab)
+    with course.store.ledger(lab.name, write=True) as ledger:
+        remember_handout(ledger, translated.language, translated.released)
+        if ledger.latest(Syllabus) is None:  # after that, grading keeps nbgrader's tables true
+            ledger.nbgrader.describe(lab.released)
+    write_folder(target, files)
+    update_index(course, target.parent, translated.language)
     return target
+
+
+def _release_folder(course: Course, into: Path | None) -> Path:
+    folder = into or course.root / "release"
+    if any(folder.resolve().is_relative_to(course.root / name) for name in OWN_WORK):
+        raise CourseError(f"{into} holds the course's own work. Release to another folder.")
+    return folder
+
+
+def remove_old_releases(course: Course, language: str, into: Path | None = None) -> list[Path]:
+    """Those that this course made, of labs that have since left source/."""
+    removed = []
+    for folder in _released(_release_folder(course, into)):
+        with course.store.ledger(folder.name) as ledger:
+            ours = ledger.latest(Handout) is not None
+        if ours and folder.name not in course.lab_names():
+            shutil.rmtree(folder)
+            removed.append(folder)
+    if removed:
+        update_index(course, removed[0].parent, language)
+    return removed
+
+
+def update_index(course: Course, folder: Path, language: str) -> None:
+    """source/README.md, with a row in its table for each lab that is there, and for no other."""
+    original = course.root / "source" / "README.md"
+    if not original.exists():
+        return
+    text = translated_paragraphs(original.read_text(encoding="utf-8"), language)
+    present = {path.name: path / f"{path.name}.ipynb" for path in _released(folder)}
+    rows = {row[1]: row[0] for row in INDEX_ROW.finditer(text) if row[1] in present}
+    for name, path in present.items():
+        if name not in rows:
+            title = re.sub(r"([\\|\[\]<])", r"\\\1", outline_of(name, read_source(path)).title)
+            rows[name] = f"| [{title}]({name}/{path.name}) | |\n"
+    table = "".join(rows.values())
+    first = INDEX_ROW.search(text) or TABLE_RULE.search(text)
+    if first:
+        start = first.start() if first.re is INDEX_ROW else first.end()
+        text = text[:start] + table + INDEX_ROW.sub("", text[start:])
+    write_whole(folder / original.name, text.encode())
+
+
+def _released(folder: Path) -> list[Path]:
+    return sorted(path for path in folder.glob("*") if (path / f"{path.name}.ipynb").is_file())

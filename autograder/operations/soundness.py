@@ -1,22 +1,62 @@
-"""Refuses to release a lab whose model answers miss marks, or whose stubs earn any."""
+"""Refuses a lab whose model answers miss marks, or whose stubs earn any."""
 
-from pathlib import Path
+import ast
 
 from autograder.base.errors import CourseError
 from autograder.base.files import write_whole
 from autograder.base.notebooks import to_bytes
 from autograder.course.folder import Course
+from autograder.course.known_answers import source_of
 from autograder.course.lab import Lab
+from autograder.course.lab_folders import PACKAGE, digest, files_in
 from autograder.course.results import Result
-from autograder.operations.init import shipped_course
+from autograder.operations.sample_class import filled_in
+from autograder.steps.collect.handed_in import HandedIn
+from autograder.steps.engine import Engine
+from autograder.steps.report.feedback import evidence_text
+from autograder.steps.run.sandbox import Sandbox
+from autograder.steps.run.support import missing_feature
+
+# The digest of each shipped lab when it last passed, so that `init` need not grade all of them.
+PASSED = "labs/passed/{}.txt"
 
 
 def require_sound(course: Course, lab: Lab) -> None:
-    passed = course.state / "sound" / lab.name / lab.version
-    if _as_shipped(course, lab) or passed.exists():
-        return
-    from autograder.steps.report.feedback import evidence_text
+    passed = course.cache / "sound" / lab.name / lab.version
+    if not passed_as_shipped(lab) and not passed.exists():
+        _require_sound(course, lab)
+        write_whole(passed, b"")
+    if course.is_checkout and lab.tests_folder.is_relative_to(course.root / "autograder"):
+        record = course.root / "autograder" / PASSED.format(lab.name)
+        write_whole(record, f"{_content(lab)}\n".encode())
 
+
+def passed_as_shipped(lab: Lab) -> bool:
+    record = PACKAGE / PASSED.format(lab.name)
+    return record.exists() and _content(lab) in record.read_text().split()
+
+
+def _content(lab: Lab) -> str:
+    """The same in the package and in a course."""
+    tests = (path for name, path in files_in(lab.tests_folder).items() if "labkit/" not in name)
+    return digest(path.read_bytes() for path in (lab.path, *lab.kit.values(), *tests))
+
+
+def mistakes_to_mend(lab: Lab) -> list[str]:
+    """Known mistakes that no longer fit the model answer. Grading goes on without them."""
+    problems = []
+    for task in lab.tasks:
+        for mistake in task.mistakes:
+            try:
+                ast.parse(source_of(lab, task, mistake))
+            except CourseError as error:
+                problems.append(str(error))
+            except (SyntaxError, StopIteration):
+                problems.append(f"{task.function}, {mistake.title!r}: its edit is not valid Python")
+    return problems
+
+
+def _require_sound(course: Course, lab: Lab) -> None:
     model, stubs = _graded(course, lab)
     problems = [
         f"The model answer of {task.function} fails “{check.title}”:\n"
@@ -32,32 +72,12 @@ def require_sound(course: Course, lab: Lab) -> None:
         if task.points
     ]
     if problems:
-        raise CourseError("\n".join([f"{lab.name} was not released.", *problems]))
-    write_whole(passed, b"")
-
-
-def _as_shipped(course: Course, lab: Lab) -> bool:
-    """The project's own tests hold the shipped labs to the same rule."""
-    shipped = Course(shipped_course()).source(lab.name).parent
-    return not course.own_tests(lab.name).exists() and _files(lab.path.parent) == _files(shipped)
-
-
-def _files(folder: Path) -> dict[Path, bytes]:
-    paths = (path.relative_to(folder) for path in folder.rglob("*") if path.is_file())
-    shown = (p for p in paths if not any(part.startswith((".", "__")) for part in p.parts))
-    return {path: (folder / path).read_bytes() for path in shown}
+        raise CourseError("\n".join([f"{lab.name} cannot be handed out.", *problems]))
 
 
 def _graded(course: Course, lab: Lab) -> list[Result]:
-    from autograder.steps.run.sandbox import Sandbox
-    from autograder.steps.run.support import missing_feature
-
     # The code is the instructor's own, so a system that cannot confine may still release.
     with Sandbox(course, confined=not missing_feature()) as sandbox:
-        from autograder.operations.sample_class import filled_in
-        from autograder.steps.collect.handed_in import HandedIn
-        from autograder.steps.engine import Engine
-
         engine = Engine(course, lab, sandbox)
         files = [{lab.path.name: to_bytes(book)} for book in (filled_in(lab), lab.released)]
         try:
@@ -66,6 +86,6 @@ def _graded(course: Course, lab: Lab) -> list[Result]:
             raise
         except Exception as error:
             raise CourseError(
-                f"{lab.name} was not released: its hidden tests raised {error!r}. "
+                f"{lab.name} cannot be handed out: its hidden tests raised {error!r}. "
                 f"To see where, run: pytest {lab.tests_folder}"
             ) from error

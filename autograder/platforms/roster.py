@@ -1,13 +1,14 @@
-"""Reads a class list: a plain roster, a Canvas gradebook or a Moodle grading worksheet."""
+"""Reads a class list: a plain roster, or a platform's sheet of marks."""
 
 import re
-from dataclasses import dataclass, field
 from datetime import datetime, tzinfo
 from pathlib import Path
 
 from autograder.base.dates import read_moment
 from autograder.base.errors import CourseError
 from autograder.base.sheets import Sheet, cell_of, from_text, heading, read_sheet
+from autograder.course.people import Person
+from autograder.platforms import PLATFORMS
 
 IDS = ("SIS Login ID", "SIS User ID", "student id", "student number", "ID number", "id")
 LOGINS = ("username", "login", "login id", "user id", "lms_user_id")
@@ -15,21 +16,6 @@ NAMES = ("Full name", "name", "student name", "Student")
 FIRST_NAMES, LAST_NAMES = ("first name", "given name"), ("last name", "surname", "family name")
 EMAILS = ("email", "Email address")
 HEADINGS = set(map(heading, (*IDS, *LOGINS, *NAMES, *LAST_NAMES, *EMAILS, "Identifier")))
-NOT_STUDENTS = ("pointspossible", "studenttest", "teststudent")  # rows that Canvas adds
-
-
-@dataclass(frozen=True)
-class Person:
-    id: str
-    name: str
-    email: str
-    aliases: tuple[str, ...]
-    platform_ids: dict[str, str] = field(hash=False)
-    submitted: str = ""  # as Moodle words it
-    row: int = field(default=0, compare=False)
-
-    def __str__(self) -> str:
-        return f"{self.name} ({self.id})" if self.name not in ("", self.id) else self.id
 
 
 def read_roster(path: Path) -> list[Person]:
@@ -47,22 +33,13 @@ def read_roster(path: Path) -> list[Person]:
     return list(people.values())
 
 
-def is_canvas(headings: set[str]) -> bool:
-    return {"id", "section"} <= headings and bool({"student", "lastname"} & headings)
-
-
 def people_in(sheet: Sheet) -> list[Person]:
-    # Other class lists have an ID and a Section too, and that id is not Canvas's.
-    canvas = is_canvas(set(map(heading, sheet.header))) and (
-        sheet.column("SIS Login ID", "Student") is not None
-    )
-    platforms = {
-        "canvas": sheet.column("ID" if canvas else "Canvas ID"),
-        "moodle": sheet.column("Identifier"),
-    }
-    ids = [sheet.column(name) for name in (*IDS, *LOGINS, *EMAILS) if not (canvas and name == "id")]
+    platforms = {platform.name: platform.id_column(sheet) for platform in PLATFORMS}
+    columns = (sheet.column(name) for name in (*IDS, *LOGINS, *EMAILS))
+    ids = [column for column in columns if column not in platforms.values()]
     full, first, last = (sheet.column(*names) for names in (NAMES, FIRST_NAMES, LAST_NAMES))
-    email, time = sheet.column(*EMAILS), sheet.column("Last modified (submission)")
+    email = sheet.column(*EMAILS)
+    time = sheet.column(*(platform.time_heading for platform in PLATFORMS if platform.time_heading))
     people = []
     for number, row in sheet.body():
         name = cell_of(row, full) or f"{cell_of(row, first)} {cell_of(row, last)}".strip()
@@ -75,12 +52,12 @@ def people_in(sheet: Sheet) -> list[Person]:
                     "Download the sheet again, or format that column as text."
                 )
         known = {p: digits for p, value in given.items() if (digits := _platform_id(value))}
-        if not (name or aliases or known) or (canvas and heading(name) in NOT_STUDENTS):
+        if not (name or aliases or known) or any(p.adds_row(sheet, name) for p in PLATFORMS):
             continue
         own = aliases[0] if aliases else "_".join([name, *known.values()])
-        people.append(
-            Person(own, name, cell_of(row, email), aliases, known, cell_of(row, time), number)
-        )
+        family = cell_of(row, last) or (name.partition(",")[0] if "," in name else "")
+        address, submitted = cell_of(row, email), cell_of(row, time)
+        people.append(Person(own, name, address, aliases, known, submitted, number, family))
     return people
 
 

@@ -2,19 +2,19 @@
 
 import functools
 import hashlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
-from typing import Literal
 
-from autograder.base.notebooks import points, to_bytes
+from autograder.base.notebooks import to_bytes
 from autograder.course.folder import Course
 from autograder.course.lab import Lab
-from autograder.course.results import Result, TaskResult, WrittenAnswer
+from autograder.course.results import Result, TaskResult
 from autograder.steps.check.examiner import Examiner
 from autograder.steps.check.scoring import Scorer
 from autograder.steps.collect.handed_in import HandedIn
 from autograder.steps.explain.diagnosis import Diagnostician
 from autograder.steps.explain.explainer import Explainer
+from autograder.steps.repair.answers import code_digests, written_answers
 from autograder.steps.repair.choosing import choose_notebook
 from autograder.steps.repair.repair import Repaired
 from autograder.steps.report.sanitise import sanitise
@@ -33,8 +33,10 @@ class Graded:
 
 
 def examiner_for(course: Course, lab: Lab) -> Examiner:
-    examples = course.state / "examples" / lab.name / lab.tests_version
-    return Examiner(f"{course.secret}/{lab.name}", examples)
+    def kept(name: str, make: Callable[[], bytes]) -> bytes:
+        return course.store.kept(f"{lab.name}/{lab.tests_version}/{name}", make)
+
+    return Examiner(f"{course.secret}/{lab.name}", kept)
 
 
 class Engine:
@@ -50,10 +52,7 @@ class Engine:
         self._scorer = Scorer(lab, self._examiner)
         self._explainer = Explainer(lab, self._examiner, diagnostician)
         settings = f"{self._examiner.seed('basis')} {self.limits} {installed()}".encode()
-        self.basis = f"{lab.version}:{hashlib.sha256(settings).hexdigest()[:20]}"
-
-    def fingerprint(self, found: HandedIn) -> str:
-        return f"{self.basis}:{found.digest}"
+        self.basis = hashlib.sha256(settings).hexdigest()[:20]
 
     def session(self, repaired: Repaired) -> Session:
         kit, seed = self._kit(repaired.lab), self._examiner.seed("cells")
@@ -74,9 +73,9 @@ class Engine:
             lab=self.lab.name,
             title=repaired.lab.title,
             language=repaired.lab.language,
-            fingerprint=self.fingerprint(found),
             tasks=tasks,
-            written=[self._written(name, repaired) for name in self.lab.written],
+            written=written_answers(repaired),
+            code_digests=code_digests(repaired.notebook, [task.function for task in tasks]),
             repairs=repaired.repairs,
             failed_cells=_failed_cells(runs, repaired)[:MAX_FAILED_CELLS_SHOWN],
         )
@@ -84,14 +83,6 @@ class Engine:
             repaired.notebook.cells[number - 1].update(outputs=run.outputs, execution_count=count)
         sanitise(repaired.notebook, repaired.lab.released)
         return Graded(result, to_bytes(repaired.notebook))
-
-    def _written(self, name: str, repaired: Repaired) -> WrittenAnswer:
-        state: Literal["answered", "blank", "lost"] = "answered"
-        if name in repaired.blank + repaired.lost:
-            state = "blank" if name in repaired.blank else "lost"
-        digest = hashlib.sha256(" ".join(repaired.text_of(name).split()).encode()).hexdigest()
-        title, max_points = repaired.lab.question_title(name), points(self.lab.cells[name])
-        return WrittenAnswer(name, title, max_points, state, digest[:20])
 
 
 def _failed_cells(runs: dict[int, CellRun], repaired: Repaired) -> list[str]:

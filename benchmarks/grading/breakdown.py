@@ -11,7 +11,9 @@ from autograder.operations import grade as pipeline
 from autograder.steps import engine
 from autograder.steps.check.scoring import Scorer
 from autograder.steps.explain.diagnosis import Diagnostician
-from autograder.steps.marking.recorder import Recorder
+from autograder.steps.marking.lab_class import read_class
+from autograder.steps.marking.recorder import record
+from autograder.steps.report.returning import store_page
 from autograder.steps.run.sandbox import Sandbox
 from autograder.steps.run.session import Session
 
@@ -70,9 +72,10 @@ def phase(name):
 def breakdown(course, name):
     """Mean CPU seconds per submission. Work done once for the class is shared out."""
     lab = pipeline.load_lab(course, name)
-    students = sorted(path.name for path in (course.root / "submitted").iterdir())
+    group = read_class(course, name)
+    students = list(group.students)
     total = Counter()
-    with Sandbox(course) as sandbox, Recorder(course, lab) as recorder, ExitStack() as patches:
+    with Sandbox(course) as sandbox, ExitStack() as patches:
         patches.enter_context(patch.object(engine, "Session", TimedSession))
         for label, (owner, function) in PHASES.items():
             wrapped = phase(label)(getattr(owner, function))
@@ -82,12 +85,13 @@ def breakdown(course, name):
         def grade(student):
             spent.clear()
             with phase("supervising, and the rest"):
-                graded = grader.grade(student, pipeline.files_of(course, grader, student))
+                graded = pipeline.attempt(grader, group, student)
             return graded, Counter(spent)
 
         with in_parallel(grade, students, available_cores()) as finished:
             for graded, parts in finished:
                 began = time.process_time()
-                recorder.record(graded.result, graded.notebook)
+                standing = record(group, graded.student, graded.grading, graded.notebook)
+                store_page(course, standing, name)
                 total.update(parts, **{"gradebook and feedback": time.process_time() - began})
     return {label: seconds / len(students) for label, seconds in total.most_common()}

@@ -10,7 +10,7 @@ from unittest.mock import patch
 
 import psutil
 import pytest
-from courses import LAB1
+from courses import LAB1, open_gradebook
 from probes import fault_of, printed_by, started
 
 import autograder
@@ -18,7 +18,6 @@ import labkit
 import reference
 from autograder.base.errors import CourseError
 from autograder.base.files import write_whole
-from autograder.steps.marking.database import open_gradebook
 from autograder.steps.run import grants, support
 from autograder.steps.run.sandbox import Sandbox
 
@@ -64,8 +63,13 @@ def test_cannot_read_the_project_s_packages(stopped, package):
 def test_cannot_read_the_course(stopped, bench):
     course = bench.course
     open_gradebook(course).close()
-    write_whole(other := course.result("decoy", LAB1), b"decoy")
-    for path in (course.source(LAB1), course.gradebook, course.state / "secret", other):
+    write_whole(other := course.feedback("decoy", LAB1), b"decoy")
+    for path in (
+        course.source(LAB1),
+        course.gradebook,
+        course.own_tests(LAB1) / "test_tasks.py",
+        other,
+    ):
         stopped(f"open({str(path)!r}, 'rb').read()")
     stopped(f"os.listdir({str(course.root)!r})")
 

@@ -2,11 +2,10 @@
 
 import re
 
-from courses import LAB1, run, scores, submit
+from courses import LAB1, open_gradebook, run, scores, submit
 
 from autograder.course.folder import Course
 from autograder.operations.sample_class import filled_in
-from autograder.steps.marking.database import open_gradebook
 
 WRONG = {"simulated_se": "def simulated_se(p, n):\n    return p * (1 - p) / n"}
 
@@ -43,7 +42,7 @@ def test_pytest_explains_one_notebook(bench, course):
     result = run(course, "pytest", "--pyargs", f"autograder.labs.{LAB1}", notebook)
     assert "1 failed, 13 passed" in result.stdout
     assert "Known mistake: The variance instead of the standard error" in result.stdout
-    assert not course.result("a", LAB1).exists()
+    assert course.store.labs() == []
 
 
 def test_stock_nbgrader_without_our_config_gives_no_marks(bench, course):

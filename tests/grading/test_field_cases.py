@@ -13,7 +13,7 @@ from damage import ANSWER, HARMLESS, answer, correct, first_line
 
 from autograder.base.files import write_whole
 from autograder.course.folder import Course
-from autograder.course.results import stored_result
+from autograder.steps.marking.lab_class import read_class
 
 pytestmark = pytest.mark.xdist_group("field cases")
 
@@ -97,10 +97,10 @@ class Graded:
         self.stock = Course(shutil.copytree(self.course.root, folder / "stock", symlinks=True))
         self.handed_in = files(self.course)
         self.command = run(self.course, "bayeslab", "grade", "lab01")
-        self.scores = scores(self.course)
+        self.scores, self.group = scores(self.course), read_class(self.course, LAB1)
 
     def result(self, student):
-        return stored_result(self.course.result(student, LAB1))
+        return self.group.standing(student).result
 
     def page(self, student):
         return self.course.feedback(student, LAB1).read_text()
@@ -213,14 +213,16 @@ def test_submitted_files_are_untouched(graded):
 def test_stock_nbgrader_gives_the_same_marks_and_the_same_numbers(graded):
     """It grades one at a time in another order, so this is also a regrade with other `--jobs`."""
     run(graded.stock, "nbgrader", "autograde", LAB1)
-    theirs = scores(graded.stock)
+    theirs, group = scores(graded.stock), read_class(graded.stock, LAB1)
     # It looks for *.ipynb alone, skips other names, and cannot parse these.
     beyond_it = {*(f"renamed_{n}" for n in range(4)), "byte_order_mark"}
     for student in graded.scores.keys() - beyond_it:
         assert theirs[student] == graded.scores[student], student
-        again = stored_result(graded.stock.result(student, LAB1))
+        again = group.standing(student).result
         assert again.tasks == graded.result(student).tasks, student
-    assert not any(graded.stock.result(student, LAB1).exists() for student in UNREADABLE)
+    assert not any(
+        group.standing(student).result for student in UNREADABLE if student in group.students
+    )
 
 
 def test_numbers_copied_from_feedback_earn_nothing(bench):

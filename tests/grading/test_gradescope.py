@@ -13,10 +13,12 @@ from pathlib import Path
 
 import psutil
 import pytest
-from courses import LAB1, run
+from courses import LAB1, run, submit
 
 from autograder.base.notebooks import to_bytes
+from autograder.course.store.database import Store
 from autograder.frontends.gradescope.run import results
+from autograder.operations.marking import catch_up
 from autograder.operations.sample_class import filled_in
 
 WRONG = {
@@ -28,7 +30,7 @@ WRONG = {
 PRYING = """def simulated_se(p, n):
     import os, socket
     for attempt in (
-        lambda: open(ROOT + "/source/course/.bayeslab/secret"),
+        lambda: open(ROOT + "/source/hidden-inputs.sqlite"),
         lambda: open(ROOT + "/source/packages/autograder/labs/lab01_thresholds/test_tasks.py"),
         lambda: open(ROOT + "/results/results.json", "w"),
         lambda: open(ROOT + "/submission_metadata.json"),
@@ -56,13 +58,17 @@ def made_zip(course):
 
 
 def test_the_zip_has_its_scripts_at_the_root_and_no_student_s_work(course):
+    submit(course, "a-student", b"%PDF")
+    catch_up(course, LAB1)
     course.feedback("a", LAB1).parent.mkdir(parents=True)
     course.feedback("a", LAB1).write_text("private")
     with made_zip(course) as archive:
         for script in ("setup.sh", "run_autograder"):
             assert archive.read(script).startswith(b"#!")
             assert archive.getinfo(script).external_attr >> 16 & 0o111 == 0o111
-        assert archive.read("course/.bayeslab/secret").decode() == course.secret
+        inputs = Store(Path(archive.extract("hidden-inputs.sqlite", course.root / "exports")))
+        assert (inputs.secret(), inputs.labs()) == (course.secret, [])
+        assert b"a-student" not in inputs.path.read_bytes()
         assert not [name for name in archive.namelist() if "feedback/" in name or ".db" in name]
 
 
@@ -97,7 +103,7 @@ def test_the_scripts_run_as_root_without_landlock(bench, course):
             ["bash", root / "source/setup.sh"], env=os.environ | {"PATH": path}, check=True
         )
 
-        def submit(content):
+        def hand_in(content):
             (root / "submission" / "Lab 1 (2).ipynb").write_bytes(content)
             command = [sys.executable, "-c", WITHOUT_LANDLOCK, root / "run_autograder"]
             process, peak = psutil.Popen(command, cwd=root), 0
@@ -113,12 +119,12 @@ def test_the_scripts_run_as_root_without_landlock(bench, course):
 
         notebook = filled_in(bench.lab(), WRONG)
         graded = results(bench.grade(notebook).result, "after_published")
-        assert submit(to_bytes(notebook))["tests"] == graded["tests"]
+        assert hand_in(to_bytes(notebook))["tests"] == graded["tests"]
 
         hoard = "\nhoard = [np.ones(10**6) for _ in range(200)]"
         prying = filled_in(bench.lab(), {"simulated_se": f"ROOT = {name!r}\n{PRYING}{hoard}"})
         prying.cells[1].source += f"\nROOT = {name!r}"
-        assert sum(test["score"] for test in submit(to_bytes(prying))["tests"]) == 16
+        assert sum(test["score"] for test in hand_in(to_bytes(prying))["tests"]) == 16
 
-        unreadable = submit(b"%PDF-1.7")
+        unreadable = hand_in(b"%PDF-1.7")
         assert (unreadable["score"], "a PDF" in unreadable["output"]) == (0, True)

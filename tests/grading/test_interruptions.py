@@ -91,8 +91,6 @@ def undisturbed(bench, tmp_path_factory):
 )
 def test_killed_at_a_random_moment(undisturbed, tmp_path, moment):
     course = undisturbed.copy(tmp_path / "course")
-    if moment % 5 == 4:
-        course.gradebook.unlink()
     grading = start(course, "--jobs", "2")
     # The first part of a run only loads libraries, so most kills are aimed later.
     time.sleep(undisturbed.seconds * random.Random(moment).random() ** 0.5)
@@ -106,7 +104,6 @@ def test_killed_at_a_random_moment(undisturbed, tmp_path, moment):
 
 def test_two_runs_at_once_on_a_loaded_machine(undisturbed, tmp_path):
     course = undisturbed.copy(tmp_path / "course")
-    course.gradebook.unlink()
     spin = "import time\nwhile time.process_time() < 120: pass"
     load = [subprocess.Popen([sys.executable, "-c", spin]) for _ in range(2)]
     try:

@@ -6,10 +6,9 @@ import pytest
 from week import LAB, bare_course, write_rows, write_zip
 
 from autograder.base.errors import CourseError
-from autograder.platforms.matching import match
 from autograder.steps.collect.collect import collect
-from autograder.steps.collect.register import load_register
-from autograder.steps.collect.timestamps import handed_in_at
+from autograder.steps.collect.timestamps import stamped as handed_in_at
+from autograder.steps.marking.lab_class import changing, read_class
 
 
 @pytest.fixture
@@ -19,13 +18,15 @@ def course(tmp_path):
 
 def bring(course, files, roster=None, **options):
     roster = roster and write_rows(course.root / "list.csv", roster)
-    return collect(course, LAB, write_zip(course.root / "d.zip", files), roster, **options)
+    path = write_zip(course.root / "d.zip", files)
+    with changing(course, LAB) as change:
+        return collect(course, change.ledger, path, roster, **options)
 
 
 def held(course):
     folders = course.root.glob(f"submitted/*/{LAB}")
     return {
-        f.parent.name: "+".join(sorted(p.read_text() for p in f.glob("*.ipynb"))) for f in folders
+        f.parent.name: "+".join(sorted(p.read_text() for p in f.glob("*.[ih]*"))) for f in folders
     }
 
 
@@ -84,7 +85,7 @@ def held(course):
 )
 def test_layouts(course, files, expected):
     for _ in range(2):
-        assert bring(course, files).refused == []
+        assert bring(course, files).strays == {}
         assert held(course) == expected
 
 
@@ -99,8 +100,7 @@ def test_roster_lists_missing_unmatched_and_ambiguous(course):
         "sampletwin_6",
     ]
     bring(course, {f"{name}_50_x.ipynb": name[-1] for name in names}, roster)
-    register = load_register(course, LAB)
-    matches = match(register.roster, {s: register.submitter(s) for s in held(course)})
+    matches = read_class(course, LAB).matches
     assert (held(course)["u3"], len(held(course))) == ("3", 5)
     assert [person.id for person in matches.missing] == ["u4"]
     assert matches.unmatched == ["stranger_9"]
@@ -116,18 +116,18 @@ def test_later_downloads_find_the_same_students_and_merge_none(course):
     assert held(course) == {"u1": "1", "sampletwin_7": "7", "sampleother_2": "by email"}
     bring(course, {"whatever.ipynb": "again"}, student="u1")
     assert held(course)["u1"] == "again"
-    assert load_register(course, LAB).submitters["u1"].platform_id == "1"
+    assert read_class(course, LAB).students["u1"].submitter.platform_id == "1"
 
 
 def test_an_old_download_does_not_replace_a_newer_one(course):
     bring(course, {"a_1_20_x.ipynb": "new"})
-    assert "older" in bring(course, {"a_1_10_x.ipynb": "old"}).refused[0][1]
+    assert bring(course, {"a_1_10_x.ipynb": "old"}).passed_over == ["a_1"]
     assert held(course) == {"a_1": "new"}
 
 
 def test_stray_and_unsafe_entries_are_listed(course):
     files = {f"s_{n}_10_x.ipynb": "x" for n in range(3)} | {"notes.ipynb": "", "../up.ipynb": ""}
-    refused = dict(bring(course, files).refused)
+    refused = bring(course, files).strays
     assert "unmatched" in refused["notes.ipynb"]
     assert "outside" in refused["../up.ipynb"]
     assert len(held(course)) == 3

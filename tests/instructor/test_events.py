@@ -7,13 +7,12 @@ from concurrent.futures import ThreadPoolExecutor
 
 import nbformat
 import pytest
-from courses import run, submit
+from courses import open_gradebook, run, submit
 from week import LAB, QUESTION, TASK, read_rows, write_rows, write_zip
 
 from autograder.base.errors import CourseError
 from autograder.operations.sample_class import filled_in
 from autograder.steps.collect.timestamps import stamp_path
-from autograder.steps.marking.database import open_gradebook
 
 DEADLINE = """time_zone = "America/Los_Angeles"
 [late]
@@ -23,6 +22,7 @@ max_percent = 50
 deadline = "2030-07-01 23:59"
 """
 SECOND_TASK = '''
+from autograder.rule import expect, read
 
 half = Task("half", "Halve")
 
@@ -120,7 +120,8 @@ def test_a_fixed_test_and_a_new_task_move_marks_and_keep_manual_ones(tiny):
         source.cells.append(cell)
     nbformat.write(source, tiny.lab.path)
     tiny.tests.write_text(tiny.tests.read_text() + SECOND_TASK)
-    assert column(tiny, "Total") == {"a": "", "b": "", "c": ""}
+    assert column(tiny, "Total") == {"a": "5", "b": "3", "c": "4.5"}  # as they were graded
+    assert set(column(tiny, "Out of").values()) == {"6"}
     assert tiny.grade().moved == [f"{student}, half: new → 0" for student in "abc"]
     assert column(tiny, "Total") == {"a": "5", "b": "3", "c": "4.5"}
     assert "Half way." in tiny.page("c")

@@ -8,7 +8,7 @@ from week import LAB
 
 from autograder.base.errors import CourseError
 from autograder.course.lab import load_lab
-from autograder.operations.own_labs import copy_tests
+from autograder.operations.own_labs import editable_tests
 
 
 def test_the_authors_page_leads_to_a_lab_that_calibrates(tiny):
@@ -47,7 +47,7 @@ def test_slips_are_named(tiny):
 
 
 def test_an_edited_copy_of_shipped_tests_wins(bench, course):
-    tests = copy_tests(course, LAB1) / "test_tasks.py"
+    tests = editable_tests(course, LAB1) / "test_tasks.py"
     function, other = bench.lab().tasks[0].function, bench.lab().tasks[1].function
     name = re.search(rf'(\w+) = Task\(\s*"{function}"', tests.read_text())[1]
     extra = (

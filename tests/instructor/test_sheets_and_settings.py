@@ -110,16 +110,18 @@ def test_bad_overrides_are_refused(tiny):
 )
 def test_a_slip_in_course_toml_is_named(bench, tmp_path, text, said):
     (tmp_path / "source").symlink_to(bench.course.root / "source")
+    Course(tmp_path).store.create()
     (tmp_path / "course.toml").write_text(text)
     with pytest.raises(CourseError, match=re.escape(said)):
-        scheme_for(Course(tmp_path), bench.lab(LAB1))
+        scheme_for(Course(tmp_path), bench.lab(LAB1).outline)
 
 
 def test_the_examples_in_course_toml_work(bench, tmp_path):
     (tmp_path / "source").symlink_to(bench.course.root / "source")
+    Course(tmp_path).store.create()
     text = (CHECKOUT.root / "course.toml").read_text()
     (tmp_path / "course.toml").write_text(re.sub(r'(?m)^# (?=\[|[\w"-]+ = )', "", text))
-    scheme = scheme_for(Course(tmp_path), bench.lab(LAB1))
+    scheme = scheme_for(Course(tmp_path), bench.lab(LAB1).outline)
     assert scheme.deadline.isoformat() == "2030-01-31T23:59:00+01:00"
     assert [item.worth for item in scheme.items if item.written] == [4, 0, 2]
 

@@ -14,7 +14,7 @@ from autograder.language.extraction import common_messages, lab_messages
 from autograder.language.upkeep import problems, read_catalogue
 from autograder.operations.release import release_files
 from autograder.operations.sample_class import filled_in
-from autograder.steps.marking.gradebook import Mark
+from autograder.steps.marking.marks import Mark
 from autograder.steps.report.feedback import feedback_page
 from labkit.phrases import Phrasebook
 

@@ -7,6 +7,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+from nbgrader.api import Gradebook
+
 from autograder.base.files import write_whole
 from autograder.base.notebooks import to_bytes
 from autograder.course.folder import Course
@@ -14,17 +16,19 @@ from autograder.course.lab import load_lab
 from autograder.operations.init import create_course
 from autograder.steps.collect.handed_in import HandedIn
 from autograder.steps.engine import Engine
-from autograder.steps.marking.database import open_gradebook
 
 CHECKOUT = Course(Path(__file__).parents[2])
 BIN = Path(sys.executable).parent
 LAB1 = "lab01_thresholds"
 
 
-def new_course(folder):
-    course = create_course(folder)
-    (course.state / "secret").write_text("the tests' secret")
-    return Course(course.root)  # the first has already read its own random secret
+def new_course(folder, labs=None):
+    return create_course(folder, labs, secret="the tests' secret")
+
+
+def open_gradebook(course):
+    """As stock nbgrader does."""
+    return Gradebook(f"sqlite:///{course.gradebook}?timeout=120")
 
 
 class Bench:
@@ -37,11 +41,14 @@ class Bench:
         content = notebook if isinstance(notebook, bytes) else to_bytes(notebook)
         return self.engine(lab).grade("student", HandedIn({f"{lab}.ipynb": content}, []))
 
-    def spare_course(self, folder):
-        """Copies the gradebook and the font list, which each take seconds to make."""
-        open_gradebook(self.course).close()
-        shutil.copytree(self.course.root, folder, ignore=shutil.ignore_patterns("*.lock"))
-        return Course(folder)
+    def spare_course(self, folder, labs=(LAB1,)):
+        """Copies the font list, which takes seconds to make."""
+        course = new_course(folder, labs)
+        if (fonts := self.course.cache / "matplotlib").exists():
+            shutil.copytree(
+                fonts, course.cache / fonts.name, ignore=shutil.ignore_patterns("*lock")
+            )
+        return course
 
 
 def submit(course, student, notebook, lab=LAB1):

@@ -3,11 +3,10 @@
 import contextlib
 import csv
 import io
-import shutil
 import zipfile
 from dataclasses import dataclass
 
-from courses import CHECKOUT, submit
+from courses import new_course, submit
 from typer.testing import CliRunner
 
 from autograder.base.notebooks import to_bytes
@@ -33,8 +32,11 @@ class Tiny:
     """A course with only the lab that `bayeslab new` makes, graded by a shared warm parent."""
 
     def __init__(self, folder, bench):
-        self.course, self.root, self._sandbox = bench.spare_course(folder), folder, bench.sandbox
-        shutil.rmtree(folder / "source")
+        self.course, self.root, self._sandbox = (
+            bench.spare_course(folder, []),
+            folder,
+            bench.sandbox,
+        )
         new_lab(self.course, LAB)
         self.lab = load_lab(self.course, LAB)
 
@@ -83,9 +85,7 @@ class Tiny:
 
 
 def bare_course(folder):
-    (folder / "source").mkdir(parents=True)
-    shutil.copy(CHECKOUT.root / "nbgrader_config.py", folder)
-    return Course(folder)
+    return new_course(folder, [])
 
 
 def read_rows(path, separator=","):

@@ -27,13 +27,13 @@ def new(name: Annotated[str, typer.Argument(metavar="LAB", help="Its name.")]) -
 
 @app.command()
 def edit(lab: LabName) -> None:
-    """Copy a shipped lab's hidden tests into this course, where you can change them."""
-    from autograder.operations.own_labs import copy_tests
+    """Say where a lab's notebook and hidden tests are, for you to change."""
+    from autograder.operations.own_labs import editable_tests
 
     course = current_course()
     name = course.find_lab(lab)
     say(f"The notebook: {course.source(name)}")
-    say(f"Its hidden tests, now used in place of the shipped ones: {copy_tests(course, name)}")
+    say(f"Its hidden tests: {editable_tests(course, name)}")
 
 
 @app.command()

@@ -1,11 +1,11 @@
-"""The command line, with the commands that set up, release, grade and calibrate."""
+"""The command line, with the commands that grade and calibrate."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from autograder.frontends.cli import authoring, marking, reporting
+from autograder.frontends.cli import authoring, courses, marking, reporting
 from autograder.frontends.cli.shared import (
     Jobs,
     LabName,
@@ -27,44 +27,25 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for topic in (marking, reporting, authoring):
+for topic in (courses, marking, reporting, authoring):
     app.add_typer(topic.app)
 
 
-@app.command()
-def init(folder: Annotated[Path, typer.Argument(metavar="DIR")]) -> None:
-    """Make a course folder, ready to grade in."""
-    from autograder.operations.init import create_course
-    from autograder.operations.release import release
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
 
-    course = create_course(folder)
-    for lab in chosen_labs(course, None):
-        release(course, lab)
-    typer.echo(f"Made the course in {folder}. Hand out only its release/ folder.")
+        typer.echo(f"bayeslab {version('bayeslab')}")
+        raise typer.Exit
 
 
-@app.command()
-def release(
-    labs: LabNames = None,
-    language: Annotated[
-        str | None, typer.Option(metavar="en|zh", help="By default, that of course.toml.")
-    ] = None,
-    output: Annotated[
-        Path | None,
-        typer.Option(metavar="DIR", help="In place of release/: for a second language."),
-    ] = None,
+@app.callback()
+def options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Show the version.")
+    ] = False,
 ) -> None:
-    """Turn source/ into release/, without answers or rubrics."""
-    from autograder.course.edition import untranslated_cells
-    from autograder.course.settings import known_language
-    from autograder.operations.release import release
-
-    course = current_course()
-    language = known_language(language or course.settings.language, "--language")
-    for lab in chosen_labs(course, labs):
-        typer.echo(f"Released {release(course, lab, language, output)}")
-        if count := untranslated_cells(lab, language):
-            typer.echo(f"  {count} of its text cells have no translation, and stay as written.")
+    pass
 
 
 @app.command()

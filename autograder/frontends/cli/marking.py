@@ -1,12 +1,11 @@
-"""Commands for what a person marks: the formgrader, sheets by question, and appeals."""
+"""Commands for what a person decides: the formgrader, sheets, appeals and mistaken downloads."""
 
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from autograder.base.errors import CourseError
-from autograder.frontends.cli.shared import LabName, Output, lab_class, say
+from autograder.frontends.cli.shared import LabName, Output, course_and_lab, say
 
 app = typer.Typer()
 
@@ -19,11 +18,12 @@ def mark(
 ) -> None:
     """Mark written answers in nbgrader's formgrader, on this computer only."""
     from autograder.frontends.formgrader import serve
-    from autograder.steps.report.returning import refresh_pages
+    from autograder.operations.marking import catch_up
 
-    group = lab_class(lab)
-    serve(group.course, group.lab.name, port, browser)
-    refresh_pages(lab_class(lab))
+    course, lab = course_and_lab(lab)
+    catch_up(course, lab)
+    serve(course, lab, port, browser)
+    catch_up(course, lab)
 
 
 @app.command()
@@ -37,31 +37,12 @@ def sheet(
     output: Output = None,
 ) -> None:
     """Write one question's answers as a sheet to mark."""
-    from autograder.base.files import write_whole
-    from autograder.steps.marking.marking_sheets import question_sheets
+    from autograder.operations.marking import write_sheets
 
-    group = lab_class(lab)
-    waiting = {item for standing in group.standings() for item in standing.waiting}
-    written = [item for item in group.scheme.items if item.written]
-    wanted = [item for item in written if marked_too or item in waiting]
-    items = [group.scheme.item(question)] if question else wanted
-    if not items:
-        raise CourseError("No written answer waits for a mark. --all includes marked ones.")
-    if items[0] not in written or (output and len(items) > 1):
-        raise CourseError(f"Name one written question: {', '.join(i.name for i in written)}")
-    files = {}
-    for item in items:
-        path = output or group.course.export(f"{group.lab.name}-{item.name}.csv")
-        for n, content in enumerate(question_sheets(group, item, parts, marked_too), 1):
-            files[path.with_stem(f"{path.stem}-{n}") if parts > 1 else path] = content
-    with group.course.lock("exports"):
-        for path, content in files.items():
-            if path.exists() and path.read_bytes() != content:
-                raise CourseError(f"{path} may hold someone's marks. Move it, or use --output.")
-        for path, content in files.items():
-            write_whole(path, content)
-            say(f"Wrote {path}")
-    say(f"Fill in Mark and Comment, then: bayeslab import {group.lab.name} FILE...")
+    course, lab = course_and_lab(lab)
+    paths = write_sheets(course, lab, question, parts, marked_too, output)
+    say(*(f"Wrote {path}" for path in paths))
+    say(f"Fill in Mark and Comment, then: bayeslab import {lab} FILE...")
 
 
 @app.command("import")
@@ -73,16 +54,11 @@ def import_marks(
     ] = False,
 ) -> None:
     """Store the marks and comments from sheets that `bayeslab sheet` made."""
-    from autograder.steps.marking.marking_sheets import import_sheets
-    from autograder.steps.report.returning import refresh_pages
+    from autograder.operations.marking import import_sheets
 
-    group = lab_class(lab)
-    with group.course.lock("grade"):  # or an answer could change between the check and the mark
-        imported = import_sheets(group, sheets, overwrite)
-    refresh_pages(group)
-    say(f"Rows stored: {imported.stored}. Rows with no mark yet: {imported.unmarked}.")
-    for line in imported.skipped:
-        say(f"  Skipped {line}")
+    imported = import_sheets(*course_and_lab(lab), sheets, overwrite)
+    say(f"Rows stored: {len(imported.marks)}. Rows with no mark yet: {imported.unmarked}.")
+    say(*(f"  Skipped {line}" for line in imported.skipped))
     if imported.skipped:
         raise typer.Exit(1)
 
@@ -95,13 +71,31 @@ def override(
     points: Annotated[str, typer.Argument(help="The new mark, or auto to take yours away.")],
     reason: Annotated[str, typer.Option(help="Kept with the mark, and shown to the student.")],
 ) -> None:
-    """Set one mark by hand, with a reason. Regrades keep both."""
+    """Set one mark by hand, with a reason. Both stay for as long as the answer does."""
     from autograder.base.sheets import shown
-    from autograder.steps.marking import appeals
-    from autograder.steps.report.returning import refresh_pages
+    from autograder.operations.marking import override
 
-    group = lab_class(lab)
-    who, before, after = appeals.override(group, student, task, points, reason)
-    refresh_pages(group)
-    name = group.scheme.item(task).name
-    say(f"{who}, {name}: {shown(before) or 'no mark'} → {shown(after) or 'no mark'}")
+    who, item, before, after = override(*course_and_lab(lab), student, task, points, reason)
+    say(f"{who}, {item.name}: {shown(before) or 'no mark'} → {shown(after) or 'no mark'}")
+
+
+@app.command()
+def withdraw(
+    lab: LabName,
+    download: Annotated[str, typer.Argument(help="Its file name, or its number in `history`.")],
+    student: Annotated[
+        str | None, typer.Option(metavar="ID", help="Only this student's part of it.")
+    ] = None,
+) -> None:
+    """Take back a mistaken download or file. What counted before it counts again."""
+    from autograder.operations.marking import withdraw
+    from autograder.steps.report.status import note_lines, summary
+
+    course, lab = course_and_lab(lab)
+    group, moved = withdraw(course, lab, download, student)
+    back = [name for name in moved if name in group.students]
+    gone = [name for name in moved if name not in group.students]
+    say("Withdrawn. To undo that, grade it again.", summary(group))
+    say(*note_lines([("Earlier work counts again", back), ("No work is left", gone)]))
+    if back:
+        say(f"Run `bayeslab grade {lab}`, which brings back their notebooks for markers.")

@@ -1,21 +1,20 @@
 """Commands that tell how things stand, and send marks and feedback out."""
 
-from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from autograder.base.errors import CourseError
-from autograder.frontends.cli.shared import LabName, LabNames, Output, lab_class, lab_classes, say
+from autograder.frontends.cli.shared import (
+    LabName,
+    LabNames,
+    Output,
+    course_and_lab,
+    current_course,
+    say,
+)
 
 app = typer.Typer()
-
-
-class Format(StrEnum):
-    csv = "csv"
-    canvas = "canvas"
-    moodle = "moodle"
 
 
 @app.command()
@@ -24,81 +23,72 @@ def status(
     everyone: Annotated[bool, typer.Option("--all", help="Do not cut long lists short.")] = False,
 ) -> None:
     """Say what is graded, failed, or waiting for a person."""
+    from autograder.operations.reporting import classes
     from autograder.steps.report.status import all_notes, note_lines, summary
 
-    groups = lab_classes(labs)
+    groups = classes(current_course(), labs)
     if not groups:
         say("Nothing has been handed in yet. Start with `bayeslab grade LAB DOWNLOAD`.")
     for group in groups:
-        standings = group.standings()
-        say(summary(group, standings), *note_lines(all_notes(group, standings), everyone))
+        say(summary(group), *note_lines(all_notes(group), everyone))
+
+
+@app.command()
+def history(
+    lab: LabName,
+    student: Annotated[str | None, typer.Argument(help="An id, email address or name.")] = None,
+) -> None:
+    """List a lab's downloads, or one student's uploads, results and marks."""
+    from autograder.operations.reporting import history
+
+    say(*history(*course_and_lab(lab), student) or ["Nothing has been handed in yet."])
 
 
 @app.command()
 def export(
     labs: LabNames = None,
-    to: Annotated[Format, typer.Option()] = Format.csv,
+    to: Annotated[str, typer.Option(help="csv, json, or a platform such as canvas.")] = "csv",
     template: Annotated[
         Path | None, typer.Option(metavar="FILE", help="The platform's own sheet, to fill.")
     ] = None,
     column: Annotated[
-        str | None, typer.Option(metavar="TITLE", help="The assignment's title in Canvas.")
+        str | None, typer.Option(metavar="TITLE", help="The assignment's title in that sheet.")
     ] = None,
     output: Output = None,
 ) -> None:
-    """Write the marks: by task, or into your Canvas or Moodle sheet."""
-    from autograder.base.files import write_whole
-    from autograder.steps.report import export, status
+    """Write the marks: by task, or into your platform's own sheet."""
+    from autograder.operations.reporting import export
+    from autograder.steps.report import status
 
-    if (to == Format.csv) != (template is None):
-        raise CourseError(
-            "--to canvas needs --template with the gradebook that Canvas exports, and --to moodle "
-            "with the assignment's grading worksheet. --to csv takes none."
-        )
-    if not (groups := lab_classes(labs)):
-        raise CourseError("Nothing has been handed in yet, so there are no marks to export.")
-    if template is None:
-        content, filled = export.marks_by_task(groups)
-    elif to == Format.canvas:
-        content, filled = export.fill_canvas(groups, template, column)
-    else:
-        content, filled = export.fill_moodle(groups, template)
-    course = groups[0].course
-    start = f"{filled[0].group.lab.name}-" if len(filled) == 1 else ""
-    path = output or course.export(f"{start}{'marks' if template is None else to}.csv")
-    with course.lock("exports"):
-        write_whole(path, content)
+    path, filled = export(current_course(), labs, to, template, column, output)
     for lab in filled:
         group, standings = lab.group, lab.standings
-        unfinished = sum(not standing.complete for standing in standings)
-        left = f" {unfinished} have no total yet, and were not given zero." * bool(unfinished)
-        say(f"{group.lab.name}: {lab.count} totals exported.{left}")
-        say(*status.note_lines([*status.without_marks(standings), *lab.notes], everyone=True))
-        say(*status.note_lines([*status.waiting(group, standings), *group.cautions(standings)]))
+        line = f"{group.lab.name}: {lab.count} totals exported."
+        if unfinished := sum(not standing.complete for standing in standings):
+            line += f" {unfinished} have no total yet, and were not given zero."
+        say(line, *status.note_lines([*status.without_marks(standings), *lab.notes], everyone=True))
+        say(*status.note_lines([*status.waiting(group), *status.cautions(group, standings)]))
     say(f"Wrote {path}")
 
 
 @app.command()
 def feedback(lab: LabName, output: Output = None) -> None:
     """Bring the feedback pages up to date, and zip them for returning."""
-    from autograder.base.files import write_whole
+    from autograder.operations.reporting import return_feedback
     from autograder.steps.report import status
-    from autograder.steps.report.returning import feedback_zip, refresh_pages
 
-    group = lab_class(lab)
-    standings = refresh_pages(group)
-    path = output or group.course.export(f"{group.lab.name}-feedback.zip")
-    with group.course.lock("exports"):
-        write_whole(path, feedback_zip(group, standings))
+    path, group = return_feedback(*course_and_lab(lab), output)
+    standings = group.standings()
     say(f"Wrote {path}, with {sum(s.state == 'graded' for s in standings)} pages.")
-    notes = [*status.without_marks(standings), *status.waiting(group, standings)]
-    say(*status.note_lines([*notes, *group.cautions(standings)]))
+    notes = [*status.without_marks(standings), *status.waiting(group)]
+    say(*status.note_lines([*notes, *status.cautions(group, standings)]))
 
 
 @app.command()
 def report(lab: LabName, output: Output = None) -> None:
     """Write the class report: the spread of marks, and what to teach again."""
+    from autograder.steps.marking.lab_class import read_class
     from autograder.steps.report.class_report import write_report
 
-    group = lab_class(lab)
+    group = read_class(*course_and_lab(lab))
     say(f"Wrote {write_report(group, group.standings(), output)}")

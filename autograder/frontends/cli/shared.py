@@ -11,7 +11,6 @@ if TYPE_CHECKING:
 
     from autograder.course.folder import Course
     from autograder.course.lab import Lab
-    from autograder.steps.marking.standing import LabClass
 
 LabName = Annotated[str, typer.Argument(metavar="LAB", help="A lab, or the start of its name.")]
 LabNames = Annotated[
@@ -30,34 +29,20 @@ Unconfined = Annotated[
 
 
 def current_course() -> "Course":
-    from autograder.course.folder import Course
+    from autograder.operations.opening import open_course
 
-    return Course.around(Path.cwd())
+    return open_course(Path.cwd(), tell=lambda news: typer.echo(news, err=True))
+
+
+def course_and_lab(prefix: str) -> tuple["Course", str]:
+    course = current_course()
+    return course, course.find_known_lab(prefix)
 
 
 def chosen_labs(course: "Course", names: list[str] | None) -> list["Lab"]:
     from autograder.course.lab import load_lab
 
     return [load_lab(course, name) for name in names or course.lab_names()]
-
-
-def lab_class(name: str) -> "LabClass":
-    return lab_classes([name])[0]
-
-
-def lab_classes(names: list[str] | None) -> list["LabClass"]:
-    """By default, the labs for which anything has been handed in."""
-    from autograder.course.lab import load_lab
-    from autograder.steps.collect.collect import submitted_students
-    from autograder.steps.marking.standing import LabClass
-
-    course = current_course()
-    labs = dict.fromkeys(map(course.find_lab, names or [])) or [
-        lab
-        for lab in course.lab_names()
-        if submitted_students(course, lab) or course.result("", lab).parent.exists()
-    ]
-    return [LabClass(course, load_lab(course, lab)) for lab in labs]
 
 
 def say(*lines: str) -> None:

@@ -4,6 +4,7 @@ import io
 import json
 import stat
 import sys
+import tempfile
 import zipfile
 from collections.abc import Iterator
 from importlib import metadata
@@ -12,20 +13,20 @@ from pathlib import Path
 
 from packaging.requirements import Requirement
 
-from autograder.course.folder import Course
+from autograder.course.folder import SETTINGS_FILES, Course
 from autograder.course.lab import Lab
+from autograder.course.lab_folders import files_in
+from autograder.course.whole_lab import whole_lab
 from autograder.steps.engine import examiner_for
 
 SCRIPTS = ("setup.sh", "run_autograder")
+INPUTS = "hidden-inputs.sqlite"  # the secret, the stored examples and the earlier handouts
 LINUX_ONLY = ("py-landlock", "pyseccomp")
 
 
 def bundle(course: Course, lab: Lab, visibility: str) -> bytes:
     examiner_for(course, lab).store_examples(lab.tasks)  # so that both grade on the same inputs
-    course_files = [course.root / name for name in ("nbgrader_config.py", "course.toml")]
-    course_files += [course.state / "secret", *_files(lab.path.parent)]
-    for folder in (course.own_tests(lab.name), course.state / "examples" / lab.name):
-        course_files += _files(folder)
+    course_files = {name: course.root / name for name in SETTINGS_FILES}
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as archive:
         for name in SCRIPTS:
@@ -35,20 +36,20 @@ def bundle(course: Course, lab: Lab, visibility: str) -> bytes:
         archive.writestr("python-version", "{}.{}\n".format(*sys.version_info))
         archive.writestr("requirements.txt", "\n".join(_pins()) + "\n")
         archive.writestr("options.json", json.dumps({"lab": lab.name, "visibility": visibility}))
-        for path in filter(Path.exists, course_files):
-            archive.write(path, "course" / path.relative_to(course.root))
+        for name, path in course_files.items():
+            if path.exists():
+                archive.write(path, f"course/{name}")
+        for name, content in whole_lab(lab.folders).items():
+            archive.writestr(f"course/{name}", content)
+        with tempfile.TemporaryDirectory(dir=course.cache) as aside:
+            course.store.extract(lab.name, Path(aside, INPUTS))
+            archive.write(Path(aside, INPUTS), INPUTS)
         for package in ("autograder", "labkit", "reference"):
             folder = Path(str(files(package)))
-            for path in _files(folder):
-                if not path.is_relative_to(folder / "shipped"):
-                    archive.write(path, "packages" / path.relative_to(folder.parent))
+            for name, path in files_in(folder).items():
+                if not name.startswith("shipped/"):
+                    archive.write(path, f"packages/{package}/{name}")
     return buffer.getvalue()
-
-
-def _files(folder: Path) -> list[Path]:
-    paths = (path for path in folder.rglob("*") if path.is_file())
-    clutter = {"__pycache__", ".ipynb_checkpoints"}
-    return sorted(path for path in paths if not clutter & set(path.relative_to(folder).parts))
 
 
 def _pins() -> Iterator[str]:

@@ -2,17 +2,20 @@
 
 import dataclasses
 import json
+import shutil
 import sys
 import time
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 from autograder.base.errors import SubmissionError
 from autograder.base.files import write_whole
-from autograder.course.catalogue import translator
+from autograder.course.catalogue import SHIPPED_CATALOGUES, translator
 from autograder.course.folder import Course
-from autograder.course.lab import load_lab
+from autograder.course.lab import lab_in
 from autograder.course.results import Result, TaskResult
+from autograder.frontends.gradescope.bundle import INPUTS
 from autograder.steps.collect.handed_in import handed_in
 from autograder.steps.engine import Engine
 from autograder.steps.report.feedback import evidence_text
@@ -32,22 +35,26 @@ def main(root: Path) -> None:
         path.chmod(0o700)
     options = json.loads((root / "source" / "options.json").read_text())
     course = Course(root / "source" / "course")
+    shutil.copy(root / "source" / INPUTS, course.gradebook)
     limits = course.settings.limits
     capped = {name: min(cap, getattr(limits, name)) for name, cap in CONTAINER_LIMITS.items()}
     limits = dataclasses.replace(limits, **capped)
     with Sandbox(course, user=UNPRIVILEGED, limits=limits) as sandbox:
-        engine = Engine(course, load_lab(course, options["lab"]), sandbox)
+        lab = lab_in(course.folders(options["lab"]), tests_may_exceed=True)
+        engine = Engine(course, dataclasses.replace(lab, store=course.store), sandbox)
         try:
             graded = engine.grade("student", handed_in(root / "submission", limits))
-            report = results(graded.result, options["visibility"])
+            report = results(graded.result, options["visibility"], lab.folders.translations)
         except SubmissionError as error:
             report = {"score": 0, "output": f"Not graded: {error}. Please submit again."}
     report |= {"output_format": "text", "execution_time": round(time.monotonic() - started)}
     write_whole(root / "results" / "results.json", json.dumps(report).encode())
 
 
-def results(result: Result, visibility: str) -> dict[str, Any]:
-    translate = translator(result.language, result.lab)
+def results(
+    result: Result, visibility: str, catalogues: Path = SHIPPED_CATALOGUES
+) -> dict[str, Any]:
+    translate = translator(result.language, result.lab, catalogues)
     tests = [
         {
             "number": str(number),
@@ -55,7 +62,7 @@ def results(result: Result, visibility: str) -> dict[str, Any]:
             "score": task.points,
             "max_score": task.max_points,
             "status": "passed" if task.full else "failed",
-            "output": _explanation(task, result),
+            "output": _explanation(task, translate),
             "visibility": visibility,
         }
         for number, task in enumerate(result.tasks, 1)
@@ -63,8 +70,7 @@ def results(result: Result, visibility: str) -> dict[str, Any]:
     return {"tests": tests, "output": "\n".join(map(translate, result.repairs))}
 
 
-def _explanation(task: TaskResult, result: Result) -> str:
-    translate = translator(result.language, result.lab)
+def _explanation(task: TaskResult, translate: Callable[[str], str]) -> str:
     parts = [f"{translate(task.mistake)}\n{translate(task.advice)}"] if task.mistake else []
     for check in task.checks:
         detail = "" if check.passed else "\n" + evidence_text(check.evidence, translate)

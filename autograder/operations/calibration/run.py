@@ -107,7 +107,7 @@ def _kept(
     lab, task = item
     answers = hashlib.sha256(msgspec.json.encode(blind_answers(lab))).hexdigest()[:8]
     run = f"{lab.calibration_version}-{answers}-{'quick' if quick else 'full'}-{seed}"
-    path = course.state / "calibration" / lab.name / run / f"{task.function}.json"
+    path = course.cache / "calibration" / lab.name / run / f"{task.function}.json"
     if not path.exists():
         measured = _measure(Trials(lab, task, QUICK if quick else FULL, seed))
         write_whole(path, msgspec.json.encode(measured))

@@ -3,7 +3,6 @@
 import hashlib
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -13,7 +12,7 @@ from autograder.base.faults import Fault
 from autograder.rule import Answer, Task
 from autograder.rule.stage import Stage, current_stage
 from autograder.rule.task import Check
-from autograder.steps.check.examples import marking_examples, shrink
+from autograder.steps.check.examples import Keep, marking_examples, shrink
 
 
 @dataclass(frozen=True)
@@ -52,9 +51,9 @@ class Verdict:
 
 
 class Examiner:
-    def __init__(self, secret: str, example_folder: Path | None = None) -> None:
+    def __init__(self, secret: str, keep: Keep = lambda name, make: make()) -> None:
         self._secret = secret
-        self._example_folder = example_folder
+        self._keep = keep
         self._examples: dict[Check, list[Any]] = {}
 
     def seed(self, *path: object) -> int:
@@ -141,6 +140,5 @@ class Examiner:
         assert check.examples is not None
         if check not in self._examples:
             key = self.seed(check.task.function, check.name, "examples")
-            path = self._example_folder and self._example_folder / f"{key:032x}"
-            self._examples[check] = marking_examples(check.examples, key, path)
+            self._examples[check] = marking_examples(check.examples, key, self._keep)
         return self._examples[check]

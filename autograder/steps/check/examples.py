@@ -4,7 +4,6 @@ import io
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
-from pathlib import Path
 from random import Random
 from typing import Any
 
@@ -12,8 +11,10 @@ from hypothesis import HealthCheck, Phase, Verbosity, find, given, seed, setting
 from hypothesis.errors import HypothesisException
 from hypothesis.strategies import SearchStrategy
 
-from autograder.base.files import made_once
 from autograder.base.wire import Packer, Unpacker, read_message
+
+# Gives the content that is stored under a name, making it if there is none.
+Keep = Callable[[str, Callable[[], bytes]], bytes]
 
 EXAMPLES = 25
 SHRINK_CALLS = 40
@@ -29,10 +30,9 @@ QUIET = settings(
 )
 
 
-def marking_examples(strategy: SearchStrategy[Any], key: int, path: Path | None) -> list[Any]:
-    """Smallest first. What Hypothesis draws shifts with what is imported, hence the file."""
-    generate = partial(_generate, strategy, key)
-    content = made_once(path, generate) if path else generate()
+def marking_examples(strategy: SearchStrategy[Any], key: int, keep: Keep) -> list[Any]:
+    """Smallest first. What Hypothesis draws shifts with what is imported, so they are kept."""
+    content = keep(f"{key:032x}", partial(_generate, strategy, key))
     tree, block = read_message(io.BytesIO(content).read)
     return sorted(Unpacker(block, DEPTH).unpack(tree["examples"]), key=size_of)
 

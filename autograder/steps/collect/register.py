@@ -1,95 +1,135 @@
-"""Remembers who each of a lab's submitters is, so that a later download finds them again."""
+"""One lab's students, as its facts now have them."""
 
-import re
-import unicodedata
-from dataclasses import dataclass, field, replace
-from pathlib import Path
-
-import msgspec
+from collections import defaultdict
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 from autograder.base.errors import CourseError
-from autograder.base.files import write_whole
 from autograder.course.folder import Course
-from autograder.platforms.matching import Submitter, match
-from autograder.platforms.naming import Upload
-from autograder.platforms.roster import Person, read_roster
+from autograder.course.people import Person, Submitter
+from autograder.course.store.facts import Download, Enrolment, Roster
+from autograder.course.store.ledger import Ledger
+from autograder.platforms.roster import read_roster
+from autograder.steps.collect.counting import Arrival, arrivals, counting, latest
+from autograder.steps.collect.enrolment import Account, Enrolled, enrol
+from autograder.steps.collect.matching import Matches, RosterIndex, unclaimed
 
-UNSAFE_IN_ID = re.compile(r"""[\x00-\x1f\x7f/\\<>:"'&|?*\[\]\ud800-\udfff]|^\.""")
+
+@dataclass(frozen=True)
+class Student:
+    id: str
+    person: Person | None
+    accounts: list[str]
+    counting: Arrival
+    source: Arrival  # their latest on the platform, even if a file that came by email counts
+
+    @property
+    def submitter(self) -> Submitter:
+        return self.source.upload.submitter
+
+    @property
+    def name(self) -> str:
+        return self.person.name if self.person and self.person.name else self.submitter.name
+
+    @property
+    def identity(self) -> Submitter:
+        """All that the downloads and the roster say of them."""
+        more = self.person.aliases if self.person else ()
+        aliases = (self.id, *self.submitter.aliases, *more)
+        return replace(self.submitter, name=self.name, aliases=aliases)
 
 
-@dataclass
 class Register:
-    submitters: dict[str, Submitter] = field(default_factory=dict)  # by student
-    students: dict[str, str] = field(default_factory=dict)  # by upload key
-    roster: list[Person] = field(default_factory=list)  # the last one given for this lab
-    strays: dict[str, str] = field(default_factory=dict)  # files that are nobody's, and why
+    """Making one adds a fact for each account whose student is new or has changed."""
 
-    def submitter(self, student: str) -> Submitter:
-        """nbgrader's exchange gives only an id."""
-        known = self.submitters.get(student) or Submitter(student)
-        return replace(known, aliases=(student, *known.aliases))
+    def __init__(self, course: Course, ledger: Ledger) -> None:
+        self.roster = roster_for(course, ledger)
+        self.arrivals = arrivals(ledger)
+        self.enrolments = ledger.all(Enrolment)
+        live: defaultdict[str, list[Arrival]] = defaultdict(list)
+        for arrival in self.arrivals:
+            if not arrival.withdrawn:
+                live[arrival.upload.account].append(arrival)
+        earlier = {enrolment.account: enrolment for enrolment in self.enrolments}
+        enrolled = enrol([_account(key, live[key]) for key in live], earlier, self.roster)
+        self.students: dict[str, Student] = {}
+        self.matches = Matches()
+        self._former_ids: dict[str, list[str]] = {}
+        for one in sorted(enrolled, key=lambda one: one.id):
+            for account in one.accounts:
+                if account.key not in earlier or earlier[account.key].student != one.id:
+                    self.enrolments.append(ledger.add(Enrolment(account.key, one.id, one.listed)))
+            self._add(one, [arrival for account in one.accounts for arrival in live[account.key]])
+        self.matches.missing = unclaimed(self.roster, self.matches)
 
-    def enrol(self, uploads: list[Upload], existing: list[str], roster: list[Person]) -> None:
-        """Gives each upload a student id, which it shares only with that same person's work."""
-        existing = sorted({*existing, *self.submitters})
-        earlier = match(roster, {student: self.submitter(student) for student in existing})
-        holders = {person: student for student, person in earlier.people.items()}
-        people = match(roster, {upload.key: upload.submitter for upload in uploads}).people
-        taken = {student.casefold() for student in existing}
-        claimed = {self.students[u.key] for u in uploads if u.key in self.students}
-        # A name that needs no change has the first right to itself.
-        for upload in sorted(uploads, key=lambda u: student_id(u.default_id) != u.default_id):
-            if upload.key in self.students:
-                continue
-            person = people.get(upload.key)
-            holder = holders.get(person) if person else None
-            if not upload.submitter.platform and upload.default_id in existing:
-                holder = upload.default_id
-            if holder and holder not in claimed and self._may_be(holder, upload.submitter):
-                student = holder
-            else:
-                wanted = person.id if person and not holder else upload.default_id
-                student = _unused(student_id(wanted), taken)
-            self.students[upload.key] = student
-            claimed.add(student)
-            taken.add(student.casefold())
+    def _add(self, one: Enrolled, theirs: list[Arrival]) -> None:
+        theirs.sort(key=lambda arrival: arrival.download.number)
+        from_platform = [a for a in theirs if a.upload.submitter.platform]
+        downloaded = [a for a in from_platform if not a.download.by_hand]
+        source = counting(downloaded or from_platform or theirs)
+        keys = [account.key for account in one.accounts]
+        self.students[one.id] = Student(one.id, one.person, keys, counting(theirs), source)
+        self._former_ids[one.id] = [name for a in one.accounts for name in a.default_ids]
+        if one.person:
+            self.matches.people[one.id] = one.person
+        elif one.doubts:
+            self.matches.ambiguous[one.id] = one.doubts
+        elif self.roster:
+            self.matches.unmatched.append(one.id)
 
-    def _may_be(self, student: str, new: Submitter) -> bool:
-        """Two accounts on one platform are two people, whatever their names."""
-        old = self.submitter(student)
-        return old.platform != new.platform or old.platform_id == new.platform_id
+    @cached_property
+    def by_account(self) -> dict[str, Student]:
+        return {key: student for student in self.students.values() for key in student.accounts}
 
+    @cached_property
+    def downloads(self) -> list[Download]:
+        """Those of which anything is still in use."""
+        live = (arrival.download for arrival in self.arrivals if not arrival.withdrawn)
+        return list({download.number: download for download in live}.values())
 
-def student_id(name: str) -> str:
-    """A name that is safe as a folder, in nbgrader's patterns and in the formgrader's pages."""
-    return UNSAFE_IN_ID.sub("_", unicodedata.normalize("NFC", name).strip())
+    @property
+    def strays(self) -> dict[str, str]:
+        """The files of the last download that are nobody's, and why."""
+        return next((d.strays for d in reversed(self.downloads) if not d.by_hand), {})
 
+    def find(self, who: str) -> str | None:
+        """The student with this id, email address or name."""
+        if who in self.students:
+            return who
+        listed = self._listed.with_id(who)
+        if listed:
+            return next((s for s, person in self.matches.people.items() if person == listed), None)
+        found = [person.id for person in self._known.candidates(who)]
+        if len(found) > 1:
+            raise CourseError(f"{who!r} could be any of {', '.join(found)}. Use one of those ids.")
+        return found[0] if found else None
 
-def _unused(wanted: str, taken: set[str]) -> str:
-    student, number = wanted, 1
-    while student.casefold() in taken:
-        number += 1
-        student = f"{wanted}-{number}"
-    return student
+    @cached_property
+    def _listed(self) -> RosterIndex:
+        return RosterIndex(self.roster)
 
-
-def _path(course: Course, lab: str) -> Path:
-    return course.state / "register" / f"{lab}.json"
-
-
-def load_register(course: Course, lab: str) -> Register:
-    try:
-        return msgspec.json.decode(_path(course, lab).read_bytes(), type=Register)
-    except FileNotFoundError:
-        return Register()
-    except msgspec.DecodeError as error:
-        raise CourseError(f"{_path(course, lab)} is damaged: {error}") from error
-
-
-def save_register(course: Course, lab: str, register: Register) -> None:
-    write_whole(_path(course, lab), msgspec.json.encode(register))
+    @cached_property
+    def _known(self) -> RosterIndex:
+        people = []
+        for student in self.students.values():
+            who = student.identity
+            aliases = (*who.aliases, *self._former_ids[student.id], who.platform_id)
+            people.append(Person(student.id, who.name, "", tuple(filter(None, aliases)), {}))
+        return RosterIndex(people)
 
 
-def roster_for(course: Course, register: Register) -> list[Person]:
-    standing = course.root / "roster.csv"
-    return register.roster or (read_roster(standing) if standing.exists() else [])
+def roster_for(course: Course, ledger: Ledger) -> list[Person]:
+    if given := ledger.latest(Roster):
+        return given.people
+    return read_roster(course.roster) if course.roster.exists() else []
+
+
+def _account(key: str, theirs: list[Arrival]) -> Account:
+    uploads = [latest(theirs).upload, *(arrival.upload for arrival in reversed(theirs))]
+    names = list(dict.fromkeys(upload.submitter.name for upload in uploads))
+    return Account(
+        key,
+        list(dict.fromkeys(upload.default_id for upload in uploads)),
+        replace(uploads[0].submitter, former_names=tuple(names[1:])),
+        frozenset(arrival.download.number for arrival in theirs),
+    )

@@ -1,15 +1,15 @@
-"""When work was handed in: nbgrader's timestamp.txt, beside the submission."""
+"""When work was handed in, as nbgrader's timestamp.txt has it."""
 
 from datetime import UTC, datetime
 from pathlib import Path
 
 from autograder.base.dates import read_moment
-from autograder.base.files import write_whole
 from autograder.course.folder import Course
+from autograder.steps.collect.handed_in import TIMESTAMP
 
 
 def stamp_path(course: Course, student: str, lab: str) -> Path:
-    return course.submitted(student, lab).with_name("timestamp.txt")
+    return course.submitted(student, lab).with_name(TIMESTAMP)
 
 
 def parse_stamp(content: bytes) -> datetime | None:
@@ -21,12 +21,10 @@ def parse_stamp(content: bytes) -> datetime | None:
         return None
 
 
-def handed_in_at(course: Course, student: str, lab: str) -> datetime | None:
+def stamped(course: Course, student: str, lab: str) -> datetime | None:
     path = stamp_path(course, student, lab)
     return parse_stamp(path.read_bytes()) if path.is_file() else None
 
 
-def stamp(course: Course, student: str, lab: str, moment: datetime) -> None:
-    text = f"{moment.astimezone(UTC):%Y-%m-%d %H:%M:%S.%f} UTC"
-    if handed_in_at(course, student, lab) != moment:
-        write_whole(stamp_path(course, student, lab), text.encode())
+def stamp_text(moment: datetime) -> bytes:
+    return f"{moment.astimezone(UTC):%Y-%m-%d %H:%M:%S.%f} UTC".encode()

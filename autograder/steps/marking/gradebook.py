@@ -1,107 +1,97 @@
-"""Reads a whole class's marks, and stores a person's, straight from nbgrader's tables.
+"""nbgrader's tables show each student's marks, and take in those given through stock nbgrader."""
 
-Importing nbgrader takes seconds, and its totals take a query for each cell of each student.
-"""
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from datetime import datetime
 
-import sqlite3
-from collections import defaultdict
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
-from dataclasses import dataclass
+from msgspec import structs
 
-from autograder.base.errors import CourseError
+from autograder.base.files import remove_folder
+from autograder.base.sheets import shown
 from autograder.course.folder import Course
+from autograder.course.store.facts import GivenMark
+from autograder.course.store.ledger import Ledger
+from autograder.course.store.nbgrader_tables import Row
+from autograder.steps.marking.marks import Marking
+from autograder.steps.marking.standing import Standing
 
-ROWS = """
-    from assignment a
-    cross join submitted_assignment s on s.assignment_id = a.id
-    cross join submitted_notebook n on n.assignment_id = s.id
-    cross join base_cell c on c.notebook_id = n.notebook_id
-    cross join {table} t on t.cell_id = c.id and t.notebook_id = n.id
-    where a.name = :lab
-"""
-OF_STUDENT = " and s.student_id = :student"
+NOTES = {"blank": "No response.", "lost": "Not found in its place: look through the rest."}
 
 
 @dataclass(frozen=True)
-class Mark:
-    """A cell's entry in the gradebook. `score` is None while it waits for a person."""
+class Shown:
+    """What a student's rows and their notebook in autograded/ are of."""
 
-    score: float | None
-    by_person: bool = False
-    comment: str = ""
-    extra_credit: float = 0  # the part of `score` that the formgrader calls so
-
-
-class MarkBook:
-    def __init__(self, database: sqlite3.Connection, lab: str) -> None:
-        self._database, self._lab = database, lab
-
-    def read(self, student: str | None = None) -> dict[str, dict[str, Mark]]:
-        """By student, then by the cell that carries the points."""
-        found = self._select("comment", "t.manual_comment", student)
-        comments = {(who, cell): text for who, cell, text in found if text}
-        marks: defaultdict[str, dict[str, Mark]] = defaultdict(dict)
-        columns = "t.auto_score, t.manual_score, t.extra_credit"
-        for who, cell, auto, manual, extra in self._select("grade", columns, student):
-            score, extra = auto if manual is None else manual, extra or 0
-            # A coding task's comment is on its answer cell, and its marks on its check cell.
-            comment = comments.get((who, cell)) or comments.get((who, cell.removeprefix("check_")))
-            total = None if score is None else score + extra
-            marks[who][cell] = Mark(total, manual is not None, comment or "", extra)
-        return dict(marks)
-
-    def set_mark(self, student: str, cell: str, score: float | None) -> None:
-        """None takes a person's mark away."""
-        change = "manual_score = :value, needs_manual_grade = :value is null and auto_score is null"
-        self._update("grade", change, student, cell, score)
-
-    def set_comment(self, student: str, cell: str, text: str) -> None:
-        self._update("comment", "manual_comment = :value", student, cell, text)
-
-    def _select(self, table: str, columns: str, student: str | None) -> sqlite3.Cursor:
-        rows = ROWS.format(table=table) + (OF_STUDENT if student else "")
-        query = f"select s.student_id, c.name, {columns} {rows}"
-        return self._database.execute(query, {"lab": self._lab, "student": student})
-
-    def _update(self, table: str, change: str, student: str, cell: str, value: object) -> None:
-        row = f"select t.id {ROWS.format(table=table)} {OF_STUDENT} and c.name = :cell"
-        values = {"lab": self._lab, "student": student, "cell": cell, "value": value}
-        done = self._database.execute(f"update {table} set {change} where id = ({row})", values)
-        if done.rowcount != 1:
-            raise CourseError(f"{student} has no {cell} to mark. Run `bayeslab grade {self._lab}`.")
+    grading: int  # the fact's number
+    work: str
+    time: datetime | None = None
+    # By cell: the answer that the row is of, and what a person had given it when we last looked.
+    given: dict[str, GivenMark] = field(default_factory=dict)
 
 
-@contextmanager
-def mark_book(course: Course, lab: str, *, write: bool = False) -> Iterator[MarkBook]:
-    """One transaction: what is read is of one moment, and all changes are stored or none."""
-    if not course.gradebook.exists():
-        raise CourseError(f"Nothing is graded yet. Run `bayeslab grade {lab}`.")
-    with (
-        explaining_errors(course),
-        closing(sqlite3.connect(course.gradebook, timeout=120)) as database,
-        database,
-    ):
-        database.execute("begin immediate" if write else "begin")
-        yield MarkBook(database, lab)
+def notice_gradebook(ledger: Ledger, student: str | None = None) -> None:
+    """A row that someone has changed becomes a mark for the answer that it was showing."""
+    rows = ledger.nbgrader.read(student)
+    for who, was in ledger.copies(Shown, student).items():
+        changed = {}
+        for cell, old in was.given.items():
+            row = rows.get(who, {}).get(cell)
+            if row and row.by_person != (old.score, old.extra_credit, old.comment):
+                score, extra, comment = row.by_person
+                new = structs.replace(old, score=score, extra_credit=extra, comment=comment)
+                ledger.add(structs.replace(new, by="nbgrader"))
+                changed[cell] = new
+        if changed:
+            ledger.note_copy(who, replace(was, given=was.given | changed))
 
 
-@contextmanager
-def explaining_errors(course: Course) -> Iterator[None]:
-    """Says what SQLite said, such as a full disk, though SQLAlchemy and nbgrader wrap it."""
-    try:
-        yield
-    except Exception as error:
-        cause: BaseException | None = error
-        while cause and not isinstance(cause, sqlite3.DatabaseError):
-            cause = cause.__context__
-        if cause is None:
-            raise
-        raise CourseError(f"{course.gradebook.name} cannot be used: {cause}") from error
+def update_gradebook(
+    course: Course, ledger: Ledger, standings: Iterable[Standing], only: str | None = None
+) -> None:
+    """Follows `notice_gradebook` in one transaction, so that no person's mark is written over."""
+    rows, was_shown = ledger.nbgrader.read(only), ledger.copies(Shown, only)
+    for standing in standings:
+        student, was = standing.student, was_shown.pop(standing.student, None)
+        if standing.result and standing.grading:
+            now, wanted = _showing(standing, standing.grading.number, standing.grading.work)
+        elif was:
+            # The rows stay bound to the old answers, for a mark from a page that is still open.
+            now = replace(was, given={cell: _unmarked(mark) for cell, mark in was.given.items()})
+            wanted = dict.fromkeys(rows.get(student, {}), Row())
+        else:
+            continue
+        if not standing.result or (was and was.work != now.work):
+            course.autograded(student, ledger.lab).unlink(missing_ok=True)
+            course.feedback(student, ledger.lab).unlink(missing_ok=True)
+        held = rows.get(student, {})
+        if now != was or any(held.get(cell) != row for cell, row in wanted.items()):
+            ledger.nbgrader.write(student, wanted, now.time)
+            ledger.note_copy(student, now)
+    for student in was_shown:
+        ledger.nbgrader.remove(student)
+        ledger.forget_copy(student, Shown)
+        remove_folder(course.autograded(student, ledger.lab).parent)
+        remove_folder(course.feedback(student, ledger.lab).parent)
 
 
-def read_marks(course: Course, lab: str, student: str | None = None) -> dict[str, dict[str, Mark]]:
-    if not course.gradebook.exists():
-        return {}
-    with mark_book(course, lab) as book:
-        return book.read(student)
+def _showing(standing: Standing, grading: int, work: str) -> tuple[Shown, dict[str, Row]]:
+    assert standing.result
+    states = {answer.cell: answer.state for answer in standing.result.written}
+    given, rows = {}, {}
+    for cell, marking in standing.markings.items():
+        mark = given[cell] = structs.replace(marking.given, number=0, at=None, by="")
+        note = _note(marking) or NOTES.get(states.get(cell, ""), "")
+        rows[cell] = Row(marking.automatic, mark.score, mark.extra_credit, mark.comment, note)
+    return Shown(grading, work, standing.time, given), rows
+
+
+def _note(marking: Marking) -> str:
+    if marking.held:
+        return f"Waits for staff: the grader {marking.held}."
+    if marking.outdated and marking.outdated.score is not None:
+        return f"Changed since it was given {shown(marking.outdated.score)}."
+    return ""
+
+
+def _unmarked(mark: GivenMark) -> GivenMark:
+    return structs.replace(mark, score=None, extra_credit=0, comment="")

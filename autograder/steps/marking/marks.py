@@ -1,83 +1,85 @@
-"""Writes one student's marks into nbgrader's tables, in one transaction.
+"""What each answer stands at, from its checks and from what people have said of it."""
 
-nbgrader's own methods commit once per cell and total the whole class on each load, so this
-goes to its tables directly.
-"""
+from collections.abc import Iterable
+from dataclasses import dataclass
 
-from datetime import datetime
-from typing import Any
+from msgspec.structs import replace
 
-from nbgrader import api
-from sqlalchemy import select, update
-from sqlalchemy.dialects.sqlite import insert
-
-from autograder.course.results import Result, WrittenAnswer
-
-STUDENTS = api.Student.__table__
-SUBMISSIONS = api.SubmittedAssignment.__table__
-NOTEBOOKS = api.SubmittedNotebook.__table__
-GRADES = api.Grade.__table__
-COMMENTS = api.Comment.__table__
+from autograder.base.sheets import shown
+from autograder.course.results import Result
+from autograder.course.scheme import Item
+from autograder.course.store.facts import GivenMark, Upload
 
 
-class LabMarks:
-    def __init__(self, gradebook: Any, lab: str) -> None:
-        notebook = gradebook.find_notebook(lab, lab)
-        self._db = gradebook.db
-        self._assignment, self._notebook = notebook.assignment_id, notebook.id
-        self._grade_cells = {cell.name: cell.id for cell in notebook.grade_cells}
-        self._solution_cells = {cell.name: cell.id for cell in notebook.solution_cells}
-        self._db.rollback()
+@dataclass(frozen=True)
+class Mark:
+    """`score` is None while it waits for a person."""
 
-    def record(self, result: Result, previous: Result | None, timestamp: datetime | None) -> None:
-        """Marks and comments by a person stay, unless the written answer itself has changed."""
-        before = {answer.cell: answer.digest for answer in previous.written} if previous else {}
-        try:
-            notebook = self._submission(result.student, timestamp)
-            for task in result.tasks:
-                values = {"auto_score": task.points, "needs_manual_grade": False}
-                self._set(GRADES, notebook, self._grade_cells[task.cell], values)
-            for answer in result.written:
-                changed = before.get(answer.cell, answer.digest) != answer.digest
-                self._record_written(notebook, answer, changed)
-            self._db.commit()
-        finally:
-            self._db.rollback()
+    score: float | None
+    by_person: bool = False
+    comment: str = ""
+    held: str = ""  # why a score that was given, or that the checks gave, does not count yet
 
-    def _submission(self, student: str, timestamp: datetime | None) -> str:
-        """The id of the student's submitted notebook, with all of its rows in place."""
-        self._db.execute(insert(STUDENTS).on_conflict_do_nothing(), {"id": student})
-        submission = self._row_id(SUBMISSIONS, assignment_id=self._assignment, student_id=student)
-        if timestamp:
-            this = update(SUBMISSIONS).where(SUBMISSIONS.c.id == submission)
-            self._db.execute(this.values(timestamp=timestamp))
-        notebook = self._row_id(NOTEBOOKS, assignment_id=submission, notebook_id=self._notebook)
-        for table, cells in ((GRADES, self._grade_cells), (COMMENTS, self._solution_cells)):
-            rows = [{"notebook_id": notebook, "cell_id": cell} for cell in cells.values()]
-            self._db.execute(insert(table).on_conflict_do_nothing(), rows)
-        return notebook
 
-    def _row_id(self, table: Any, **key: str) -> str:
-        self._db.execute(insert(table).on_conflict_do_nothing(), key)
-        return str(self._db.scalar(select(table.c.id).filter_by(**key)))
+@dataclass(frozen=True)
+class Marking:
+    """One answer of one student."""
 
-    def _record_written(self, notebook: str, answer: WrittenAnswer, changed: bool) -> None:
-        grade_cell = self._grade_cells[answer.cell]
-        manual = self._db.scalar(
-            select(GRADES.c.manual_score).filter_by(notebook_id=notebook, cell_id=grade_cell)
-        )
-        notes = {"blank": "No response.", "lost": "Not found in its place: look through the rest."}
-        note = notes.get(answer.state)
-        if changed and manual is not None:
-            note, manual = f"Changed since it was given {manual:g}.", None
-        blank = answer.state == "blank"
-        grade = {
-            "auto_score": 0.0 if blank else None,
-            "manual_score": manual,
-            "needs_manual_grade": not blank and manual is None,
-        }
-        self._set(GRADES, notebook, grade_cell, grade)
-        self._set(COMMENTS, notebook, self._solution_cells[answer.cell], {"auto_comment": note})
+    item: Item
+    automatic: float | None
+    given: GivenMark  # to this very answer; it has no number if nobody has marked it
+    outdated: GivenMark | None  # given to another version, and not settled since
+    held: str = ""
 
-    def _set(self, table: Any, notebook: str, cell: str, values: dict[str, Any]) -> None:
-        self._db.execute(update(table).filter_by(notebook_id=notebook, cell_id=cell), values)
+    @property
+    def mark(self) -> Mark:
+        given = self.given
+        if fault := self.out_of_range:
+            return Mark(None, comment=given.comment, held=fault)
+        score = self.automatic if given.score is None else given.score
+        if score is None:
+            return Mark(None, comment=given.comment, held=self.held)
+        return Mark(score + given.extra_credit, given.score is not None, given.comment)
+
+    @property
+    def out_of_range(self) -> str:
+        """Stock nbgrader stores whatever is typed, and a question's points can be lowered."""
+        item, given = self.item, self.given
+        if given.score is not None and not 0 <= given.score <= item.max_points:
+            return f"the mark {shown(given.score)} is not from 0 to {item.max_points:g}"
+        if not 0 <= given.extra_credit <= item.max_extra_credit:
+            extra, most = shown(given.extra_credit), item.max_extra_credit
+            return f"extra credit of {extra} is not from 0 to {most:g} (max_extra_credit)"
+        return ""
+
+    def changed_to(self, score: float | None, comment: str, by: str = "") -> GivenMark:
+        """A new fact. Setting a mark also settles extra credit that was being held."""
+        extra = self.given.extra_credit
+        extra = extra if 0 <= extra <= self.item.max_extra_credit else 0
+        return replace(self.given, score=score, extra_credit=extra, comment=comment, by=by)
+
+
+def markings(
+    items: Iterable[Item], result: Result, upload: Upload, given: Iterable[GivenMark]
+) -> dict[str, Marking]:
+    """By cell. `given` is all that was ever given to this student, oldest first."""
+    tasks = {task.cell: task for task in result.tasks}
+    answers = {answer.cell: answer for answer in result.written}
+    given, found = list(given), {}
+    for item in items:
+        automatic: float | None = None
+        if item.written:
+            answer, held = answers[item.cell], ""
+            digest, automatic = answer.digest, 0 if answer.state == "blank" else None
+        else:
+            task = tasks[item.cell]
+            digest, held = result.code_digests.get(item.name, ""), task.held
+            automatic = None if held else task.points
+        history = [mark for mark in given if mark.item == item.name]
+        own = [mark for mark in history if mark.is_for(digest, upload.work)]
+        now = own[-1] if own else GivenMark("", item.name, "", "", None)
+        now = replace(now, account=upload.account, answer=digest, work=upload.work)
+        last = history[-1] if history and not own else None
+        outdated = last if last and (last.score is not None or last.extra_credit) else None
+        found[item.cell] = Marking(item, automatic, now, outdated, held)
+    return found

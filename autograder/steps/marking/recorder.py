@@ -1,49 +1,31 @@
-"""Stores a graded submission: marks, the marker's notebook, the feedback page and the result."""
+"""Stores one grading, in a time that does not grow with the class."""
 
-from functools import cached_property
-from typing import Self
+from contextlib import ExitStack
 
-from autograder.base.files import write_whole, writing_whole
-from autograder.course.folder import Course
-from autograder.course.lab import Lab
-from autograder.course.results import Result, stored_result
-from autograder.steps.collect.problems import clear_problem
-from autograder.steps.collect.timestamps import handed_in_at
-from autograder.steps.marking.cell_sync import sync_cells
-from autograder.steps.marking.database import open_gradebook
-from autograder.steps.marking.gradebook import read_marks
-from autograder.steps.marking.marks import LabMarks
-from autograder.steps.marking.standing import LabClass
-from autograder.steps.report.returning import store_page
+from msgspec.structs import replace
+
+from autograder.base.files import writing_whole
+from autograder.course.store.facts import GivenMark, Grading
+from autograder.steps.marking.gradebook import notice_gradebook, update_gradebook
+from autograder.steps.marking.lab_class import LabClass
+from autograder.steps.marking.standing import Standing, standing_of
 
 
-class Recorder:
-    def __init__(self, course: Course, lab: Lab) -> None:
-        self._course, self._lab = course, lab
-        self._gradebook = open_gradebook(course)
-        with course.lock("gradebook"):
-            sync_cells(self._gradebook, lab)
-        self._marks = LabMarks(self._gradebook, lab.name)
-
-    @cached_property
-    def _class(self) -> LabClass:
-        return LabClass(self._course, self._lab)
-
-    def record(self, result: Result, notebook: bytes) -> None:
-        """The result goes last: until it is there, a rerun does this student again."""
-        course, student, lab = self._course, result.student, self._lab.name
-        result_path, moment = course.result(student, lab), handed_in_at(course, student, lab)
+def record(group: LabClass, student: str, grading: Grading, notebook: bytes | None) -> Standing:
+    """`notebook` is the marker's copy. Until it is in place, a rerun does this student again."""
+    course, lab, who = group.course, group.lab.name, group.students[student]
+    with ExitStack() as steps:
         # The large file is on the disk before the marks are, and in place only after them.
-        with writing_whole(course.autograded(student, lab), notebook):
-            self._marks.record(result, stored_result(result_path), moment)
-        with course.lock("pages"):
-            standing = self._class.with_result(result, read_marks(course, lab, student)[student])
-            store_page(course, standing, lab)
-        clear_problem(course, student, lab)
-        write_whole(result_path, result.to_bytes())
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *exception: object) -> None:
-        self._gradebook.close()
+        if notebook is not None:
+            steps.enter_context(writing_whole(course.autograded(student, lab), notebook))
+        ledger = steps.enter_context(course.store.ledger(lab, write=True))
+        notice_gradebook(ledger, student)
+        last = ledger.latest(Grading, grading.work)
+        if last is None or replace(last, number=0, at=None, by="") != grading:
+            last = ledger.add(grading)
+        given = [mark for account in who.accounts for mark in ledger.all(GivenMark, account)]
+        given.sort(key=lambda mark: mark.number)
+        standing = standing_of(who, group.scheme, last, given, group.extensions.get(student))
+        course.autograded(student, lab).unlink(missing_ok=True)
+        update_gradebook(course, ledger, [standing], only=student)
+    return standing

@@ -10,11 +10,12 @@ import nbformat
 
 from autograder.base.errors import SubmissionError
 from autograder.base.notebooks import Cell, Notebook, grade_id, is_answer, is_written, new_cell
-from autograder.course.edition import edition_of
 from autograder.course.lab import Lab
+from autograder.steps.repair.handouts import cell_name, up_to_date
 from autograder.steps.repair.matching import defines, match_cells, same_text
 from autograder.steps.repair.reading import HandedCell
 
+OWN_CELL = "student-"  # starts the id of a cell that is not the lab's
 INDENT = re.compile(r"[ \t]+")
 
 
@@ -39,7 +40,8 @@ class Repaired:
 
 
 def repair(handed: list[HandedCell], lab: Lab) -> Repaired:
-    lab = edition_of((cell.source for cell in handed), lab)
+    current = up_to_date(handed, lab)
+    lab, handed = current.lab, current.cells
     released = lab.released.cells
     matches = match_cells(handed, released)
     _refuse_other_notebooks(handed, matches, lab)
@@ -52,18 +54,18 @@ def repair(handed: list[HandedCell], lab: Lab) -> Repaired:
     result.notebook.cells = cells = []
     missing = [position for position in range(len(released)) if position not in copies]
     for i, (theirs, position) in enumerate(zip(handed, matches, strict=True)):
-        own = new_cell(theirs.cell_type, theirs.source, f"student-{i}")
+        own = new_cell(theirs.cell_type, theirs.source, f"{OWN_CELL}{i}")
         if position is None:
             _add_own(own, result)
             continue
         ours = released[position]
         while missing and missing[0] < position:
-            cells.append(_restored(released[missing.pop(0)], result))
+            cells.append(_restored(released[missing.pop(0)], result, current.added_since))
         if i == copies[position][0]:
             cells += _first_copy(ours, own, [handed[j] for j in copies[position]], result)
         elif not is_written(ours):
             _add_own(own, result)
-    cells += [_restored(released[position], result) for position in missing]
+    cells += [_restored(released[position], result, current.added_since) for position in missing]
 
     if any(grade_id(released[p]) not in {handed[i].grade_id for i in copies[p]} for p in copies):
         result.repairs.append("Cells without nbgrader's labels were recognised in other ways.")
@@ -93,19 +95,19 @@ def _refuse_other_notebooks(handed: list[HandedCell], matches: list[int | None],
         raise SubmissionError(f"it is not a notebook of {lab.name}{heading}")
 
 
-def _restored(ours: Cell, result: Repaired) -> Cell:
-    name = grade_id(ours) or ours.id
+def _restored(ours: Cell, result: Repaired, added_since: set[str]) -> Cell:
+    name = cell_name(ours)
     if is_written(ours):
         result.lost.append(name)
         result.repairs.append(f"The written answer {name} was not found. A person will look.")
-    else:
+    elif name not in added_since:
         result.repairs.append(f"The cell {name} was missing and has been put back.")
     return copy.deepcopy(ours)
 
 
 def _first_copy(ours: Cell, own: Cell, copies: list[HandedCell], result: Repaired) -> list[Cell]:
     """The lab's cell with the student's answer in it, or followed by the student's edit of it."""
-    cell, name = copy.deepcopy(ours), grade_id(ours) or ours.id
+    cell, name = copy.deepcopy(ours), cell_name(ours)
     if len(copies) > 1:
         result.repairs.append(f"The cell {name} came in {len(copies)} parts. All were kept.")
     if is_written(ours):

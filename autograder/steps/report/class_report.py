@@ -9,7 +9,8 @@ from pathlib import Path
 from autograder.base.files import write_whole
 from autograder.course.results import CheckResult, TaskResult
 from autograder.course.scheme import Item
-from autograder.steps.marking.standing import LabClass, Standing
+from autograder.steps.marking.lab_class import LabClass
+from autograder.steps.marking.standing import Standing
 from autograder.steps.report.feedback import evidence_text
 from autograder.steps.report.pages import render
 

@@ -1,23 +1,27 @@
 """A student's feedback, as one self-contained page and as plain text."""
 
 from collections.abc import Callable, Mapping
+from pathlib import Path
 
-from autograder.course.catalogue import translator
+from autograder.course.catalogue import SHIPPED_CATALOGUES, translator
 from autograder.course.results import Evidence, Result
-from autograder.steps.marking.gradebook import Mark
+from autograder.steps.marking.marks import Mark
 from autograder.steps.marking.standing import Standing
 from autograder.steps.report.pages import render, wording
 from autograder.steps.report.picture import figure, picture, standard_errors
 
 
 def feedback_page(
-    result: Result, marks: Mapping[str, Mark], standing: Standing | None = None
+    result: Result,
+    marks: Mapping[str, Mark],
+    standing: Standing | None = None,
+    catalogues: Path = SHIPPED_CATALOGUES,
 ) -> str:
     """`standing` adds the course's weights and late penalty."""
     dropped = {item.cell for item in standing.scheme.items if not item.worth} if standing else ()
     return render(
         "feedback.html",
-        _=wording(translator(result.language, result.lab)),
+        _=wording(translator(result.language, result.lab, catalogues)),
         language=result.language,
         result=result,
         gradebook=marks,

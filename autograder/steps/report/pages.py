@@ -19,8 +19,8 @@ def with_code(text: str) -> Markup:
     )
 
 
-def marks(points: float) -> str:
-    return f"{round(points, 2):g}"
+def marks(points: float | None) -> str:
+    return "–" if points is None else f"{round(points, 2):g}"
 
 
 @functools.cache

@@ -5,20 +5,23 @@ import zipfile
 
 from autograder.base.files import write_whole
 from autograder.course.folder import Course
+from autograder.platforms import platform_named
 from autograder.steps.collect.handed_in import EXCHANGE_FILES
-from autograder.steps.marking.standing import LabClass, Standing
+from autograder.steps.marking.lab_class import LabClass, read_class
+from autograder.steps.marking.standing import Standing
 from autograder.steps.report.feedback import feedback_page
 
 
-def page_of(standing: Standing) -> bytes:
+def page_of(course: Course, standing: Standing) -> bytes:
     assert standing.result
-    return feedback_page(standing.result, standing.marks, standing).encode()
+    catalogues = course.folders(standing.result.lab).translations
+    return feedback_page(standing.result, standing.marks, standing, catalogues).encode()
 
 
 def store_page(course: Course, standing: Standing, lab: str) -> None:
     """With the files by which nbgrader's exchange finds the submission that a page is for."""
     student = standing.student
-    files = {course.feedback(student, lab): page_of(standing)}
+    files = {course.feedback(student, lab): page_of(course, standing)}
     for name in EXCHANGE_FILES:
         original = course.submitted(student, lab).with_name(name)
         if original.is_file() and not original.is_symlink():
@@ -29,22 +32,22 @@ def store_page(course: Course, standing: Standing, lab: str) -> None:
             write_whole(path, content)
 
 
-def refresh_pages(group: LabClass) -> list[Standing]:
+def refresh_pages(course: Course, lab: str) -> LabClass:
     """Marks are read under the lock, so that an older page never replaces a newer."""
-    with group.course.lock("pages"):
-        standings = group.standings()
-        for standing in standings:
+    with course.lock("pages"):
+        group = read_class(course, lab)
+        for standing in group.standings():
             if standing.state == "graded":
-                store_page(group.course, standing, group.lab.name)
-    return standings
+                store_page(course, standing, lab)
+    return group
 
 
-def feedback_zip(group: LabClass, standings: list[Standing]) -> bytes:
-    """Canvas and Moodle find each student by the start of the name that they gave the upload."""
+def feedback_zip(group: LabClass) -> bytes:
     content, lab = io.BytesIO(), group.lab.name
     with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED) as archive:
-        for student in (standing.student for standing in standings if standing.state == "graded"):
-            prefix = group.submitters[student].prefix or f"{student}/"
-            page = group.course.feedback(student, lab).read_bytes()
-            archive.writestr(f"{prefix}{lab}_feedback.html", page)
+        for standing in group.standings():
+            if standing.state == "graded":
+                student, submitter = standing.student, standing.who.submitter
+                name = platform_named(submitter.platform).feedback_name(student, submitter, lab)
+                archive.writestr(name, group.course.feedback(student, lab).read_bytes())
     return content.getvalue()

@@ -1,10 +1,13 @@
 """What is graded, failed or waiting for a person, for the terminal."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
 from autograder.base.sheets import shown
-from autograder.steps.marking.standing import LabClass, Standing
+from autograder.platforms import platform_named
+from autograder.steps.marking.lab_class import LabClass
+from autograder.steps.marking.standing import Standing
 
 Note = tuple[str, list[str]]  # a heading, and whom or what it is about
 MAX_NAMES = 12
@@ -15,7 +18,8 @@ def without_controls(text: str) -> str:
     return re.sub(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]", "?", text)
 
 
-def summary(group: LabClass, standings: list[Standing]) -> str:
+def summary(group: LabClass) -> str:
+    standings = group.standings()
     states = [standing.state for standing in standings]
     return (
         f"{group.lab.name}: {states.count('graded')} graded, {states.count('failed')} failed, "
@@ -31,12 +35,11 @@ def without_marks(standings: list[Standing]) -> Iterator[Note]:
         yield f"To grade ({cause})", [s.student for s in standings if s.cause == cause]
 
 
-def waiting(group: LabClass, standings: list[Standing]) -> Iterator[Note]:
+def waiting(group: LabClass) -> Iterator[Note]:
     for item in group.scheme.items:
-        yield (
-            f"Waiting for a mark on {item.name}",
-            [s.student for s in standings if item in s.waiting],
-        )
+        theirs = (s for s in group.standings() if item in s.waiting)
+        unmarked = [s.student for s in theirs if not s.marks[item.cell].held]
+        yield f"Waiting for a mark on {item.name}", unmarked
 
 
 def roster_notes(group: LabClass) -> Iterator[Note]:
@@ -47,10 +50,53 @@ def roster_notes(group: LabClass) -> Iterator[Note]:
     yield "Ambiguous on the roster, so graded apart", doubts
 
 
-def all_notes(group: LabClass, standings: list[Standing]) -> Iterator[Note]:
+def for_staff(group: LabClass) -> Iterator[Note]:
+    """Marks that do not count until a person has looked."""
+    lab, out_of_range, outdated = group.lab.name, [], []
+    lacking: defaultdict[str, list[str]] = defaultdict(list)
+    for standing in group.standings():
+        for marking in standing.markings.values():
+            which = f"{standing.student} {marking.item.name}"
+            if marking.out_of_range:
+                out_of_range.append(f"{which} ({marking.out_of_range})")
+            elif marking.held and marking.item in standing.waiting:
+                lacking[marking.held].append(which)
+            if old := marking.outdated:
+                extra = f" + {shown(old.extra_credit)} extra" if old.extra_credit else ""
+                outdated.append(f"{which} (had {shown(old.score) or 'its own mark'}{extra})")
+    yield f"Held, until the mark is corrected (`bayeslab override {lab}`)", out_of_range
+    for cause, tasks in lacking.items():
+        yield f"Held, as the grader {cause}. Install that and grade again, or override", tasks
+    yield "Changed since a person marked it. That mark no longer counts: mark it again?", outdated
+
+
+def cautions(group: LabClass, standings: list[Standing]) -> Iterator[Note]:
+    """What may make a total wrong, though it can be worked out, and for whom."""
+    yield from for_staff(group)
+    graded, now = [standing for standing in standings if standing.result], group.lab_version
+    yield (
+        f"Graded before the lab or its tests changed; run `bayeslab grade {group.lab.name}`",
+        [s.student for s in graded if now and s.grading and s.grading.lab_version != now],
+    )
+    deadline = group.scheme.deadline
+    untimed = [s for s in graded if not (s.time and deadline) and not s.days_late]
+    yield (
+        "Late by Canvas, which gives no time, and not penalised here (late.canvas_days)",
+        [s.student for s in untimed if s.who.submitter.flagged_late],
+    )
+    if deadline and group.scheme.late.percent_per_day:
+        yield (
+            "No time of submission is known, so no late penalty (Moodle's worksheet has times)",
+            [s.student for s in untimed if platform_named(s.who.submitter.platform).tells_times],
+        )
+    yield "Extensions in course.toml that match no submission", group.unused_extensions
+
+
+def all_notes(group: LabClass) -> Iterator[Note]:
+    standings = group.standings()
     yield from without_marks(standings)
     yield "Not collected", [f"{path} ({why})" for path, why in group.register.strays.items()]
-    yield from waiting(group, standings)
+    yield from waiting(group)
     yield from roster_notes(group)
     yield "Late, with days", [f"{s.student} ({s.days_late:g})" for s in standings if s.days_late]
     overridden = [
@@ -61,13 +107,14 @@ def all_notes(group: LabClass, standings: list[Standing]) -> Iterator[Note]:
         if not item.written and (mark := s.marks.get(item.cell)) and mark.by_person
     ]
     yield "Code marks set by a person", overridden
-    yield from group.cautions(standings)
+    yield from cautions(group, standings)
 
 
 def note_lines(notes: Iterable[Note], everyone: bool = False) -> Iterator[str]:
     for title, names in notes:
         listed = names if everyone else names[:MAX_NAMES]
         more = len(names) - len(listed)
+        count = f" [{len(names)}]" if len(names) > 1 else ""
         rest = f"; and {more} more (`bayeslab status --all`)" if more else ""
         if names:
-            yield f"  {title}{f' [{len(names)}]' * (len(names) > 1)}: {'; '.join(listed)}{rest}"
+            yield f"  {title}{count}: {'; '.join(listed)}{rest}"

@@ -65,7 +65,7 @@ class Sandbox:
             self._process = subprocess.Popen(
                 [sys.executable, "-SP", "-c", boot, str(theirs.fileno()), mode, self.folder],
                 pass_fds=[theirs.fileno()],
-                env=self._environment(course.state),
+                env=self._environment(course.cache),
                 cwd=self.folder,
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.DEVNULL,

@@ -65,7 +65,7 @@ def model_namespace(lab: Lab) -> dict[str, Any]:
         return isinstance(node, ast.Import | ast.ImportFrom | ast.FunctionDef)
 
     statements = [node for cell in lab.code for node in cell.body if wanted(node)]
-    namespace: dict[str, Any] = {}
+    namespace: dict[str, Any] = {"__builtins__": lab.modules.builtins}
     exec(compile(ast.Module(statements, []), str(lab.path), "exec"), namespace)
     return namespace
 

@@ -1,0 +1,122 @@
+"""The kinds of fact. Their names and fields are stored, so changing one is a new format."""
+
+import hashlib
+from datetime import datetime
+
+from msgspec import Struct
+
+from autograder.course.outline import Outline
+from autograder.course.people import Person, Submitter
+from autograder.course.results import Result
+
+
+class Fact(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """The ledger fills in these three. A later fact has a larger number."""
+
+    number: int = 0
+    at: datetime | None = None
+    by: str = ""
+
+    @property
+    def subject(self) -> str:
+        """What to look it up by."""
+        return ""
+
+
+class Upload(Struct, frozen=True, omit_defaults=True):
+    """One submitter's files. The account stays the same when a platform renames its owner."""
+
+    account: str
+    default_id: str  # if no roster has them
+    submitter: Submitter
+    files: dict[str, str]  # each name, and the digest under which its content is kept
+    refusals: list[str] = []
+    time: datetime | None = None
+
+    @property
+    def work(self) -> str:
+        """The same whenever this account's files are."""
+        text = ascii((self.account, sorted(self.files.items()), self.refusals))
+        return hashlib.sha256(text.encode()).hexdigest()[:24]
+
+
+class Download(Fact, frozen=True):
+    """What was taken in at one time: a zip, a folder, or files that staff supplied by hand."""
+
+    name: str
+    uploads: list[Upload]
+    by_hand: bool = False
+    doubtful: bool = False  # none of it is a notebook of this lab
+    strays: dict[str, str] = {}
+
+
+class Withdrawal(Fact, frozen=True):
+    downloads: list[int]
+    accounts: list[str] | None = None  # None for everyone's
+
+
+class Roster(Fact, frozen=True):
+    """A class list given for this lab, in place of roster.csv."""
+
+    people: list[Person]
+
+
+class Enrolment(Fact, frozen=True):
+    account: str
+    student: str
+    listed: bool = False  # whether the id came from a roster
+
+
+class HandInTime(Fact, frozen=True):
+    """From a worksheet or a timestamp.txt. It replaces the upload's own."""
+
+    work: str
+    time: datetime | None
+
+
+class Handout(Fact, frozen=True):
+    """A released notebook, which students may be working in long after the lab has changed."""
+
+    language: str
+    digest: str
+
+
+class Syllabus(Fact, frozen=True):
+    """What the lab asked for when it was graded. Totals follow this, and not the lab's files."""
+
+    outline: Outline
+    lab_version: str
+
+
+class Grading(Fact, frozen=True):
+    """A result, or the reason for none."""
+
+    work: str
+    lab_version: str
+    basis: str  # all else that the result depends on
+    result: Result | None = None
+    cause: str = ""
+    of_grader: bool = False
+
+    @property
+    def subject(self) -> str:
+        return self.work
+
+
+class GivenMark(Fact, frozen=True):
+    """All that a person has said of one answer, as it now stands. It applies to no other."""
+
+    account: str
+    item: str
+    answer: str  # its digest; if that is unknown, the mark belongs to `work`
+    work: str
+    score: float | None
+    extra_credit: float = 0
+    comment: str = ""
+
+    @property
+    def subject(self) -> str:
+        return self.account
+
+    def is_for(self, answer: str, work: str) -> bool:
+        return self.answer == answer if self.answer else self.work == work

@@ -1,0 +1,104 @@
+"""Commands that make a course, release its labs and keep them up to date."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from autograder.base.errors import CourseError
+from autograder.frontends.cli.shared import LabNames, current_course, say
+
+app = typer.Typer()
+
+
+@app.command()
+def init(
+    folder: Annotated[Path, typer.Argument(metavar="DIR")],
+    labs: LabNames = None,
+    no_labs: Annotated[bool, typer.Option("--no-labs", help="Start with none.")] = False,
+    like: Annotated[
+        Path | None,
+        typer.Option("--from", metavar="COURSE", help="Take that course's labs and settings."),
+    ] = None,
+) -> None:
+    """Make a course folder, with its own copy of the labs."""
+    from autograder.operations.init import init
+
+    if labs and no_labs:
+        raise CourseError("Name some labs or give --no-labs, and not both.")
+    init(folder, [] if no_labs else labs or None, like)
+    say(f"Made the course in {folder}. Hand out only its release/ folder.")
+
+
+@app.command()
+def release(
+    labs: LabNames = None,
+    language: Annotated[
+        str | None, typer.Option(metavar="en|zh", help="By default, that of course.toml.")
+    ] = None,
+    output: Annotated[
+        Path | None,
+        typer.Option(metavar="DIR", help="In place of release/: for a second language."),
+    ] = None,
+) -> None:
+    """Turn source/ into release/, without answers or rubrics."""
+    from autograder.course.edition import untranslated_cells
+    from autograder.course.lab import load_lab
+    from autograder.course.settings import known_language
+    from autograder.operations.release import release, remove_old_releases
+    from autograder.operations.soundness import mistakes_to_mend
+
+    course = current_course()
+    language = known_language(language or course.settings.language, "--language")
+    for folder in remove_old_releases(course, language, output):
+        say(f"Removed {folder}, whose lab has left source/")
+    for lab in (load_lab(course, name) for name in labs or course.lab_names()):
+        say(f"Released {release(course, lab, language, output)}")
+        if count := untranslated_cells(lab, language):
+            say(f"  {count} of its text cells have no translation, and stay as written.")
+        if stale := mistakes_to_mend(lab):
+            say(f"  These known mistakes need mending in {lab.tests_folder}, and are not used:")
+            say(*(f"    {problem}" for problem in stale))
+
+
+@app.command()
+def upgrade(
+    labs: LabNames = None,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Only show the changes.")] = False,
+) -> None:
+    """Take the package's newer labs, keeping your edits. Name a lab that you lack to add it."""
+    from autograder.operations.upgrade.labs import (
+        labs_to_upgrade,
+        newer_copy,
+        plan_upgrade,
+        take_upgrade,
+    )
+
+    course, taken, failed = current_course(), [], False
+    for lab in labs_to_upgrade(course, labs):
+        try:
+            plan = plan_upgrade(course, lab)
+            say(f"{lab}:" if plan.changes or plan.clashes else f"{lab} is up to date.")
+            say(*(f"  {change}" for change in plan.changes))
+            say(*(f"  {part}: your edit stays" for part in plan.kept if plan.changes))
+            say(
+                *(
+                    f"  {part}: you and the package both changed it; yours stays"
+                    for part in plan.clashes
+                )
+            )
+            if not dry_run and (backup := take_upgrade(course, plan)):
+                say(f"  The lab as it was: {backup}")
+            if plan.clashes and not dry_run:
+                say(f"  The package's version, to compare: {newer_copy(course)}")
+            taken += [lab] if plan.changes else []
+        except CourseError as error:
+            typer.echo(f"Error: {error}", err=True)
+            failed = True
+    if dry_run:
+        say("Nothing was changed. Without --dry-run, these changes are made.")
+    elif taken:
+        say(f"No mark has moved. To hand out the new versions: bayeslab release {' '.join(taken)}")
+        say("Marks follow them once you run `bayeslab grade LAB`.")
+    if failed:
+        raise typer.Exit(1)

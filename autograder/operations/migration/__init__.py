@@ -1,0 +1,1 @@
+"""Brings a course from each earlier format to the present one."""

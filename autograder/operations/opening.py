@@ -1,0 +1,49 @@
+"""Opens a course for any front end: migrated if it is old, and refused if a part is missing."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from autograder.base.errors import CourseError
+from autograder.base.files import write_whole
+from autograder.course.folder import PRIVATE, Course
+from autograder.course.store.database import FORMAT, require_known_format
+
+
+def open_course(folder: Path, tell: Callable[[str], None] = lambda news: None) -> Course:
+    course = Course.around(folder)
+    sealed = _is_sealed(course)
+    if course.store.format() == FORMAT and sealed:
+        return course
+    from autograder.operations.migration import format1  # it loads all of the grader
+
+    with course.lock("opening"):
+        if course.store.format() is None:
+            if format1.is_format1(course):
+                tell(format1.migrate(course))
+            elif sealed:
+                raise course.store.missing()
+            else:
+                format1.require_nothing_missing(course)
+                course.store.create()
+        format1.clear_away(course)
+        seal(course)
+    return course
+
+
+def seal(course: Course) -> None:
+    """The last step of making or migrating a course."""
+    ignored = course.root / ".gitignore"
+    text = ignored.read_bytes() if ignored.exists() else b""
+    if lacking := [line.encode() for line in PRIVATE if line.encode() not in text.splitlines()]:
+        write_whole(ignored, b"\n".join([*text.splitlines(), *lacking, b""]))
+    write_whole(course.format_file, f"{FORMAT}\n".encode())
+
+
+def _is_sealed(course: Course) -> bool:
+    if not course.format_file.exists():
+        return False
+    text = course.format_file.read_bytes().strip()
+    if not text.isdigit():
+        raise CourseError(f"{course.format_file} must hold a number. Restore it from git.")
+    require_known_format(int(text), course.root)
+    return True

@@ -1,0 +1,75 @@
+"""Tells how things stand, and sends marks and feedback out. Nothing here adds a fact."""
+
+from pathlib import Path
+
+from autograder.base.errors import CourseError
+from autograder.base.files import write_whole
+from autograder.course.folder import Course
+from autograder.platforms import PLATFORMS
+from autograder.steps.marking.lab_class import LabClass, read_class, reading
+from autograder.steps.report.export import marks_as_json, marks_as_sheet
+from autograder.steps.report.history import download_lines, student_lines
+from autograder.steps.report.platform_sheet import Filled, fill_sheet
+from autograder.steps.report.returning import feedback_zip, refresh_pages
+
+OWN_FORMATS = {"csv": marks_as_sheet, "json": marks_as_json}
+
+
+def classes(course: Course, names: list[str] | None) -> list[LabClass]:
+    """By default, the labs for which anything has been handed in."""
+    if names:
+        return [read_class(course, lab) for lab in dict.fromkeys(map(course.find_known_lab, names))]
+    labs = {*course.store.labs(), *filter(course.submitted_students, course.lab_names())}
+    return [group for lab in sorted(labs) if (group := read_class(course, lab)).students]
+
+
+def export(
+    course: Course,
+    names: list[str] | None,
+    to: str,
+    template: Path | None,
+    column: str | None,
+    output: Path | None,
+) -> tuple[Path, list[Filled]]:
+    to, platforms = to.lower(), {p.name: p for p in PLATFORMS if p.sheet}
+    if to not in OWN_FORMATS and to not in platforms:
+        raise CourseError(f"--to must be one of {', '.join([*OWN_FORMATS, *platforms])}")
+    if to in platforms and template is None:
+        raise CourseError(f"--to {to} needs --template, with {platforms[to].sheet}.")
+    if to in OWN_FORMATS and template is not None:
+        raise CourseError(f"--template is for --to {' or '.join(platforms)}, and not --to {to}.")
+    if not (groups := classes(course, names)):
+        raise CourseError("Nothing has been handed in yet, so there are no marks to export.")
+    if template is None:
+        content, name = OWN_FORMATS[to](groups), f"marks.{to}"
+        filled = [
+            Filled(group, group.standings(), sum(s.complete for s in group.standings()))
+            for group in groups
+        ]
+    else:
+        content, filled = fill_sheet(platforms[to], groups, template, column)
+        name = f"{to}.csv"
+    if len(filled) == 1:
+        name = f"{filled[0].group.lab.name}-{name}"
+    return _write(course, output or course.export(name), content), filled
+
+
+def return_feedback(course: Course, lab: str, output: Path | None) -> tuple[Path, LabClass]:
+    group = refresh_pages(course, lab)
+    path = output or course.export(f"{lab}-feedback.zip")
+    return _write(course, path, feedback_zip(group)), group
+
+
+def history(course: Course, lab: str, student: str | None) -> list[str]:
+    with reading(course, lab) as ledger:
+        group = LabClass(course, ledger)
+        lines = student_lines(group, ledger, student) if student else download_lines(group, ledger)
+        return list(lines)
+
+
+def _write(course: Course, path: Path, content: bytes) -> Path:
+    if path.resolve() == course.gradebook:
+        raise CourseError(f"{path} holds the course's marks. Choose another --output.")
+    with course.lock("exports"):
+        write_whole(path, content)
+    return path

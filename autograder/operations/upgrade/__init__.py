@@ -1,0 +1,1 @@
+"""Takes the package's newer labs into a course, keeping the instructor's edits."""

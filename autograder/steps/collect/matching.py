@@ -1,0 +1,130 @@
+"""Pairs submitters with the people on a class list, and leaves a doubtful pair unmade."""
+
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+
+from autograder.course.people import Person, Submitter
+from autograder.platforms import platform_named
+
+Key = tuple[str, str]  # a kind of id or name, and its value
+
+
+@dataclass
+class Matches:
+    people: dict[str, Person] = field(default_factory=dict)
+    missing: list[Person] = field(default_factory=list)
+    unmatched: list[str] = field(default_factory=list)
+    ambiguous: dict[str, list[Person]] = field(default_factory=dict)
+
+
+class RosterIndex:
+    def __init__(self, roster: list[Person]) -> None:
+        self._roster = roster
+        self._positions: defaultdict[Key, list[int]] = defaultdict(list)
+        for position, person in enumerate(roster):
+            for key in set(_keys(person)):
+                self._positions[key].append(position)
+        platforms = {name for person in roster for name in person.platform_ids}
+        self._lasting = {name for name in platforms if platform_named(name).lasting_ids}
+
+    def with_id(self, name: str) -> Person | None:
+        found = self._first(_id_tiers((name,)))
+        return self._roster[found[0]] if len(found) == 1 else None
+
+    def candidates(self, name: str) -> list[Person]:
+        """Those whom an id, an email address or a full name may mean."""
+        return [self._roster[i] for i in self._first(_tiers(Submitter(name, (name,))))]
+
+    def match(self, submitters: Mapping[str, Submitter], ids_of: str = "") -> Matches:
+        """By the platform's id, then any other id, then name. `ids_of` trusts only its own ids."""
+        if not self._roster:
+            return Matches()
+        # Where ids change with the assignment, another one's sheet is a list of names.
+        own_ids = {(s.platform, s.platform_id) for s in submitters.values()}
+        by_id = {platform for platform, _ in own_ids & self._positions.keys()}
+        by_id = (by_id | self._lasting | {ids_of}) - {""}
+        matches, claims = Matches(), defaultdict[int, list[str]](list)
+        for who, submitter in submitters.items():
+            own_id = [[(submitter.platform, submitter.platform_id)]]
+            found = self._first(own_id if submitter.platform in by_id else _tiers(submitter))
+            if len(found) == 1:
+                claims[found[0]].append(who)
+            elif found:
+                matches.ambiguous[who] = [self._roster[position] for position in found]
+            else:
+                matches.unmatched.append(who)
+        for position, rivals in claims.items():
+            person = self._roster[position]
+            sure = [who for who in rivals if _is_surely(person, submitters[who])] or rivals
+            accounts = {submitters[who].platform_id or who for who in sure}
+            for who in rivals:
+                if who in sure and len(accounts) == 1:
+                    matches.people[who] = person
+                else:
+                    matches.ambiguous[who] = [person]
+        return matches
+
+    def _first(self, tiers: list[list[Key]]) -> list[int]:
+        for keys in tiers:
+            if found := {position for key in keys for position in self._positions.get(key, [])}:
+                return sorted(found)
+        return []
+
+
+def match(roster: list[Person], submitters: Mapping[str, Submitter], ids_of: str = "") -> Matches:
+    matches = RosterIndex(roster).match(submitters, ids_of)
+    matches.missing = unclaimed(roster, matches)
+    return matches
+
+
+def unclaimed(roster: list[Person], matches: Matches) -> list[Person]:
+    doubted = (person for people in matches.ambiguous.values() for person in people)
+    claimed = {*matches.people.values(), *doubted}
+    return [person for person in roster if person not in claimed]
+
+
+def _is_surely(person: Person, submitter: Submitter) -> bool:
+    if person.platform_ids.get(submitter.platform) == submitter.platform_id:
+        return True
+    return bool(set(map(_folded, submitter.aliases)) & set(map(_folded, person.aliases)))
+
+
+def _id_tiers(aliases: tuple[str, ...]) -> list[list[Key]]:
+    return [
+        [("id", _folded(alias)) for alias in aliases],
+        [("number", alias.lstrip("0")) for alias in aliases if alias.isdigit()],
+    ]
+
+
+def _tiers(submitter: Submitter) -> list[list[Key]]:
+    """Li Wei is Wei Li only on a roster that has no Li Wei."""
+    order = "sorted name" if platform_named(submitter.platform).sorts_names else "name"
+    names = ["".join(_words(name)) for name in (submitter.name, *submitter.former_names)]
+    by_name = [[(kind, name)] for name in names for kind in (order, "turned name")]
+    return [*_id_tiers(submitter.aliases), *by_name]
+
+
+def _keys(person: Person) -> Iterator[Key]:
+    yield from person.platform_ids.items()
+    for tier in _id_tiers((person.id, *person.aliases)):  # a spreadsheet drops leading zeros
+        yield from tier
+    words, family = _words(person.name)[:12], _words(person.family_name)
+    turns = [words[start:] + words[:start] for start in range(len(words))]
+    for turn in turns:
+        yield "turned name", "".join(turn)
+        if family and turn[: len(family)] == family:
+            yield "sorted name", "".join(turn)
+    given_first = turns[len(family) % len(turns)] if "," in person.name and turns else words
+    if given_first:
+        yield "name", "".join(given_first)
+
+
+def _folded(text: str) -> str:
+    return unicodedata.normalize("NFC", text).casefold()
+
+
+def _words(name: str) -> list[str]:
+    return re.findall(r"[^\W_]+", _folded(name))

@@ -1,0 +1,131 @@
+"""What a student answered, in a form by which a person's mark knows the answer again."""
+
+import ast
+import functools
+import hashlib
+import re
+import warnings
+from collections.abc import Collection, Iterator
+
+from autograder.base.notebooks import Cell, Notebook, grade_id, is_answer, is_written, points
+from autograder.base.parsing import parse_cell
+from autograder.course.lab import Lab
+from autograder.course.results import WrittenAnswer
+from autograder.steps.repair.repair import OWN_CELL, Repaired
+
+WORDS = re.compile(r"[^\W\d_]{2}")
+# A comment, or a string or a bare line with the spaces or the script of prose.
+REMARK = re.compile(r"#.*|(?:[^\W\d_]+[,.]? ){3}[^\W\d_]+.*|.*[\u4e00-\u9fff].*")
+KEYWORDS = re.compile(r"\b(for|in|if|else|import|as|from|return|and|or|not|is|lambda)\b")
+MARKERS = re.compile(r"#+ *(BEGIN|END) SOLUTION|# YOUR CODE HERE")
+
+
+def text_digest(text: str) -> str:
+    return hashlib.sha256(" ".join(text.split()).encode()).hexdigest()[:20]
+
+
+def written_answers(repaired: Repaired) -> list[WrittenAnswer]:
+    """An empty answer cell is a blank only if the student has written nothing anywhere else."""
+    lab, answers = repaired.lab, []
+    elsewhere = added_text(repaired) if repaired.blank or repaired.lost else ""
+    for name in lab.written:
+        part = name, lab.question_title(name), points(lab.cells[name])
+        if name in repaired.lost or (name in repaired.blank and elsewhere):
+            answers.append(
+                WrittenAnswer(*part, "lost", text_digest(f"lost {elsewhere}"), elsewhere)
+            )
+        elif name in repaired.blank:
+            answers.append(WrittenAnswer(*part, "blank", text_digest("")))
+        else:
+            text = repaired.text_of(name)
+            answers.append(WrittenAnswer(*part, "answered", text_digest(text), text))
+    return answers
+
+
+def added_text(repaired: Repaired) -> str:
+    """The student's own words outside the cells for written answers."""
+    given, found = _given_lines(repaired.lab), []
+    for cell in repaired.notebook.cells:
+        if is_written(cell):
+            continue
+        lines = [line for line in cell.source.splitlines() if _bare(line) not in given]
+        if cell.cell_type == "code":
+            lines = _remarks(cell, lines)
+        found += [line.strip() for line in lines if re.search(r"\w", line)]
+    return "\n".join(found)
+
+
+def _remarks(cell: Cell, lines: list[str]) -> list[str]:
+    tree = _parsed(cell.source)
+    if tree is None and not is_answer(cell):
+        return lines  # prose, typed into a code cell
+    strings = (n.value for n in ast.walk(tree or ast.Module([], [])) if isinstance(n, ast.Constant))
+    prose = {part.strip() for text in strings if isinstance(text, str) for part in text.split("\n")}
+    remarks = []
+    for line in lines:
+        remark = REMARK.search(line)
+        if remark and not MARKERS.search(line):
+            comment = "#" in line and WORDS.search(line.partition("#")[2])
+            in_string = any(REMARK.search(text) and text in line for text in prose)
+            if comment or in_string or (tree is None and not KEYWORDS.search(line)):
+                remarks.append(line)
+    return remarks
+
+
+@functools.lru_cache(maxsize=16)
+def _given_lines(lab: Lab) -> set[str]:
+    notebooks = [lab.released, *(notebook for _, notebook in lab.handouts)]
+    cells = (cell for notebook in notebooks for cell in notebook.cells)
+    return {_bare(line) for cell in cells for line in cell.source.splitlines()}
+
+
+def _bare(line: str) -> str:
+    return " ".join(line.lstrip("# \t").split())
+
+
+def code_digests(notebook: Notebook, tasks: Collection[str]) -> dict[str, str]:
+    """Of each task's code, with what it uses of the student's own. Layout does not count."""
+    cells = [
+        cell
+        for cell in notebook.cells
+        if cell.cell_type == "code" and (is_answer(cell) or cell.id.startswith(OWN_CELL))
+    ]
+    trees = [_parsed(cell.source) for cell in cells]
+    statements: dict[str, list[ast.stmt]] = {}
+    for statement in (statement for tree in trees if tree for statement in tree.body):
+        for name in _defined(statement):
+            statements.setdefault(name, []).append(statement)
+    digests = {}
+    for task in tasks:
+        names, parts = [task], []
+        for name in names:
+            for statement in statements.get(name, []):
+                parts.append(ast.unparse(statement))
+                used = (node.id for node in ast.walk(statement) if isinstance(node, ast.Name))
+                names += [n for n in dict.fromkeys(used) if n not in names and n not in tasks]
+        for cell, tree in zip(cells, trees, strict=True):
+            if tree is None and (grade_id(cell) == task or f"def {task}" in cell.source):
+                parts.append(cell.source)
+        digests[task] = hashlib.sha256(ascii(parts).encode()).hexdigest()[:20]
+    return digests
+
+
+def _defined(statement: ast.stmt) -> Iterator[str]:
+    if isinstance(statement, ast.FunctionDef | ast.ClassDef):
+        yield statement.name
+        return
+    for node in ast.walk(statement):
+        if isinstance(node, ast.FunctionDef):
+            yield node.name
+        elif isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
+            yield node.id
+
+
+def _parsed(source: str) -> ast.Module | None:
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            tree = parse_cell(source)
+        ast.unparse(tree)  # which a deep enough expression defeats
+    except Exception:
+        return None
+    return tree

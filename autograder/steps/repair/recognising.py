@@ -1,0 +1,90 @@
+"""Tells a download of another lab from one of this lab, before any of it is stored."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from autograder.base.errors import CourseError, SubmissionError
+from autograder.base.limits import Limits
+from autograder.base.notebooks import Notebook, grade_id, is_answer, read_source
+from autograder.course.folder import Course
+from autograder.course.lab import Lab
+from autograder.course.lab_folders import shipped_folders, shipped_labs
+from autograder.platforms.interface import Bundle
+from autograder.steps.collect.download import Opened
+from autograder.steps.collect.handed_in import is_notebook
+from autograder.steps.repair.matching import defines
+from autograder.steps.repair.reading import HandedCell, read_cells
+
+SAMPLE = 15  # submitters, spread through the download
+FAMILIAR = 0.3  # the share of a lab's features that makes a notebook look like it
+
+
+@dataclass(frozen=True)
+class Features:
+    texts: set[str]
+    answers: set[str]
+
+    @classmethod
+    def of(cls, *notebooks: Notebook) -> "Features":
+        cells = [cell for notebook in notebooks for cell in notebook.cells]
+        texts = {cell.source.strip() for cell in cells if not is_answer(cell)}
+        return cls(texts - {""}, {grade_id(cell) for cell in cells if is_answer(cell)})
+
+    def likeness(self, cells: list[HandedCell]) -> tuple[float, int]:
+        """The share of its answers that are there, and then how many of its other cells."""
+        code, labels = "\n".join(cell.source for cell in cells), {cell.grade_id for cell in cells}
+        found = sum(name in labels or defines(code, name) for name in self.answers)
+        same = sum(cell.source.strip() in self.texts for cell in cells)
+        return found / max(len(self.answers), 1), same
+
+
+def recognise(course: Course, lab: Lab, download: Opened) -> bool:
+    """Whether any of it may be this lab's. Raises if most of it is another's."""
+    ours = Features.of(lab.source, *(notebook for _, notebook in lab.handouts))
+    own, limits = Features.of(lab.source), course.settings.limits
+    others = dict(_other_labs(course, lab.name))
+    step = max(len(download.bundles) // SAMPLE, 1)
+    votes: Counter[str] = Counter()
+    for bundle in download.bundles[::step]:
+        best = {}
+        for cells in _notebooks(bundle, limits):
+            scores = {lab.name: (own.likeness(cells)[0], ours.likeness(cells)[1])}
+            scores |= {name: features.likeness(cells) for name, features in others.items()}
+            name = max(scores, key=scores.__getitem__)  # ours wins a tie
+            if scores[name][0] > FAMILIAR:
+                best[name] = True
+        votes.update([lab.name] if lab.name in best else list(best)[:1])
+    for name, count in votes.most_common(1):
+        if name != lab.name and count > 2 * votes[lab.name]:
+            held = name in course.lab_names()
+            advice = f" Did you mean `bayeslab grade {name}`?" if held else ""
+            raise CourseError(
+                f"{download.name} holds work for {name}, not {lab.name}. "
+                f"Nothing was changed.{advice}"
+            )
+    return votes[lab.name] > 0 or any(_may_be(own, bundle, limits) for bundle in download.bundles)
+
+
+def _may_be(features: Features, bundle: Bundle, limits: Limits) -> bool:
+    packed = any(name.lower().endswith(".zip") for name in bundle.files)
+    notebooks = _notebooks(bundle, limits)
+    return packed or any(features.likeness(cells)[0] > FAMILIAR for cells in notebooks)
+
+
+def _other_labs(course: Course, lab: str) -> Iterator[tuple[str, Features]]:
+    paths = {name: course.source(name) for name in course.lab_names()}
+    paths |= {name: shipped_folders(name).notebook for name in shipped_labs() if name not in paths}
+    for name in sorted(paths.keys() - {lab}):
+        try:
+            yield name, Features.of(read_source(paths[name]))
+        except CourseError:
+            continue  # that lab's own commands will say so
+
+
+def _notebooks(bundle: Bundle, limits: Limits) -> Iterator[list[HandedCell]]:
+    for name in list(filter(is_notebook, bundle.files))[:SAMPLE]:
+        try:
+            yield read_cells(bundle.files[name].read(limits), limits)
+        except SubmissionError:
+            continue
