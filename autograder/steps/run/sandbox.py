@@ -74,7 +74,7 @@ class Sandbox:
             )
         self._readable = grants.readable_paths([course.root, self.folder]) if confined else []
         self._listable = libraries
-        self._decoy = _decoy_in(course.state) if confined else ""
+        self._decoy = _decoy_in(course.cache) if confined else ""
 
     def _environment(self, state: Path) -> dict[str, str]:
         # The loader may need its own variable to start this Python. Nothing else is passed on.
