@@ -15,7 +15,24 @@ MAX_PRINTED_ROWS = 40
 
 
 class ReliabilityWarning(UserWarning):
-    """The result was computed, but a diagnostic says that it should not be trusted."""
+    """The result was computed, but a diagnostic says that it should not be trusted.
+
+    The message gives the count and the remedy, and is also in the result's `notes`.
+
+    References
+    ----------
+    .. [1] Vehtari, Simpson, Gelman, Yao and Gabry (2024). Pareto smoothed importance sampling.
+       Journal of Machine Learning Research 25(72).
+
+    Examples
+    --------
+    >>> import reference as ref
+    >>> import warnings
+    >>> with warnings.catch_warnings(record=True, action="always") as caught:
+    ...     result = ref.waic([[-1.0], [-9.0]])
+    >>> caught[0].category is ref.ReliabilityWarning
+    True
+    """
 
 
 def warn_unreliable(notes: Iterable[str]) -> None:
@@ -74,7 +91,25 @@ class Result(ABC):
 
 @dataclass(frozen=True)
 class Estimate:
-    """A Monte Carlo estimate and its Monte Carlo standard error."""
+    """A Monte Carlo estimate. `float()` gives its value.
+
+    Parameters
+    ----------
+    value, mcse : float
+        The estimate and its Monte Carlo standard error.
+    draws : int
+        How many draws it rests on.
+
+    References
+    ----------
+    .. [1] Gelman et al. (2013). Bayesian Data Analysis, third edition, section 10.5.
+
+    Examples
+    --------
+    >>> import reference as ref
+    >>> ref.Estimate(0.61, 0.005, 4000)
+    0.61 (MCSE 0.005, 4000 draws)
+    """
 
     value: float
     mcse: float

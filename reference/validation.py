@@ -125,14 +125,6 @@ def labels(name: str, values: ArrayLike) -> tuple[tuple[Any, ...], Indices]:
     return tuple(levels), codes
 
 
-def normal_draws(mu: ArrayLike, sigma: ArrayLike) -> tuple[Floats, Floats]:
-    """mu as (draw, observation), and sigma shaped to broadcast against it."""
-    mu, sigma = finite("mu", mu, ("draw", "observation")), positive("sigma", sigma)
-    if sigma.shape not in ((), mu.shape, (len(mu),), (len(mu), 1)):
-        raise ValueError(f"sigma must have shape {mu.shape[:1]} or {mu.shape}, got {sigma.shape}")
-    return mu, sigma if sigma.ndim == 2 else np.broadcast_to(sigma, len(mu))[:, None]
-
-
 def log_weights(name: str, values: ArrayLike) -> Floats:
     """Logs of unnormalised weights, where minus infinity is a weight of zero."""
     array = numbers(name, values)

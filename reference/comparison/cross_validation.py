@@ -8,6 +8,7 @@ from scipy import special
 
 from reference import validation as check
 from reference.comparison.elpd import Elpd, Waic
+from reference.inputs.observations import Observations
 from reference.prediction.distributions import StudentT
 from reference.prediction.refitting import Model, Refitter, refitter
 from reference.regression.conjugate import Regression
@@ -27,42 +28,112 @@ class KFold(Elpd):
 
 
 def exact_loo(model: Regression) -> Elpd:
-    """LOO of a conjugate regression in closed form, in time linear in the rows."""
-    posterior, (residual, leverage, lppd) = model.posterior, _in_sample(model)
-    kept = np.maximum(1 - leverage, CANCELLATION)
-    error = residual / kept
-    a, d = posterior.a - 0.5, posterior.d - residual * error / 2
-    fragile = (kept <= CANCELLATION) | (d < CANCELLATION * posterior.d)
-    scale = np.sqrt(np.where(fragile, 1, d) / (a * kept))
-    pointwise = StudentT(np.zeros(len(error)), scale, 2 * a).logpdf(error)
+    """LOO of a conjugate regression in closed form, in time linear in the rows.
 
-    # A row can dominate a coefficient or the variance only alone, so there are few of these.
-    if len(rows := np.flatnonzero(fragile)):
-        others = model.prior
-        if not fragile.all():
-            others = others.update(model.X[~fragile], model.y[~fragile])
-        for row in rows:
-            rest = rows[rows != row]
-            without = others.update(model.X[rest], model.y[rest]) if len(rest) else others
-            pointwise[row] = without.predictive(model.X[[row]]).logpdf(model.y[row])[0]
-    return Elpd("Exact LOO", pointwise, lppd)
+    Parameters
+    ----------
+    model : Regression
+        From `fit` or `fit_arrays`. Its prior is held fixed.
+
+    Returns
+    -------
+    Elpd
+        `pointwise` is (observation,).
+
+    References
+    ----------
+    .. [1] Vehtari, Gelman and Gabry (2017). Practical Bayesian model evaluation using leave-one-out
+       cross-validation and WAIC. Statistics and Computing 27(5).
+
+    Examples
+    --------
+    >>> import reference as ref
+    >>> data = {"x": [0, 1, 2, 3, 4, 5, 6, 7], "y": [1.2, 1.9, 3.4, 3.8, 5.3, 5.9, 7.4, 7.7]}
+    >>> model = ref.fit("y ~ x", data)
+    >>> round(ref.exact_loo(model).elpd, 1)
+    -3.8
+    """
+    error, scale, df, lppd = _left_out(model)
+    pointwise = StudentT(np.zeros(len(error)), scale, df).logpdf(error)
+    return Elpd("Exact LOO", pointwise, lppd, observations=model.design.observations())
+
+
+def left_out_predictive(model: Regression) -> StudentT:
+    """Each row's predictive distribution given all the other rows."""
+    error, scale, df, _ = _left_out(model)
+    return StudentT(model.y - error, scale, df)
 
 
 def exact_waic(model: Regression) -> Waic:
-    """The value that WAIC of a conjugate regression tends to as the draws grow."""
+    """The value that WAIC of a conjugate regression tends to as the draws grow.
+
+    Parameters
+    ----------
+    model : Regression
+        From `fit` or `fit_arrays`.
+
+    Returns
+    -------
+    Waic
+        `pointwise` is (observation,). It warns as `waic` does.
+
+    References
+    ----------
+    .. [1] Vehtari, Gelman and Gabry (2017). Practical Bayesian model evaluation using leave-one-out
+       cross-validation and WAIC. Statistics and Computing 27(5).
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> import reference as ref
+    >>> x = np.linspace(0, 1, 60)
+    >>> model = ref.fit("y ~ x", {"x": x, "y": 3 * x + np.sin(100 * x)})
+    >>> round(ref.exact_waic(model).elpd)
+    -67
+    """
     a, (residual, leverage, lppd) = model.a_n, _in_sample(model)
     # Up to a constant the log likelihood is (log t - (sqrt(t) e - sqrt(h) z)^2) / 2, with the
     # precision t ~ Gamma(a, d) and z standard normal. This is its variance.
     u = residual**2 / model.d_n
     from_precision = (special.polygamma(1, a) + a * u**2 - 2 * u) / 4
-    return Waic.of("Exact WAIC", lppd, from_precision + a * u * leverage + leverage**2 / 2)
+    p_waic = from_precision + a * u * leverage + leverage**2 / 2
+    return Waic.of("Exact WAIC", lppd, p_waic, model.design.observations())
 
 
 def refit_loo(model: Model, data: "Table | None" = None, *, prior: Prior = None) -> Elpd:
-    """LOO by one fit per observation: slow, but good for any model."""
+    """LOO by one fit per observation: slow, but good for any model.
+
+    Parameters
+    ----------
+    model : Regression, str or callable
+        A fitted regression, a formula, or a function that fits a training table and returns
+        something with `predictive(table)` and `response(table)`.
+    data : DataFrame or dict, optional
+        The rows, for a formula or a function.
+    prior : optional
+        With a formula, as in `fit`.
+
+    Returns
+    -------
+    Elpd
+        `pointwise` is (observation,).
+
+    References
+    ----------
+    .. [1] Vehtari, Gelman and Gabry (2017). Practical Bayesian model evaluation using leave-one-out
+       cross-validation and WAIC. Statistics and Computing 27(5).
+
+    Examples
+    --------
+    >>> import reference as ref
+    >>> data = {"x": [0, 1, 2, 3, 4, 5, 6, 7], "y": [1.2, 1.9, 3.4, 3.8, 5.3, 5.9, 7.4, 7.7]}
+    >>> round(ref.refit_loo("y ~ x", data).elpd, 1)
+    -3.8
+    """
     refit = refitter(model, data, prior)
     folds = np.arange(check.count("the number of rows", refit.rows, 2))
-    return Elpd("LOO by refits", _held_out_density(refit, folds), _lppd(model))
+    pointwise, seen = _held_out_density(refit, folds)
+    return Elpd("LOO by refits", pointwise, _lppd(model), observations=seen)
 
 
 def kfold(
@@ -74,10 +145,40 @@ def kfold(
     prior: Prior = None,
     rng: "Seed | None" = None,
 ) -> KFold:
-    """K-fold cross-validation. `folds` is a count to assign by `rng`, or each row's fold.
+    """K-fold cross-validation.
 
-    Rows that share a value of `groups` (a column's name, or labels) are left out together,
-    and count as one unit in the standard error.
+    Parameters
+    ----------
+    model : Regression, str or callable
+        A fitted regression, a formula, or a function that fits a training table and returns
+        something with `predictive(table)` and `response(table)`.
+    data : DataFrame or dict, optional
+        The rows, for a formula or a function.
+    folds : int or array_like of shape (observation,), default 10
+        A count to assign by `rng`, or each row's fold.
+    groups : str or array_like of shape (observation,), optional
+        A column's name, or labels. A group is left out whole, and is one unit in the SE.
+    prior : optional
+        With a formula, as in `fit`.
+    rng : Generator or int, optional
+        Needed if `folds` is a count.
+
+    Returns
+    -------
+    KFold
+        An `Elpd` that also holds each row's fold.
+
+    References
+    ----------
+    .. [1] Vehtari, Gelman and Gabry (2017). Practical Bayesian model evaluation using leave-one-out
+       cross-validation and WAIC. Statistics and Computing 27(5).
+
+    Examples
+    --------
+    >>> import reference as ref
+    >>> data = {"x": [0, 1, 2, 3, 4, 5, 6, 7], "y": [1.2, 1.9, 3.4, 3.8, 5.3, 5.9, 7.4, 7.7]}
+    >>> round(ref.kfold("y ~ x", data, folds=[0, 1, 2, 3] * 2).elpd, 1)
+    -5.1
     """
     refit = refitter(model, data, prior)
     if isinstance(groups, str):
@@ -94,12 +195,41 @@ def kfold(
     size = check.count("the number of folds", int(assigned.max()) + 1, 2)
     if units is not None and len(np.unique(units * size + assigned)) > units.max() + 1:
         raise ValueError("folds splits a group, whose rows must be left out together")
-    pointwise = _held_out_density(refit, assigned)
-    return KFold(f"{size}-fold CV", pointwise, _lppd(model), groups=units, folds=assigned)
+    pointwise, seen = _held_out_density(refit, assigned)
+    return KFold(
+        f"{size}-fold CV", pointwise, _lppd(model), groups=units, folds=assigned, observations=seen
+    )
 
 
 def assign_folds(rows: int, folds: int, rng: Seed, *, groups: ArrayLike | None = None) -> Indices:
-    """A random fold for each row. Folds hold equal numbers of rows, or of whole groups."""
+    """A random fold for each row. Folds hold equal numbers of rows, or of whole groups.
+
+    Parameters
+    ----------
+    rows, folds : int
+        How many of each.
+    rng : Generator or int
+        The source of randomness.
+    groups : array_like, shape (rows,), optional
+        Rows with one label go to one fold.
+
+    Returns
+    -------
+    ndarray of int, shape (rows,)
+        Folds count from 0.
+
+    References
+    ----------
+    .. [1] Vehtari, Gelman and Gabry (2017). Practical Bayesian model evaluation using leave-one-out
+       cross-validation and WAIC. Statistics and Computing 27(5).
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> import reference as ref
+    >>> np.bincount(ref.assign_folds(12, 3, rng=1)).tolist()
+    [4, 4, 4]
+    """
     rows = check.count("rows", rows)
     units = np.arange(rows) if groups is None else _codes("groups", groups, rows)
     available = int(units.max()) + 1
@@ -107,6 +237,30 @@ def assign_folds(rows: int, folds: int, rng: Seed, *, groups: ArrayLike | None =
         kind = "rows" if groups is None else "groups"
         raise ValueError(f"cannot make {folds} folds from {available} {kind}")
     return np.asarray(check.generator(rng).permutation(available)[units] % folds, dtype=np.intp)
+
+
+def _left_out(model: Regression) -> tuple[Floats, Floats, float, Floats]:
+    """Each row's error when left out, that error's t scale and degrees of freedom, and lppd."""
+    residual, leverage, lppd = _in_sample(model)
+    kept = np.maximum(1 - leverage, CANCELLATION)
+    error = residual / kept
+    a, d = model.a_n - 0.5, model.d_n - residual * error / 2
+    fragile = (kept <= CANCELLATION) | (d < CANCELLATION * model.d_n) | (a == 0)
+    scale, df = np.sqrt(np.where(fragile, 1, d) / ((a or 1) * kept)), 2 * a
+
+    # A row can dominate a coefficient or the variance only alone, so there are few of these.
+    if fragile.any():
+        # The default prior's first update needs more rows than terms.
+        settled = ~fragile & ((~fragile).sum() > len(model.terms))
+        others, rows = model.prior, np.flatnonzero(~settled)
+        if settled.any():
+            others = others.update(model.X[settled], model.y[settled])
+        for row in np.flatnonzero(fragile):
+            rest = rows[rows != row]
+            without = others.update(model.X[rest], model.y[rest]) if len(rest) else others
+            alone = without.predictive(model.X[[row]])
+            error[row], scale[row], df = model.y[row] - alone.location[0], alone.scale[0], alone.df
+    return error, scale, df, lppd
 
 
 def _in_sample(model: Regression) -> tuple[Floats, Floats, Floats]:
@@ -129,10 +283,12 @@ def _codes(name: str, values: ArrayLike, rows: int) -> Indices:
     return codes
 
 
-def _held_out_density(refit: Refitter, folds: Indices) -> Floats:
-    pointwise = np.empty(refit.rows)
+def _held_out_density(refit: Refitter, folds: Indices) -> tuple[Floats, Observations]:
+    pointwise, parts = np.empty(refit.rows), []
     for fold in range(folds.max() + 1):
         test = np.flatnonzero(folds == fold)
-        predictive, y = refit.forecast(np.flatnonzero(folds != fold), test)
-        pointwise[test] = predictive.logpdf(y)
-    return pointwise
+        predictive, seen = refit.forecast(np.flatnonzero(folds != fold), test)
+        pointwise[test] = predictive.logpdf(np.asarray(seen.y))
+        parts.append(seen)
+    by_fold = np.argsort(folds, kind="stable")
+    return pointwise, Observations.join(parts).take(np.argsort(by_fold))

@@ -7,31 +7,37 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from reference import validation as check
-from reference.comparison.elpd import Elpd, log_mean_exp, loglik_matrix, observation_blocks
-from reference.computation.diagnostics import ess_mean
-from reference.computation.pareto import k_threshold, smooth_tails, tail_length
-from reference.results import first_few, warn_unreliable
+from reference.comparison.elpd import Elpd, log_mean_exp
+from reference.comparison.psis_kernel import leave_each_out
+from reference.computation.chains import MIN_DRAWS, each_quantity, pool, whole_chains
+from reference.computation.effective_size import mean_ess
+from reference.computation.pareto import k_threshold
+from reference.inputs.containers import Names, group, read_chains
+from reference.inputs.labels import Labels, labelled_values, some_labels
+from reference.inputs.loglik import matched, read_loglik
+from reference.inputs.samples import Samples
+from reference.results import warn_unreliable
 from reference.validation import Floats, Indices
 
 if TYPE_CHECKING:
     from pandas import DataFrame
 
-TAILS_AT_ONCE = 256
-
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
 class PsisLoo(Elpd):
-    """`pareto_k`, `n_eff` and `pointwise_mcse` have one value per observation."""
+    """The arrays have one value per observation. `refitted` marks those that `reloo` replaced."""
 
     pareto_k: Floats
     n_eff: Floats
     pointwise_mcse: Floats
+    r_eff: Floats
+    refitted: NDArray[np.bool_]
     k_threshold: float
 
     @property
     def flagged(self) -> Indices:
-        """The observations whose k exceeds the threshold."""
-        return np.flatnonzero(self.pareto_k > self.k_threshold)
+        """The positions of the observations whose k exceeds the threshold, unless refitted."""
+        return np.flatnonzero((self.pareto_k > self.k_threshold) & ~self.refitted)
 
     @property
     def mcse(self) -> float:
@@ -44,12 +50,13 @@ class PsisLoo(Elpd):
             return []
         note = (
             f"{len(self.flagged)} of {len(self.pointwise)} observations have Pareto k above "
-            f"{self.k_threshold:.2f} (at {first_few(self.flagged)}), so PSIS-LOO is unreliable "
-            "there. Look at those observations, and use exact_loo, refit_loo or kfold."
+            f"{self.k_threshold:.2f} (at {some_labels(self.labels, self.flagged)}), so PSIS-LOO "
+            "is unreliable there. Look at those observations, and use reloo, exact_loo, "
+            "refit_loo or kfold."
         )
         if (self.pareto_k[self.flagged] <= 0.7).any():
             note += " Where k is below 0.7, more draws may be enough."
-        if unfitted := np.isinf(self.pareto_k).sum():
+        if unfitted := np.isinf(self.pareto_k[self.flagged]).sum():
             note += f" For {unfitted}, ties or too few draws prevented the tail fit."
         return [note]
 
@@ -58,106 +65,190 @@ class PsisLoo(Elpd):
 
     def _title(self) -> str:
         limits = f"largest k {self.pareto_k.max():.2f} (threshold {self.k_threshold:.2f})"
-        return f"{super()._title()}, {limits}"
+        refits = f", {self.refitted.sum()} refitted" if self.refitted.any() else ""
+        return f"{super()._title()}, {limits}{refits}"
+
+    def _pointwise_columns(self) -> dict[str, Any]:
+        own = {name: getattr(self, name) for name in ("pareto_k", "n_eff", "r_eff", "refitted")}
+        return {**super()._pointwise_columns(), "mcse": self.pointwise_mcse, **own}
 
 
-def psis_loo(loglik: ArrayLike, r_eff: ArrayLike = 1.0) -> PsisLoo:
-    """PSIS-LOO from a (draw, observation) log likelihood.
+def psis_loo(
+    loglik: Any,
+    r_eff: ArrayLike | None = None,
+    *,
+    var_name: Names = None,
+    chains: int | None = None,
+) -> PsisLoo:
+    """Leave-one-out densities by Pareto-smoothed importance sampling.
 
-    `r_eff` is 1 for independent draws; for Markov chains use `relative_efficiency`.
+    Each is the mean of an observation's likelihood under smoothed weights of 1 / likelihood.
+
+    Parameters
+    ----------
+    loglik : array, DataFrame, DataArray, Dataset, dict or fit
+        Pointwise log likelihood. An array is (draw, observation) or (chain, draw, ...). Named
+        dimensions may be in any order or stacked.
+    r_eff : float or array_like, shape (observation,), optional
+        The effective sample size as a share of the draws. By default it is the parameters' average
+        for a fit with a posterior, `relative_efficiency` for other chains, and else 1.
+    var_name : str or list of str, optional
+        Which variable, if there are several. A list joins their observations.
+    chains : int, optional
+        How many Markov chains are laid end to end, if the draws do not say. Without chains, draws
+        count as independent.
+
+    Returns
+    -------
+    PsisLoo
+        An `Elpd` with `pareto_k`, `n_eff`, `r_eff` and `mcse`. It warns where k is too high.
+
+    References
+    ----------
+    .. [1] Vehtari, Gelman and Gabry (2017). Practical Bayesian model evaluation using leave-one-out
+       cross-validation and WAIC. Statistics and Computing 27(5).
+    .. [2] Vehtari, Simpson, Gelman, Yao and Gabry (2024). Pareto smoothed importance sampling.
+       Journal of Machine Learning Research 25(72).
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> import reference as ref
+    >>> x = np.linspace(0, 1, 60)
+    >>> model = ref.fit("y ~ x", {"x": x, "y": 3 * x + np.sin(100 * x)})
+    >>> loglik = model.sample(4000, rng=2).loglik()
+    >>> print(round(ref.psis_loo(loglik).elpd), round(ref.exact_loo(model).elpd))
+    -67 -67
     """
-    matrix = loglik_matrix(loglik)
-    draws, n = matrix.shape
-    r_eff = check.one_each("r_eff", check.positive("r_eff", r_eff), n, "observation")
-    distinct, which = np.unique(r_eff, return_inverse=True)
-    lengths = np.array([tail_length(draws, value) for value in distinct])[which]
-    values = np.empty((5, n))
-    for length in np.unique(lengths):
-        alike = np.flatnonzero(lengths == length)
-        for start in range(0, len(alike), TAILS_AT_ONCE):
-            columns = alike[start : start + TAILS_AT_ONCE]
-            values[:, columns] = _leave_out(matrix, columns, int(length))
-    elpd, lppd, k, squared_weights, relative_variance = values
+    samples, observations = read_loglik(loglik, var_name, chains)
+    r_eff = resolve_r_eff(r_eff, loglik, samples, observations.labels)
+    elpd, lppd, k, squared_weights, relative_variance = leave_each_out(samples, r_eff)
     result = PsisLoo(
         "PSIS-LOO",
         elpd,
         lppd,
+        observations=observations,
         pareto_k=k,
         n_eff=r_eff / squared_weights,
         # The density estimate is taken to be log-normal, to carry its variance to the log scale.
         pointwise_mcse=np.sqrt(np.log1p(relative_variance / r_eff)),
-        k_threshold=k_threshold(draws),
+        r_eff=r_eff,
+        refitted=np.zeros(samples.size, dtype=bool),
+        k_threshold=k_threshold(samples.draws),
     )
     warn_unreliable(result.notes)
     return result
 
 
-def importance_loo(loglik: ArrayLike) -> Elpd:
-    """LOO with raw importance ratios: the harmonic mean of the likelihood. Prefer `psis_loo`."""
-    matrix = loglik_matrix(loglik)
-    elpd, lppd = np.empty((2, matrix.shape[1]))
-    for columns, block in observation_blocks(matrix, np.arange(matrix.shape[1])):
-        elpd[columns], lppd[columns] = -log_mean_exp(-block), log_mean_exp(block)
-    return Elpd("Raw importance LOO", elpd, lppd)
+def importance_loo(loglik: Any, *, var_name: Names = None) -> Elpd:
+    """LOO with raw importance ratios: the harmonic mean of the likelihood. Prefer `psis_loo`.
 
+    Parameters
+    ----------
+    loglik : array, DataFrame, DataArray, Dataset, dict or fit
+        Pointwise log likelihood. An array is (draw, observation) or (chain, draw, ...). Named
+        dimensions may be in any order or stacked.
+    var_name : str or list of str, optional
+        Which variable, if there are several. A list joins their observations.
 
-def relative_efficiency(loglik: ArrayLike, chains: int) -> Floats:
-    """Each observation's `r_eff`, when the rows are `chains` Markov chains laid end to end."""
-    matrix = loglik_matrix(loglik)
-    r_eff = np.empty(matrix.shape[1])
-    for columns, block in observation_blocks(matrix, np.arange(matrix.shape[1])):
-        likelihood = np.exp(block - block.max(axis=1, keepdims=True))
-        r_eff[columns] = ess_mean(check.by_chain(likelihood.T, chains)) / len(matrix)
-    # A constant likelihood has no ESS, and no Monte Carlo error to scale.
-    return np.nan_to_num(r_eff, nan=1.0)
+    Returns
+    -------
+    Elpd
+        With no diagnostic, though the estimate's variance may be infinite.
 
+    References
+    ----------
+    .. [1] Vehtari, Gelman and Gabry (2017). Practical Bayesian model evaluation using leave-one-out
+       cross-validation and WAIC. Statistics and Computing 27(5).
 
-def _leave_out(matrix: NDArray[Any], columns: Indices, length: int) -> tuple[Floats, ...]:
-    """elpd, lppd, k, the sum of squared weights and the density's relative variance.
-
-    Outside the tail a weight is 1 / likelihood, so weight x likelihood is one constant, and
-    that body of draws enters only through the mean and spread of its weights.
+    Examples
+    --------
+    >>> import numpy as np
+    >>> import reference as ref
+    >>> print(np.exp(ref.importance_loo(np.log([[0.2], [0.6]])).pointwise).round(2))
+    [0.3]
     """
-    body = len(matrix) - length
-    smallest, body_mean, body_spread, lppd = _split_off_tails(matrix, columns, length)
-    floor = smallest[:, :1]
-    log_ratios = floor - smallest[:, ::-1]
-    log_weights, k = smooth_tails(log_ratios)
-
-    weights = np.exp(log_weights)
-    weight_sum = body * body_mean + weights.sum(axis=1)
-    # Weight x likelihood, relative to the largest such product, which can be far above the body's.
-    log_products = log_weights - log_ratios[:, 1:]
-    top = np.maximum(log_products.max(axis=1), 0)
-    products, body_product = np.exp(log_products - top[:, None]), np.exp(-top)
-    product_sum = body * body_product + products.sum(axis=1)
-    elpd = floor[:, 0] + top + np.log(product_sum / weight_sum)
-
-    squared_weights = body_spread + body * body_mean**2 + np.vecdot(weights, weights)
-    gaps = products / product_sum[:, None] - weights / weight_sum[:, None]
-    body_gap = body_product / product_sum - body_mean / weight_sum
-    relative_variance = np.vecdot(gaps, gaps) + body * body_gap**2 + body_spread / weight_sum**2
-    return elpd, lppd, k, squared_weights / weight_sum**2, relative_variance
+    samples, observations = read_loglik(loglik, var_name)
+    elpd, lppd = np.empty((2, samples.size))
+    for place, block in samples.blocks():
+        elpd[place], lppd[place] = -log_mean_exp(-pool(block)), log_mean_exp(pool(block))
+    return Elpd("Raw importance LOO", elpd, lppd, observations=observations)
 
 
-def _split_off_tails(matrix: NDArray[Any], columns: Indices, length: int) -> tuple[Floats, ...]:
-    """The one pass over the draws: each observation's `length + 1` smallest log likelihoods,
-    the mean and sum of squared deviations of the ratios outside the tail, and lppd."""
-    smallest = np.empty((len(columns), length + 1))
-    body_mean, body_spread, lppd = np.empty((3, len(columns)))
-    for part, block in observation_blocks(matrix, columns):
-        block.partition(length, axis=1)
-        smallest[part] = np.sort(block[:, : length + 1], axis=1)
-        floor = smallest[part, :1]
-        ratios = np.exp(np.subtract(floor, block, out=block), out=block)
-        with np.errstate(divide="ignore", over="ignore"):
-            lppd[part] = floor[:, 0] + np.log((1 / ratios).mean(axis=1))
-        body = ratios[:, length:]
-        body_mean[part] = body.mean(axis=1)
-        body -= body_mean[part, None]
-        body_spread[part] = np.vecdot(body, body)
-    # Reusing the ratios saves a second exp, but overflows if the draws span over 700 log units.
-    wide = np.flatnonzero(np.isinf(lppd))
-    for part, block in observation_blocks(matrix, columns[wide]):
-        lppd[wide[part]] = log_mean_exp(block)
-    return smallest, body_mean, body_spread, lppd
+def relative_efficiency(
+    loglik: Any, chains: int | None = None, *, var_name: Names = None
+) -> Floats:
+    """Each observation's `r_eff`: the ESS of its likelihood, as a share of the draws.
+
+    Parameters
+    ----------
+    loglik : array, DataFrame, DataArray, Dataset, dict or fit
+        Pointwise log likelihood. An array is (draw, observation) or (chain, draw, ...). Named
+        dimensions may be in any order or stacked.
+    chains : int, optional
+        How many chains are laid end to end; needed unless `loglik` says.
+    var_name : str or list of str, optional
+        Which variable, if there are several. A list joins their observations.
+
+    Returns
+    -------
+    ndarray, shape (observation,)
+        1 where the likelihood is constant.
+
+    References
+    ----------
+    .. [1] Vehtari, Simpson, Gelman, Yao and Gabry (2024). Pareto smoothed importance sampling.
+       Journal of Machine Learning Research 25(72).
+
+    Examples
+    --------
+    >>> import reference as ref
+    >>> loglik = ref.AR1(rho=0.5, draws=2000, sd=0.1).sample(chains=4, rng=1)[:, :, None]
+    >>> ref.relative_efficiency(loglik).round(1).tolist()
+    [0.3]
+    """
+    samples, _ = read_loglik(loglik, var_name, chains)
+    if not samples.chains_known:
+        raise ValueError("loglik does not say which chain each draw is from; give chains")
+    return _likelihood_efficiency(whole_chains(samples))
+
+
+def resolve_r_eff(r_eff: ArrayLike | None, fit: Any, samples: Samples, labels: Labels) -> Floats:
+    """Each observation's r_eff: as given, or from the chains, or else 1."""
+    if r_eff is not None:
+        flat, own = labelled_values(r_eff)
+        values = check.positive("r_eff", flat).squeeze()
+        values = check.one_each("r_eff", values, samples.size, "observation")
+        order = matched("r_eff", own, labels) if np.size(flat) > 1 else None
+        return values.copy() if order is None else values[order]
+    if not samples.chains_known or samples.draws < MIN_DRAWS * samples.chains:
+        return np.ones(samples.size)
+    if (shared := _posterior_efficiency(fit, samples)) is not None:
+        return np.full(samples.size, shared)
+    return _likelihood_efficiency(samples)
+
+
+def _likelihood_efficiency(samples: Samples) -> Floats:
+    """R's rule: the ESS of each observation's likelihood, as a share of the draws."""
+
+    def ess(block: Floats) -> Floats:
+        block -= block.max(axis=(1, 2), keepdims=True)
+        return mean_ess(np.exp(block, out=block))
+
+    # A constant likelihood has no ESS, and no Monte Carlo error to scale.
+    return np.nan_to_num(each_quantity(ess, samples) / samples.draws, nan=1.0)
+
+
+def _posterior_efficiency(fit: Any, samples: Samples) -> float | None:
+    """ArviZ's rule: the parameters' average ESS as a share of the draws, if the fit has them."""
+    if (posterior := group(fit, "posterior")) is None:
+        return None
+    try:
+        parameters = read_chains(posterior)
+        if (parameters.chains, parameters.draws) != (samples.chains, samples.draws):
+            return None
+        ess = each_quantity(mean_ess, parameters)
+    except ValueError:  # A NaN in some derived quantity need not stop LOO.
+        return None
+    varying = ess[~np.isnan(ess)]
+    return float(varying.mean() / samples.draws) if len(varying) else None

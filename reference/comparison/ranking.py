@@ -4,10 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
-
-from reference import validation as check
 from reference.comparison.elpd import Elpd, se_of_sum
+from reference.comparison.pairing import paired_elpds
 from reference.results import Result, first_few, table
 
 if TYPE_CHECKING:
@@ -33,7 +31,9 @@ class Comparison(Result):
         baseline = self.baseline if baseline is None else baseline
         first, second = self.models[model], self.models[baseline]
         gaps = first.pointwise - second.pointwise
-        return Elpd(f"{model} minus {baseline}", gaps, groups=first.groups)
+        return Elpd(
+            f"{model} minus {baseline}", gaps, groups=first.groups, observations=first.observations
+        )
 
     @property
     def notes(self) -> list[str]:
@@ -43,6 +43,12 @@ class Comparison(Result):
             notes.append(
                 f"Not clearly worse than {self.best} (within {SMALL_GAP}, or two standard "
                 f"errors): {first_few(close)}."
+            )
+        blind = [name for name, model in self.models.items() if model.observations.y is None]
+        if blind and len(self.models) > 1:
+            notes.append(
+                f"No outcomes came with {first_few(blind)}, so it is taken on trust that the "
+                "models score the same ones, on the same scale."
             )
         best = self.models[self.best]
         units = len(best.pointwise) if best.groups is None else best.groups.max() + 1
@@ -67,12 +73,43 @@ class Comparison(Result):
 
 
 def compare(models: Mapping[str, Any], *, baseline: str | None = None) -> Comparison:
-    """Rank models scored on the same observations, against the best unless told otherwise.
+    """Rank models, with standard errors from paired differences.
 
-    Each value is the result of a criterion, of `holdout` or of `rolling_origin`, or an array of
-    pointwise log densities.
+    Observations are paired by their labels and outcomes, and a formula's transformed response is
+    brought to the scale of its column if the models' responses differ.
+
+    Parameters
+    ----------
+    models : dict
+        From each name to a result of a criterion, of `holdout` or of `rolling_origin`, one of
+        ArviZ's, a whole fit (scored by `psis_loo`), or pointwise log densities.
+    baseline : str, optional
+        The model that differences are from; by default the best.
+
+    Returns
+    -------
+    Comparison
+        A table, with `best` and `difference(name)`.
+
+    Raises
+    ------
+    ValueError
+        If the models scored other observations, or have no known common scale.
+
+    References
+    ----------
+    .. [1] Vehtari, Gelman and Gabry (2017). Practical Bayesian model evaluation using leave-one-out
+       cross-validation and WAIC. Statistics and Computing 27(5).
+
+    Examples
+    --------
+    >>> import reference as ref
+    >>> data = {"x": [0, 1, 2, 3, 4, 5, 6, 7], "y": [1.2, 1.9, 3.4, 3.8, 5.3, 5.9, 7.4, 7.7]}
+    >>> loos = {f: ref.exact_loo(ref.fit(f, data)) for f in ["y ~ x", "log(y) ~ x"]}
+    >>> ref.compare(loos).best
+    'y ~ x'
     """
-    results = named_elpds(models)
+    results = paired_elpds(models)
     if baseline is not None and baseline not in results:
         raise ValueError(f"baseline {baseline!r} is not one of the models {list(results)}")
     ranked = dict(sorted(results.items(), key=lambda item: -item[1].elpd))
@@ -80,34 +117,30 @@ def compare(models: Mapping[str, Any], *, baseline: str | None = None) -> Compar
 
 
 def paired_difference(first: Any, second: Any) -> tuple[float, float]:
-    """The elpd of `first` minus that of `second`, and the standard error of that difference."""
-    one, other = named_elpds({"first": first, "second": second}).values()
+    """The elpd of one model minus that of another, paired as in `compare`.
+
+    Parameters
+    ----------
+    first, second : result or array_like of shape (observation,)
+        Each is a result of a criterion, of `holdout` or of `rolling_origin`, one of ArviZ's, a
+        whole fit (scored by `psis_loo`), or pointwise log densities.
+
+    Returns
+    -------
+    difference, se : float
+        `first` minus `second`, and sqrt(n) times the sd of the pointwise differences.
+
+    References
+    ----------
+    .. [1] Vehtari, Gelman and Gabry (2017). Practical Bayesian model evaluation using leave-one-out
+       cross-validation and WAIC. Statistics and Computing 27(5).
+
+    Examples
+    --------
+    >>> import reference as ref
+    >>> ref.paired_difference([-1, -2], [-2, -5])
+    (4.0, 2.0)
+    """
+    one, other = paired_elpds({"first": first, "second": second}).values()
     gaps = one.pointwise - other.pointwise
     return float(gaps.sum()), se_of_sum(gaps, one.groups)
-
-
-def named_elpds(models: Mapping[str, Any]) -> dict[str, Elpd]:
-    if not isinstance(models, Mapping) or not models:
-        raise ValueError("models must be a non-empty dict from names to results")
-    results = {name: _as_elpd(name, model) for name, model in models.items()}
-    sizes = {name: len(result.pointwise) for name, result in results.items()}
-    if len(set(sizes.values())) > 1:
-        raise ValueError(
-            f"models must be scored on the same observations, but the counts are {sizes}"
-        )
-    groupings = [result.groups for result in results.values()]
-    if not all(np.array_equal(np.asarray(g), np.asarray(groupings[0])) for g in groupings):
-        raise ValueError("models must be scored with the same groups, or the same origins")
-    return results
-
-
-def _as_elpd(name: str, model: Any) -> Elpd:
-    if hasattr(model, "as_elpd"):
-        model = model.as_elpd()
-    if isinstance(model, Elpd):
-        return model
-    if isinstance(model, Result):
-        raise TypeError(
-            f"{name!r} has not been scored; pass it through exact_loo, kfold or the like"
-        )
-    return Elpd("Log density", check.finite(str(name), model, ("observation",)))

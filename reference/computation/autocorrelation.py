@@ -1,4 +1,4 @@
-"""Autocovariance and effective sample size: estimated from chains, and exact for AR(1)."""
+"""Autocorrelation: estimated from a chain, and exact for AR(1)."""
 
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from reference import validation as check
+from reference.computation.kernels import lagged_products
 from reference.results import Result, table
 from reference.validation import Floats, Seed
 
@@ -15,61 +16,60 @@ if TYPE_CHECKING:
 
 
 def autocovariance(chain: ArrayLike) -> Floats:
-    """gamma_k of one chain at lags 0 to n - 1, each with divisor n."""
-    x = check.finite("chain", chain, ("draw",))
-    return np.asarray(_mean_autocovariance((x - x.mean())[None, None])[0])
+    """gamma_k of one chain at every lag, each with divisor n.
 
+    Parameters
+    ----------
+    chain : array_like, shape (draw,)
+        The draws in order.
 
-def effective_size(x: Floats) -> Floats:
-    """The ESS of each quantity's mean, from (quantity, chain, draw) with two or more chains.
+    Returns
+    -------
+    ndarray, shape (draw,)
+        Lags 0 to n - 1.
 
-    Autocorrelations are summed in pairs while the pairs stay positive, and are forced to
-    decrease: Geyer's initial monotone sequence.
+    References
+    ----------
+    .. [1] Geyer (1992). Practical Markov chain Monte Carlo. Statistical Science 7(4).
+
+    Examples
+    --------
+    >>> import reference as ref
+    >>> ref.autocovariance([1, -1, 1, -1]).tolist()
+    [1.0, -0.75, 0.5, -0.25]
     """
-    quantities, chains, n = x.shape
-    # Shifting by the first draw makes a constant quantity's variance exactly zero.
-    x = x - x[:, :1, :1]
-    means = x.mean(axis=2, keepdims=True)
-    x -= means
-    gamma = _mean_autocovariance(x)
-    within = gamma[:, :1] * n / (n - 1)
-    pooled = gamma[:, :1] + means.var(axis=1, ddof=1)
-    # The last few lags rest on too few products to use.
-    lags = 2 * max((n - 4) // 2, 0) + 2
-    rho = 1 - (within - gamma[:, :lags]) / pooled
-    rho[:, 0] = 1
-
-    pairs = rho[:, ::2] + rho[:, 1::2]
-    ended = pairs <= 0
-    ended[:, -1] = True
-    end, rows = ended.argmax(axis=1), np.arange(quantities)
-    kept = np.arange(end.max()) < end[:, None]
-    total = np.minimum.accumulate(pairs[:, : end.max()], axis=1).sum(axis=1, where=kept)
-    # Counting the next even lag once steadies the estimate for antithetic chains.
-    last = rho[rows, 2 * end]
-    tau = 2 * total - 1 + np.where(pairs[rows, end] >= 0, last, np.maximum(last, 0))
-    # With no usable pair there is nothing to estimate from: count every second draw, as R does.
-    tau[end == 0] = 2
-    size = chains * n
-    ess: Floats = size / np.maximum(tau, 1 / np.log10(size))
-    return np.where(pooled[:, 0] > 0, ess, np.nan)
-
-
-def _mean_autocovariance(centred: Floats) -> Floats:
-    """Averaged over chains while still a spectrum, which leaves one inverse transform."""
-    from scipy import fft
-
-    _, chains, n = centred.shape
-    padded = fft.next_fast_len(2 * n, real=True)
-    parts = np.asarray(fft.rfft(centred, padded)).view(np.float64)
-    squares = np.einsum("qcf,qcf->qf", parts, parts)
-    power = squares[:, ::2] + squares[:, 1::2]
-    return np.asarray(fft.irfft(power, padded)[:, :n] / (chains * n), dtype=np.float64)
+    x = check.finite("chain", chain, ("draw",))
+    return lagged_products((x - x.mean())[None, None], len(x)).ravel() / len(x)
 
 
 @dataclass(frozen=True, repr=False)
 class AR1(Result):
-    """Exact results for the mean of `draws` steps of a stationary Gaussian AR(1) chain."""
+    """Exact results for the mean of a stationary Gaussian AR(1) chain.
+
+    Parameters
+    ----------
+    rho : float
+        The autocorrelation at lag 1, strictly between -1 and 1.
+    draws : int
+        The chain's length.
+    sd : float, default 1
+        The stationary sd.
+
+    Attributes
+    ----------
+    long_run_variance, ess, mcse, exact_mcse : float
+        Of one chain's mean.
+
+    References
+    ----------
+    .. [1] Geyer (1992). Practical Markov chain Monte Carlo. Statistical Science 7(4).
+
+    Examples
+    --------
+    >>> import reference as ref
+    >>> ref.AR1(rho=0.5, draws=300).ess
+    100.0
+    """
 
     rho: float
     draws: int

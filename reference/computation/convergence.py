@@ -2,12 +2,16 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from numpy.typing import ArrayLike
 
-from reference.computation import diagnostics
+from reference.computation.chains import whole_chains
+from reference.computation.diagnostics import chain_notes, rhat
+from reference.computation.effective_size import ess_bulk, ess_tail
+from reference.computation.monte_carlo_error import mcse_mean
+from reference.inputs.containers import Names
+from reference.inputs.samples import Samples
 from reference.results import Result, first_few, table, warn_unreliable
 from reference.validation import Floats
 
@@ -55,20 +59,48 @@ class Convergence(Result):
         return f"{self.draws.shape[0]} chains of {self.draws.shape[1]} draws"
 
 
-def diagnose(draws: ArrayLike, names: Sequence[str] | None = None) -> Convergence:
-    """Summarise (chain, draw, ...), and warn of R-hat above 1.01 or ESS below 100 per chain."""
-    x = diagnostics.chain_array(draws)
-    x = x.reshape(*x.shape[:2], -1)
-    names = [f"x{j}" for j in range(x.shape[2])] if names is None else names
-    if len(names) != x.shape[2]:
-        raise ValueError(f"draws has {x.shape[2]} quantities, but there are {len(names)} names")
+def diagnose(
+    draws: Any, names: Sequence[str] | None = None, *, var_names: Names = None
+) -> Convergence:
+    """Summarise draws, and warn of R-hat above 1.01 or an ESS below 100 per chain.
+
+    Parameters
+    ----------
+    draws : array, DataFrame, DataArray, Dataset, dict or fit
+        An array is (chain, draw, ...), or (draw,) for one chain. Named dimensions may be in any
+        order or stacked. A DataTree or InferenceData gives its posterior.
+    names : sequence of str, optional
+        One per quantity. By default they come from the labels, as in theta[Choate].
+    var_names : str or list of str, optional
+        Only these variables of a fit, Dataset, dict or DataFrame.
+
+    Returns
+    -------
+    Convergence
+        A table with a row per quantity: mean, sd, interval, `mcse_mean`, `ess_bulk`, `ess_tail` and
+        `rhat`.
+
+    References
+    ----------
+    .. [1] Vehtari, Gelman, Simpson, Carpenter and Bürkner (2021). Rank-normalization, folding, and
+       localization: an improved R-hat for assessing convergence of MCMC. Bayesian Analysis 16(2).
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> import reference as ref
+    >>> draws = ref.AR1(rho=0.5, draws=1000).sample(chains=4, rng=1)
+    >>> ref.diagnose({"mu": draws, "theta": np.dstack([draws, -draws])}).names
+    ('mu', 'theta[0]', 'theta[1]')
+    """
+    samples = whole_chains(draws, var_names)
+    names = samples.names() if names is None else names
+    if len(names) != samples.size:
+        raise ValueError(f"draws has {samples.size} quantities, but there are {len(names)} names")
+    x = samples.cube()
+    plain = Samples.of_chains(x)
     result = Convergence(
-        tuple(names),
-        x,
-        diagnostics.mcse_mean(x),
-        diagnostics.ess_bulk(x),
-        diagnostics.ess_tail(x),
-        diagnostics.rhat(x),
+        tuple(names), x, mcse_mean(plain), ess_bulk(plain), ess_tail(plain), rhat(plain)
     )
-    warn_unreliable(result.notes)
+    warn_unreliable([*chain_notes(samples), *result.notes])
     return result

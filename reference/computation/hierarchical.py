@@ -11,6 +11,7 @@ from scipy import special
 from reference import validation as check
 from reference.computation.convergence import Convergence, diagnose
 from reference.computation.gibbs import Gamma, Normal, run_chains
+from reference.inputs.samples import Samples
 from reference.prediction.distributions import LOG_SQRT_2PI, normal_logpdf
 from reference.results import Result
 from reference.validation import Floats, Seed
@@ -20,7 +21,26 @@ if TYPE_CHECKING:
 
 
 class HierarchicalState(NamedTuple):
-    """theta is (..., group); mu and the precisions lam and omega are (...), or numbers."""
+    """One state of the hierarchical normal model. Leading axes are independent chains.
+
+    Parameters
+    ----------
+    theta : array_like, shape (..., group)
+        The groups' means.
+    mu, lam, omega : float or array_like, shape (...)
+        Their centre, and the precisions within and between groups.
+
+    References
+    ----------
+    .. [1] Gelfand and Smith (1990). Sampling-based approaches to calculating marginal densities.
+       Journal of the American Statistical Association 85(410).
+
+    Examples
+    --------
+    >>> import reference as ref
+    >>> ref.HierarchicalState(theta=[1, 3], mu=2, lam=1, omega=1).theta
+    [1, 3]
+    """
 
     theta: Any
     mu: Any
@@ -50,10 +70,32 @@ class HierarchicalFit(Result):
 
 
 class HierarchicalNormal:
-    """y_jr ~ N(theta_j, 1 / lam) and theta_j ~ N(mu, 1 / omega), given one array per group.
+    """y_jr ~ N(theta_j, 1 / lam) and theta_j ~ N(mu, 1 / omega), with independent priors.
 
-    The priors are independent: mu ~ N(m0, variance v0), lam ~ Gamma(a_sigma, rate b_sigma) and
-    omega ~ Gamma(a_tau, rate b_tau). Leading axes of a state are independent chains.
+    Parameters
+    ----------
+    groups : sequence of array_like, each of shape (observation,)
+        The observations of each group.
+    m0, v0 : float
+        mu ~ N(m0, variance v0).
+    a_sigma, b_sigma : float
+        lam ~ Gamma(a_sigma, rate b_sigma).
+    a_tau, b_tau : float
+        omega ~ Gamma(a_tau, rate b_tau).
+
+    References
+    ----------
+    .. [1] Gelfand and Smith (1990). Sampling-based approaches to calculating marginal densities.
+       Journal of the American Statistical Association 85(410).
+
+    Examples
+    --------
+    >>> import reference as ref
+    >>> gammas = {"a_sigma": 2, "b_sigma": 2, "a_tau": 2, "b_tau": 2}
+    >>> model = ref.HierarchicalNormal([[0, 2], [3, 5]], m0=0, v0=4, **gammas)
+    >>> state = ref.HierarchicalState(theta=[1, 3], mu=2, lam=1, omega=1)
+    >>> model.theta_conditional(state).mean.round(2).tolist()
+    [1.33, 3.33]
     """
 
     def __init__(
@@ -108,7 +150,7 @@ class HierarchicalNormal:
         states = run_chains(lambda state: self._sweep(state, stream), start, draws, warmup)
         theta, mu, lam, omega = (np.stack(part, axis=1) for part in zip(*states, strict=True))
         names = [*(f"theta[{j}]" for j in range(len(self.sizes))), "mu", "lam", "omega"]
-        convergence = diagnose(np.dstack([theta, mu, lam, omega]), names)
+        convergence = diagnose(Samples.of_chains(np.dstack([theta, mu, lam, omega])), names)
         return HierarchicalFit(theta, mu, lam, omega, convergence)
 
     def log_joint(self, state: HierarchicalState) -> Floats:

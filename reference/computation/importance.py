@@ -58,10 +58,33 @@ class ImportanceEstimate(Result):
 
 
 def importance_sampling(values: ArrayLike, log_weights: ArrayLike) -> ImportanceEstimate:
-    """E[g] from g at independent proposal draws, and log target - log proposal at the same.
+    """E[g] by self-normalised importance sampling, with weights that are not smoothed.
 
-    The target need not be normalised. The weights are not smoothed. With w summing to one,
-    the SE is sqrt(sum(w^2 (g - estimate)^2)) and the ESS is 1 / sum(w^2).
+    With w summing to one, the SE is sqrt(sum(w^2 (g - estimate)^2)) and the ESS is 1 / sum(w^2).
+
+    Parameters
+    ----------
+    values : array_like, shape (draw,)
+        g at independent draws from the proposal.
+    log_weights : array_like, shape (draw,)
+        log target - log proposal at the same. The target need not be normalised.
+
+    Returns
+    -------
+    ImportanceEstimate
+        With `value`, `se`, `ess` and `pareto_k`. It warns if k exceeds 0.5 or the ESS is small.
+
+    References
+    ----------
+    .. [1] Gelman et al. (2013). Bayesian Data Analysis, third edition, section 10.4.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> import reference as ref
+    >>> x = np.random.default_rng(1).normal(0, 2, 10_000)
+    >>> round(ref.importance_sampling(x**2, -(x**2) / 2 + x**2 / 8).value, 1)
+    1.0
     """
     values = check.finite("values", values, ("draw",))
     logs = check.log_weights("log_weights", log_weights)

@@ -6,8 +6,9 @@ from itertools import combinations
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
+import scipy
 from numpy.typing import ArrayLike
-from scipy import linalg, special
+from scipy import special
 
 from reference import validation as check
 from reference.computation.quadrature import Density
@@ -63,7 +64,7 @@ class Laplace(Result):
         u = np.where(inside, u, 0)
         jacobian = sum(t.log_jacobian(x) for t, x in zip(self.transforms, u, strict=True))
         gaps = u.reshape(len(u), -1) - self.mode[:, None]
-        z = linalg.solve_triangular(np.linalg.cholesky(self.covariance), gaps, lower=True)
+        z = scipy.linalg.solve_triangular(np.linalg.cholesky(self.covariance), gaps, lower=True)
         kernel = -0.5 * (z * z).sum(axis=0).reshape(u.shape[1:])
         return np.where(inside, kernel - self._log_volume - jacobian, -np.inf)
 
@@ -99,10 +100,34 @@ class Laplace(Result):
 def laplace(
     log_density: Density, start: ArrayLike, transforms: str | Sequence[TransformSpec] = "identity"
 ) -> Laplace:
-    """Approximate a density at the mode uphill from `start`. Other modes go unseen.
+    """A normal approximation at the mode uphill from `start`. Other modes go unseen.
 
-    `log_density` and `start` are on the original scale. A transform is "identity", "log",
-    "logit" or a (lower, upper) support, and its Jacobian is added here.
+    Parameters
+    ----------
+    log_density : callable
+        Of a number or a (parameter,) vector, on the original scale.
+    start : float or array_like, shape (parameter,)
+        On the original scale too.
+    transforms : str or sequence, default "identity"
+        For each parameter "identity", "log", "logit" or a (lower, upper) support. The Jacobian is
+        added here.
+
+    Returns
+    -------
+    Laplace
+        `mode` and `covariance` are on the transformed scale, and the methods on the original.
+
+    References
+    ----------
+    .. [1] Tierney and Kadane (1986). Accurate approximations for posterior moments and marginal
+       densities. Journal of the American Statistical Association 81(393).
+
+    Examples
+    --------
+    >>> import reference as ref
+    >>> normal = ref.laplace(lambda x: -((x - 3) ** 2) / 8, start=0)
+    >>> print(normal.mode.round(4), normal.sd.round(4))
+    [3.] [2.]
     """
     initial = np.atleast_1d(check.finite("start", start))
     check.require_axes("start", initial, ("parameter",))

@@ -8,14 +8,14 @@ from numpy.typing import ArrayLike
 from scipy import special
 
 from reference import validation as check
+from reference.computation.kernels import sum_log1p
 from reference.results import Result, table
-from reference.validation import Floats
+from reference.validation import Floats, Indices
 
 if TYPE_CHECKING:
     from pandas import DataFrame
 
 MIN_TAIL = 5
-PROFILE_ROWS = 8
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -39,96 +39,186 @@ class SmoothedWeights(Result):
 
 
 def tail_length(draws: int, r_eff: float = 1.0) -> int:
-    """How many of the largest weights are smoothed: min(S / 5, 3 sqrt(S / r_eff)), rounded up."""
-    return int(np.ceil(min(0.2 * draws, 3 * np.sqrt(draws / r_eff))))
+    """How many of the largest weights are smoothed: min(S / 5, 3 sqrt(S / r_eff)), rounded up.
+
+    Parameters
+    ----------
+    draws : int
+        S, over all the chains.
+    r_eff : float, default 1
+        The effective sample size as a share of S.
+
+    Returns
+    -------
+    int
+        The tail's length.
+
+    References
+    ----------
+    .. [1] Vehtari, Simpson, Gelman, Yao and Gabry (2024). Pareto smoothed importance sampling.
+       Journal of Machine Learning Research 25(72).
+
+    Examples
+    --------
+    >>> import reference as ref
+    >>> ref.tail_length(4000)
+    190
+    """
+    return int(tail_lengths(draws, check.positive("r_eff", r_eff, ())))
+
+
+def tail_lengths(draws: int, r_eff: Floats) -> Indices:
+    return np.asarray(np.ceil(np.minimum(0.2 * draws, 3 * np.sqrt(draws / r_eff))), np.intp)
 
 
 def k_threshold(draws: int) -> float:
-    """The largest Pareto k at which this many draws give a reliable estimate."""
+    """The largest Pareto k at which this many draws give a reliable estimate.
+
+    Parameters
+    ----------
+    draws : int
+        S, over all the chains.
+
+    Returns
+    -------
+    float
+        min(1 - 1 / log10(S), 0.7).
+
+    References
+    ----------
+    .. [1] Vehtari, Simpson, Gelman, Yao and Gabry (2024). Pareto smoothed importance sampling.
+       Journal of Machine Learning Research 25(72).
+
+    Examples
+    --------
+    >>> import reference as ref
+    >>> ref.k_threshold(100), ref.k_threshold(4000)
+    (0.5, 0.7)
+    """
     return float(min(1 - 1 / np.log10(check.count("draws", draws, 2)), 0.7))
 
 
 def pareto_smooth(log_ratios: ArrayLike, r_eff: float = 1.0) -> SmoothedWeights:
-    """Smooth one vector of log importance ratios. For LOO they are minus the log likelihood.
+    """Replace the largest importance ratios by quantiles of a Pareto fit to them.
 
-    k is infinite, and the weights are left as they are, if ties or too few draws prevent a fit.
+    Parameters
+    ----------
+    log_ratios : array_like, shape (draw,)
+        For LOO they are minus the log likelihood.
+    r_eff : float, default 1
+        The effective sample size as a share of the draws.
+
+    Returns
+    -------
+    SmoothedWeights
+        Normalised `log_weights`, `pareto_k` and `n_eff`. k is infinite, and the weights are left as
+        they are, if ties or too few draws prevent a fit.
+
+    References
+    ----------
+    .. [1] Vehtari, Simpson, Gelman, Yao and Gabry (2024). Pareto smoothed importance sampling.
+       Journal of Machine Learning Research 25(72).
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> import reference as ref
+    >>> levels = (np.arange(4000) + 0.5) / 4000
+    >>> round(ref.pareto_smooth(-0.5 * np.log(levels)).pareto_k, 1)
+    0.5
     """
     ratios = check.log_weights("log_ratios", log_ratios)
     r_eff = check.positive_number("r_eff", r_eff)
-    log_weights = ratios - ratios.max()
-    largest = np.argsort(log_weights, kind="stable")[-tail_length(len(ratios), r_eff) - 1 :]
-    smoothed, k = smooth_tails(log_weights[None, largest])
-    log_weights[largest[1:]] = smoothed[0]
-    log_weights -= special.logsumexp(log_weights)
+    [log_weights], k = smoothed_log_weights(ratios[None], np.array([r_eff]))
     return SmoothedWeights(log_weights, float(k[0]), r_eff / np.exp(2 * log_weights).sum())
 
 
 def fit_generalized_pareto(excesses: ArrayLike) -> tuple[float, float]:
-    """The shape k and scale sigma of values above a cutoff, measured from that cutoff."""
+    """Fit a generalized Pareto distribution, with k shrunk a little towards 0.5.
+
+    Parameters
+    ----------
+    excesses : array_like, shape (draw,)
+        At least five values above a cutoff, measured from that cutoff.
+
+    Returns
+    -------
+    k, sigma : float
+        The shape and the scale.
+
+    References
+    ----------
+    .. [1] Zhang and Stephens (2009). A new and efficient estimation method for the generalized
+       Pareto distribution. Technometrics 51(3).
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> import reference as ref
+    >>> levels = (np.arange(1000) + 0.5) / 1000
+    >>> np.round(ref.fit_generalized_pareto(levels**-0.5 - 1), 2).tolist()
+    [0.5, 0.5]
+    """
     values = np.sort(check.finite("excesses", excesses, ("draw",)))
     check.count("the number of excesses", len(values), MIN_TAIL)
     if values[0] < 0:
         raise ValueError(f"excesses must not be negative, got {values[0]:g}")
     with np.errstate(all="ignore"):
-        k, sigma = _fit(values[None])
-    return float(k[0]), float(sigma[0])
+        k, sigma = _fit(values[None], np.array([[len(values)]]))
+    return k.item(), sigma.item()
 
 
-def smooth_tails(largest: Floats) -> tuple[Floats, Floats]:
-    """Each row's smoothed tail, as log weights, and its k.
+def smoothed_log_weights(log_ratios: Floats, r_eff: Floats) -> tuple[Floats, Floats]:
+    """Each row's normalised log weights, with the largest smoothed, and its k."""
+    log_weights = log_ratios - log_ratios.max(axis=1, keepdims=True)
+    lengths = tail_lengths(log_ratios.shape[1], r_eff)
+    largest = np.argsort(log_weights, axis=1, kind="stable")[:, -lengths.max() - 1 :]
+    logs = np.take_along_axis(log_weights, largest, axis=1)
+    raw = np.exp(logs)
+    smoothed, k = smooth_tails(raw, lengths)
+    # A ratio that was left alone keeps its log, which may be too low for exp.
+    np.log(smoothed, out=logs[:, 1:], where=smoothed != raw[:, 1:])
+    np.put_along_axis(log_weights, largest, logs, axis=1)
+    return log_weights - special.logsumexp(log_weights, axis=1, keepdims=True), k
 
-    A row holds the cutoff and then the tail, as ascending log ratios that end at 0.
+
+def smooth_tails(largest: Floats, lengths: Indices) -> tuple[Floats, Floats]:
+    """Replace each row's last `lengths` ratios by quantiles of a Pareto fit to them; also give k.
+
+    A row holds ascending ratios that end at 1. Its first can only be a cutoff, and is not returned.
     """
-    tail = largest[:, 1:]
-    size = tail.shape[1]
-    if size < MIN_TAIL:
-        return tail, np.full(len(tail), np.inf)
+    ratios = largest[:, 1:]
+    size = lengths[:1, None] if (lengths == lengths[0]).all() else lengths[:, None]
+    rows, before = np.arange(len(ratios))[:, None], ratios.shape[1] - size
+    cutoff = largest[rows, before]
     with np.errstate(all="ignore"):
-        cutoff = np.exp(largest[:, :1])
-        k, sigma = _fit(np.exp(tail) - cutoff)
-        k[tail[:, 0] == tail[:, -1]] = np.inf
-        exponential = -np.log1p(-(np.arange(size) + 0.5) / size)
-        quantiles = (sigma / k)[:, None] * np.expm1(k[:, None] * exponential)
-        # No smoothed weight may exceed the largest raw one.
-        smoothed = np.minimum(np.log(cutoff + quantiles), 0)
-    return np.where(np.isfinite(k)[:, None], smoothed, tail), k
+        k, sigma = _fit(np.maximum(ratios - cutoff, 0), size)
+        k[(size < MIN_TAIL) | (ratios[rows, before] == 1)] = np.inf
+        levels = (np.arange(ratios.shape[1]) - before + 0.5) / size
+        quantiles = cutoff + sigma / k * np.expm1(-k * np.log1p(-levels))
+    unfitted = ~np.isfinite(k[:, 0])
+    # No smoothed weight may exceed the largest raw one.
+    smoothed = np.minimum(quantiles, 1, out=quantiles)
+    np.copyto(smoothed, ratios, where=levels < 0)
+    smoothed[unfitted] = ratios[unfitted]
+    return smoothed, k[:, 0]
 
 
-def _fit(excess: Floats) -> tuple[Floats, Floats]:
-    """Zhang and Stephens (2009): average theta = -k / sigma over a grid, by profile likelihood."""
-    size = excess.shape[1]
-    points = 30 + int(np.sqrt(size))
-    quartile = excess[:, int(size / 4 + 0.5) - 1, None]
-    offsets = 1 - np.sqrt(points / (np.arange(points) + 0.5))
-    theta = 1 / excess[:, -1:] + offsets / (3 * quartile)
-    shape = _mean_log_terms(theta, excess)
-    profile = size * (np.log(-theta / shape) - shape - 1)
+def _fit(excess: Floats, size: Indices) -> tuple[Floats, Floats]:
+    """Zhang and Stephens (2009): average theta = -k / sigma over a grid, by profile likelihood.
+
+    A row holds zeros, which add nothing, and then its `size` ascending excesses.
+    """
+    points = 30 + np.sqrt(size).astype(np.intp)
+    steps = np.arange(points.max())
+    quartile = excess[np.arange(len(excess))[:, None], np.maximum((size - 2) // 4, 0) - size]
+    theta = 1 / excess[:, -1:] + (1 - np.sqrt(points / (steps + 0.5))) / (3 * quartile)
+    theta = np.where(steps < points, theta, theta[:, :1])
+    shape = sum_log1p(theta, excess) / size
+    profile = np.where(steps < points, size * (np.log(-theta / shape) - shape - 1), -np.inf)
     weights = np.exp(profile - profile.max(axis=1, keepdims=True))
-    best = (weights * theta).sum(axis=1) / weights.sum(axis=1)
-    k = np.log1p(-best[:, None] * excess).mean(axis=1)
+    best = (np.vecdot(weights, theta) / weights.sum(axis=1))[:, None]
+    k = np.log1p(-best * excess).sum(axis=1, keepdims=True) / size
     # Ten pseudo-observations at k = 0.5 steady the estimate; sigma belongs to the unshrunk k.
     shrunk = (size * k + 5) / (size + 10)
     return np.where(np.isnan(shrunk), np.inf, shrunk), -k / best
-
-
-def _mean_log_terms(theta: Floats, excess: Floats) -> Floats:
-    """The mean over the tail of log(1 - theta x), as (row, grid point).
-
-    Taken directly, these logs would cost more than all the rest of PSIS-LOO. So the terms are
-    multiplied in groups first, and only a product that overflows or loses digits is redone.
-    """
-    rows, size = excess.shape
-    groups = -(-size // 32)
-    x = np.zeros((rows, 32 * groups, 2))
-    x[:, :, 0], x[:, :size, 1] = 1, excess
-    coefficients = np.stack([np.ones_like(theta), -theta], axis=1)
-    products = np.empty((rows, groups * theta.shape[1]))
-    for start in range(0, rows, PROFILE_ROWS):
-        part = slice(start, start + PROFILE_ROWS)
-        terms = x[part] @ coefficients[part]
-        terms.reshape(len(terms), 32, -1).prod(axis=1, out=products[part])
-    total = np.log(products).reshape(rows, groups, -1).sum(axis=1)
-    redo = (np.isinf(total) | (np.abs(total) < 1e-3)) & np.isfinite(theta)
-    row, point = np.nonzero(redo)
-    total[row, point] = np.log1p(-theta[row, point, None] * excess[row]).sum(axis=1)
-    return np.asarray(total / size)

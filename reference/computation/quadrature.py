@@ -111,9 +111,37 @@ def grid_quadrature(
     vectorized: bool = False,
     whole_support: bool = False,
 ) -> Grid:
-    """Normalise a log density by the midpoint rule, within one (lower, upper) per parameter.
+    """Normalise a log density by the midpoint rule.
 
-    `points` is per axis. A `vectorized` density is given all the nodes in one call.
+    Parameters
+    ----------
+    log_density : callable
+        Of a number, or of an array whose first axis is the parameters.
+    bounds : array_like, shape (2,) or (parameter, 2)
+        Lower and upper ends.
+    points : int, optional
+        Per axis; by default 4000, 120, 48 or 32 for one to four parameters.
+    vectorized : bool, default False
+        Whether the density takes all the nodes in one call.
+    whole_support : bool, default False
+        Whether the support really ends at the bounds, so that mass there needs no warning.
+
+    Returns
+    -------
+    Grid
+        With `mean`, `sd`, `log_normaliser`, `quantile`, `expect` and `sample`.
+
+    References
+    ----------
+    .. [1] Gelman et al. (2013). Bayesian Data Analysis, third edition, section 10.1.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> import reference as ref
+    >>> grid = ref.grid_quadrature(lambda p: 7 * np.log(p) + 3 * np.log1p(-p), (0, 1))
+    >>> print(grid.mean.round(4))  # Beta(8, 4)
+    [0.6667]
     """
     box = _box(bounds)
     points = check.count("points", DEFAULT_POINTS.get(len(box), 8) if points is None else points, 4)
@@ -132,10 +160,34 @@ def grid_quadrature(
 
 
 def total_variation(p: Density, q: Density, bounds: ArrayLike, points: int = 200_000) -> float:
-    """The largest gap in probability between two normalised densities of one variable.
+    """The largest gap in probability between two densities: 1 - integral(min(p, q)).
 
-    Each takes an array. The distance is 1 - integral(min(p, q)), so `bounds` need hold the mass
-    of only one of them: for a Beta against a normal, (0, 1) also counts the normal's spill.
+    Parameters
+    ----------
+    p, q : callable
+        Normalised densities of one variable, each taking an array.
+    bounds : (float, float)
+        They need hold the mass of only one: for a Beta against a normal, (0, 1) also counts the
+        normal's spill.
+    points : int, default 200000
+        For the midpoint rule.
+
+    Returns
+    -------
+    float
+        Between 0 and 1.
+
+    References
+    ----------
+    .. [1] Gibbs and Su (2002). On choosing and bounding probability metrics. International
+       Statistical Review 70(3).
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> import reference as ref
+    >>> round(ref.total_variation(lambda x: 2 * x, np.ones_like, (0, 1)), 4)
+    0.25
     """
     box = _box(bounds)
     if len(box) != 1:

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from reference import validation as check
+from reference.inputs.containers import pooled
 from reference.prediction.thresholds import mean_estimate
 from reference.results import Estimate, Result, table
 from reference.validation import Floats
@@ -74,7 +75,32 @@ class ExpectedLoss(Result):
 def cost_loss_decision(
     probability: ArrayLike | Estimate, cost: float, loss: float
 ) -> CostLossDecision:
-    """Acting costs `cost`; waiting loses `loss` if the event happens. Act when P > C / L."""
+    """Act when the probability of the event exceeds cost / loss.
+
+    Parameters
+    ----------
+    probability : float, Estimate or array_like of shape (case,)
+        Of the event.
+    cost : float
+        Of acting, whatever then happens.
+    loss : float
+        From waiting, if the event happens.
+
+    Returns
+    -------
+    CostLossDecision
+        With `act`, `break_even` and `loss_if_waiting`.
+
+    References
+    ----------
+    .. [1] Berger (1985). Statistical Decision Theory and Bayesian Analysis, second edition.
+
+    Examples
+    --------
+    >>> import reference as ref
+    >>> ref.cost_loss_decision([0.2, 0.6], cost=300, loss=1000).act.tolist()
+    [False, True]
+    """
     given = probability.value if isinstance(probability, Estimate) else probability
     p = check.finite("probability", given)
     if p.min() < 0 or p.max() > 1:
@@ -93,11 +119,37 @@ def expected_loss(
     *,
     chains: int | None = None,
 ) -> ExpectedLoss:
-    """Average `loss(action, outcomes)` over predictive draws, for each action.
+    """Average a loss over predictive draws, for each action.
 
-    `outcomes` is (draw, ...). `loss` gets all of it, and gives one loss per draw or one for all.
+    Parameters
+    ----------
+    loss : callable
+        `loss(action, outcomes)` gives one loss per draw, or one for all.
+    actions : iterable
+        The choices.
+    outcomes : array_like, shape (draw, ...)
+        Predictive draws.
+    chains : int, optional
+        How many Markov chains are laid end to end, if the draws do not say. Without chains, draws
+        count as independent.
+
+    Returns
+    -------
+    ExpectedLoss
+        `best`, and `expected`, `mcse`, `regret` and `regret_mcse`, each (action,).
+
+    References
+    ----------
+    .. [1] Berger (1985). Statistical Decision Theory and Bayesian Analysis, second edition.
+
+    Examples
+    --------
+    >>> import reference as ref
+    >>> ref.expected_loss(lambda guess, y: abs(y - guess), range(10), [1, 2, 9]).best
+    2
     """
-    outcomes, actions = np.atleast_1d(check.finite("outcomes", outcomes)), tuple(actions)
+    outcomes, chains = pooled("outcomes", outcomes, chains)
+    outcomes, actions = np.atleast_1d(outcomes), tuple(actions)
     check.count("the number of actions", len(actions))
     losses = []
     for action in actions:

@@ -28,7 +28,26 @@ def normal_logpdf(y: Floats, mu: Floats, sigma: Floats) -> Floats:
 
 @dataclass(frozen=True, repr=False, eq=False)
 class VarianceSplit(Result):
-    """Predictive variance as E[Var(y | theta)], the noise, plus Var(E[y | theta])."""
+    """Predictive variance by source.
+
+    Parameters
+    ----------
+    noise : ndarray, shape (observation,)
+        E[Var(y | theta)].
+    parameters : ndarray, shape (observation,)
+        Var(E[y | theta]).
+
+    References
+    ----------
+    .. [1] Gelman et al. (2013). Bayesian Data Analysis, third edition, section 1.8.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> import reference as ref
+    >>> ref.VarianceSplit(np.array([4.0]), np.array([1.0])).total.tolist()
+    [5.0]
+    """
 
     noise: Floats
     parameters: Floats
@@ -45,10 +64,26 @@ class VarianceSplit(Result):
 
 
 class Predictive(Result):
-    """The interface that scores, mixtures and decisions rely on.
+    """One distribution per observation: the interface that scores, mixtures and decisions rely on.
 
-    `y` and `q` broadcast against the observation axis, which comes last: pass one number,
-    one per observation, or a (k, 1) column to get (k, observation).
+    `y` and `q` broadcast against the observation axis, which comes last: pass one number, one per
+    observation, or a (k, 1) column to get (k, observation).
+
+    Attributes
+    ----------
+    mean, variance, sd : ndarray, shape (observation,)
+        NaN or infinite where the moment does not exist.
+
+    References
+    ----------
+    .. [1] Gelman et al. (2013). Bayesian Data Analysis, third edition, section 1.3.
+
+    Examples
+    --------
+    >>> import reference as ref
+    >>> predictive = ref.StudentT([0, 10], 1, df=5)
+    >>> isinstance(predictive, ref.Predictive), predictive.quantile([[0.1], [0.5], [0.9]]).shape
+    (True, (3, 2))
     """
 
     @property
@@ -122,7 +157,27 @@ class Predictive(Result):
 
 
 class StudentT(Predictive):
-    """location + scale * t(df): the exact predictive of the conjugate regression."""
+    """location + scale * t(df): the exact predictive of the conjugate regression.
+
+    Parameters
+    ----------
+    location : array_like, shape (observation,)
+        The centres.
+    scale : float or array_like of shape (observation,)
+        Not the sd, which is larger.
+    df : float
+        The degrees of freedom, shared by all.
+
+    References
+    ----------
+    .. [1] Gelman et al. (2013). Bayesian Data Analysis, third edition, section 14.2.
+
+    Examples
+    --------
+    >>> import reference as ref
+    >>> print(ref.StudentT(0, 1, df=1).exceedance(1).round(4))
+    [0.25]
+    """
 
     def __init__(self, location: ArrayLike, scale: ArrayLike, df: float) -> None:
         self.location = np.atleast_1d(check.finite("location", location))

@@ -1,7 +1,7 @@
 """Forecast evaluation in time order: rows must run from the earliest to the latest."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -9,7 +9,7 @@ import numpy as np
 from reference import validation as check
 from reference.comparison.elpd import Elpd
 from reference.prediction.refitting import Model, refitter
-from reference.prediction.scores import Scores, score
+from reference.prediction.scores import Scores, score_observations
 from reference.regression.formulas import Table
 from reference.regression.priors import Prior
 from reference.results import Result, table
@@ -30,7 +30,7 @@ class RollingScores(Result):
     def as_elpd(self) -> Elpd:
         """Where windows overlap, the forecasts of one row count as one unit in the SE."""
         units = np.unique(self.rows, return_inverse=True)[1]
-        return Elpd("Rolling-origin density", self.pooled.log_density, groups=units)
+        return replace(self.pooled.as_elpd(), method="Rolling-origin density", groups=units)
 
     def summary(self) -> "DataFrame":
         parts = [*self.by_origin.values(), self.pooled]
@@ -53,14 +53,48 @@ def holdout(
     threshold: float | None = None,
     level: float = 0.9,
 ) -> Scores:
-    """Fit the first rows and score the rest. `train` is a count, or a share rounded down."""
+    """Fit the first rows and score the rest. Rows must be in time order.
+
+    Parameters
+    ----------
+    model : Regression, str or callable
+        A fitted regression, a formula, or a function that fits a training table and returns
+        something with `predictive(table)` and `response(table)`.
+    data : DataFrame or dict, optional
+        The rows, for a formula or a function.
+    train : int or float, default 0.75
+        A count of rows, or a share that is rounded down.
+    prior : optional
+        With a formula, as in `fit`.
+    threshold : float, optional
+        The Brier score is for y > `threshold`.
+    level : float, default 0.9
+        Of the equal-tailed intervals.
+
+    Returns
+    -------
+    Scores
+        Of the held-out rows.
+
+    References
+    ----------
+    .. [1] Tashman (2000). Out-of-sample tests of forecasting accuracy: an analysis and review.
+       International Journal of Forecasting 16(4).
+
+    Examples
+    --------
+    >>> import reference as ref
+    >>> data = {"x": [0, 1, 2, 3, 4, 5, 6, 7], "y": [1.2, 1.9, 3.4, 3.8, 5.3, 5.9, 7.4, 7.7]}
+    >>> round(ref.holdout("y ~ x", data, train=6).rmse, 1)
+    0.3
+    """
     rows, forecast = refitter(model, data, prior)
     if isinstance(train, float):
         train = int(check.open_unit("train, as a share,", train) * rows + 1e-9)
     if check.count("the number of training rows", train) >= rows:
         raise ValueError(f"train = {train} leaves none of the {rows} rows to test")
     [split] = rolling_splits(rows, [train], rows - train)
-    return score(*forecast(*split), threshold=threshold, level=level)
+    return score_observations(*forecast(*split), threshold, level)
 
 
 def rolling_origin(
@@ -74,11 +108,45 @@ def rolling_origin(
     threshold: float | None = None,
     level: float = 0.9,
 ) -> RollingScores:
-    """Refit at each origin and score the next `horizon` rows; see `rolling_splits`."""
+    """Refit at each origin and score the rows that follow. Rows must be in time order.
+
+    Parameters
+    ----------
+    model : Regression, str or callable
+        A fitted regression, a formula, or a function that fits a training table and returns
+        something with `predictive(table)` and `response(table)`.
+    data : DataFrame or dict, optional
+        The rows, for a formula or a function.
+    origins, horizon, window
+        As in `rolling_splits`.
+    prior : optional
+        With a formula, as in `fit`.
+    threshold : float, optional
+        The Brier score is for y > `threshold`.
+    level : float, default 0.9
+        Of the equal-tailed intervals.
+
+    Returns
+    -------
+    RollingScores
+        `Scores` in `by_origin`, and `pooled` over all the origins.
+
+    References
+    ----------
+    .. [1] Tashman (2000). Out-of-sample tests of forecasting accuracy: an analysis and review.
+       International Journal of Forecasting 16(4).
+
+    Examples
+    --------
+    >>> import reference as ref
+    >>> data = {"x": [0, 1, 2, 3, 4, 5, 6, 7], "y": [1.2, 1.9, 3.4, 3.8, 5.3, 5.9, 7.4, 7.7]}
+    >>> ref.rolling_origin("y ~ x", data, origins=[4, 6], horizon=2).rows.tolist()
+    [4, 5, 6, 7]
+    """
     rows, forecast = refitter(model, data, prior)
     splits = rolling_splits(rows, origins, horizon, window)
     by_origin = {
-        int(test[0]): score(*forecast(train, test), threshold=threshold, level=level)
+        int(test[0]): score_observations(*forecast(train, test), threshold, level)
         for train, test in splits
     }
     tested = np.concatenate([test for _, test in splits])
@@ -88,10 +156,34 @@ def rolling_origin(
 def rolling_splits(
     rows: int, origins: Sequence[int], horizon: int, window: int | None = None
 ) -> list[tuple[Indices, Indices]]:
-    """The (train, test) row positions at each origin.
+    """The training and test rows at each origin.
 
-    Origin t trains on the first t rows, or on the last `window` of them, and tests the next
-    `horizon`.
+    Parameters
+    ----------
+    rows : int
+        How many there are.
+    origins : sequence of int
+        Origin t trains on the first t rows.
+    horizon : int
+        How many of the next rows are tested.
+    window : int, optional
+        Train on only the last `window` of those rows.
+
+    Returns
+    -------
+    list of (ndarray, ndarray)
+        Positions, of shapes (t,) or (window,), and (horizon,).
+
+    References
+    ----------
+    .. [1] Tashman (2000). Out-of-sample tests of forecasting accuracy: an analysis and review.
+       International Journal of Forecasting 16(4).
+
+    Examples
+    --------
+    >>> import reference as ref
+    >>> ref.rolling_splits(6, [4], horizon=2, window=3)
+    [(array([1, 2, 3]), array([4, 5]))]
     """
     rows, horizon = check.count("rows", rows), check.count("horizon", horizon)
     origins = [check.count("each origin", origin) for origin in origins]

@@ -9,8 +9,10 @@ from numpy.typing import ArrayLike
 from scipy import special
 
 from reference import validation as check
+from reference.inputs.containers import normal_draws
 from reference.prediction.distributions import Predictive, normal_logpdf
-from reference.validation import Floats, Seed
+from reference.prediction.mixing import weighted
+from reference.validation import Floats
 
 Method: TypeAlias = Literal["_logpdf", "_cdf", "_sf", "_quantile"]
 
@@ -76,7 +78,23 @@ class _FiniteMixture(Predictive):
 class Mixture(_FiniteMixture):
     """Several models' predictive distributions for the same observations, weighted.
 
-    If both arguments go by name (a dict, or `Weights`), they are matched by name.
+    Parameters
+    ----------
+    components : dict or sequence of Predictive
+        One per model.
+    weights : Weights, dict or array_like of shape (model,)
+        Matched by name if both arguments have names.
+
+    References
+    ----------
+    .. [1] Yao, Vehtari, Simpson and Gelman (2018). Using stacking to average Bayesian predictive
+       distributions. Bayesian Analysis 13(3).
+
+    Examples
+    --------
+    >>> import reference as ref
+    >>> ref.Mixture([ref.StudentT(0, 1, 5), ref.StudentT(8, 1, 5)], [0.75, 0.25]).mean.tolist()
+    [2.0]
     """
 
     def __init__(
@@ -113,11 +131,28 @@ class Mixture(_FiniteMixture):
 class NormalMixture(_FiniteMixture):
     """The predictive distribution that draws imply: N(mu, sigma^2) averaged over them.
 
-    `mu` is (draw, observation); `sigma` is (draw,) or shaped like `mu`.
+    Parameters
+    ----------
+    mu : array_like, shape (draw, observation)
+        Draws of the conditional mean.
+    sigma : array_like, shape (draw,) or that of `mu`
+        Draws of the noise sd.
+    weights : array_like, shape (draw,), optional
+        Equal by default.
+
+    References
+    ----------
+    .. [1] Gelman et al. (2013). Bayesian Data Analysis, third edition, section 1.3.
+
+    Examples
+    --------
+    >>> import reference as ref
+    >>> ref.NormalMixture([[-1], [1]], [2, 2]).variance.tolist()
+    [5.0]
     """
 
     def __init__(self, mu: ArrayLike, sigma: ArrayLike, weights: ArrayLike | None = None) -> None:
-        self.mu, self.sigma = check.normal_draws(mu, sigma)
+        self.mu, self.sigma = normal_draws(mu, sigma)
         size = len(self.mu)
         equal = np.full(size, 1 / size)
         self.weights = equal if weights is None else check.simplex("weights", weights, size)
@@ -145,7 +180,24 @@ class NormalMixture(_FiniteMixture):
 
 
 class Pooled(_FiniteMixture):
-    """One distribution: that of an observation at a row picked at random from `rows`."""
+    """One distribution: that of an observation at a row picked at random.
+
+    Parameters
+    ----------
+    rows : Predictive
+        A distribution for each row.
+
+    References
+    ----------
+    .. [1] Gabry, Simpson, Vehtari, Betancourt and Gelman (2019). Visualization in Bayesian
+       workflow. Journal of the Royal Statistical Society A 182(2).
+
+    Examples
+    --------
+    >>> import reference as ref
+    >>> print(ref.Pooled(ref.StudentT([0, 10], 1, df=5)).cdf(5).round(4))
+    [0.5]
+    """
 
     def __init__(self, rows: Predictive) -> None:
         self.rows, self.weights = rows, np.full(len(rows), 1 / len(rows))
@@ -165,34 +217,3 @@ class Pooled(_FiniteMixture):
 
     def _title(self) -> str:
         return f"Predictive distribution pooled over {len(self.rows)} rows"
-
-
-def mix_draws(
-    components: Sequence[ArrayLike] | Mapping[str, ArrayLike], weights: Any, draws: int, rng: Seed
-) -> Floats:
-    """Pick a model by its weight, then one of its (draw, ...) rows at random, `draws` times."""
-    parts, shares = weighted(components, weights)
-    arrays = [np.atleast_1d(check.finite("components", part)) for part in parts]
-    if len({array.shape[1:] for array in arrays}) > 1:
-        raise ValueError(f"components may differ only in draws, got {[a.shape for a in arrays]}")
-    rng = check.generator(rng)
-    chosen = rng.choice(len(shares), check.count("draws", draws), p=shares)
-    values = np.empty((draws, *arrays[0].shape[1:]))
-    for j, array in enumerate(arrays):
-        values[chosen == j] = rng.choice(array, int((chosen == j).sum()))
-    return values
-
-
-def weighted(
-    components: Sequence[Any] | Mapping[str, Any], weights: Any
-) -> tuple[list[Any], Floats]:
-    """The components and their weights, in one order."""
-    if hasattr(weights, "keys"):
-        names = list(weights.keys())
-        if isinstance(components, Mapping):
-            if set(names) != set(components):
-                raise ValueError(f"the weights are for {names}, but the models {list(components)}")
-            names = list(components)
-        weights = [weights[name] for name in names]
-    parts = list(components.values() if isinstance(components, Mapping) else components)
-    return parts, check.simplex("weights", weights, len(parts))

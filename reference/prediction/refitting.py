@@ -3,8 +3,11 @@
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, TypeAlias
 
+from reference import validation as check
+from reference.inputs.observations import Observations
 from reference.prediction.distributions import Predictive
 from reference.regression.conjugate import Regression, fit, fit_arrays
+from reference.regression.design import Design
 from reference.regression.formulas import Table, as_frame
 from reference.regression.priors import Prior
 from reference.validation import Floats, Indices
@@ -27,7 +30,7 @@ class Refitter(NamedTuple):
     """`forecast(train, test)` takes row positions, and gives the forecast and the outcomes."""
 
     rows: int
-    forecast: Callable[[Indices, Indices], tuple[Predictive, Floats]]
+    forecast: Callable[[Indices, Indices], tuple[Predictive, Observations]]
 
 
 def refitter(model: Model, data: "Table | None", prior: Prior) -> Refitter:
@@ -44,20 +47,31 @@ def refitter(model: Model, data: "Table | None", prior: Prior) -> Refitter:
         )
     frame = as_frame(data)
 
-    def forecast(train: Indices, test: Indices) -> tuple[Predictive, Floats]:
+    def forecast(train: Indices, test: Indices) -> tuple[Predictive, Observations]:
         past, future = frame.iloc[train], frame.iloc[test]
         fitted = fit(model, past, prior) if isinstance(model, str) else model(past)
-        return fitted.predictive(future), fitted.response(future)
+        return fitted.predictive(future), _observations(fitted, future)
 
     return Refitter(len(frame), forecast)
+
+
+def _observations(fitted: Any, rows: "DataFrame") -> Observations:
+    """A mixture's are those of any of its models. A user's own model tells only the values."""
+    y = check.finite("the response", fitted.response(rows))
+    while models := getattr(fitted, "models", None):
+        fitted = next(iter(models))
+    design = getattr(fitted, "design", None)
+    if isinstance(design, Design) and design.sources is not None:
+        return design.observations(rows)
+    return Observations(rows.index, y)
 
 
 def _on_own_rows(model: Regression) -> Refitter:
     # The default prior has seen every row, so it is made afresh from the training rows.
     prior = None if model.prior_from_data else model.prior
 
-    def forecast(train: Indices, test: Indices) -> tuple[Predictive, Floats]:
+    def forecast(train: Indices, test: Indices) -> tuple[Predictive, Observations]:
         fitted = fit_arrays(model.X[train], model.y[train], prior)
-        return fitted.predictive(model.X[test]), model.y[test]
+        return fitted.predictive(model.X[test]), model.design.observations().take(test)
 
     return Refitter(len(model.y), forecast)

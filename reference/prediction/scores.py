@@ -1,7 +1,7 @@
 """How well a predictive distribution forecast what then happened."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, field, fields, replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -9,6 +9,8 @@ from numpy.typing import ArrayLike
 
 from reference import validation as check
 from reference.comparison.elpd import Elpd
+from reference.inputs.labels import labelled_values
+from reference.inputs.observations import Observations
 from reference.prediction.distributions import Predictive
 from reference.results import Result, table
 from reference.validation import Floats
@@ -19,7 +21,36 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Scores(Result):
-    """Arrays have one value per forecast. Without a threshold, `probability` and Brier are NaN."""
+    """How well forecasts did. `score`, `holdout` and `rolling_origin` make these.
+
+    Parameters
+    ----------
+    y, mean, log_density, lower, upper, pit, probability : ndarray, shape (forecast,)
+        The outcomes and what was forecast for them. `probability` is of passing the threshold.
+    level : float
+        Of the intervals.
+    threshold : float or None
+        Without one, `probability` and `brier` are NaN.
+    observations : Observations, optional
+        The labels, outcomes and scale that were scored, which `compare` checks.
+
+    Attributes
+    ----------
+    rmse, mean_log_density, brier, coverage, width : float
+        Their terms are in `pointwise`.
+
+    References
+    ----------
+    .. [1] Gneiting and Raftery (2007). Strictly proper scoring rules, prediction, and estimation.
+       Journal of the American Statistical Association 102(477).
+
+    Examples
+    --------
+    >>> import reference as ref
+    >>> scores = ref.score(ref.StudentT([0, 0], 1, df=5), [1, 9])
+    >>> scores.coverage, scores.subset([True, False]).coverage
+    (0.5, 1.0)
+    """
 
     y: Floats
     mean: Floats
@@ -30,6 +61,7 @@ class Scores(Result):
     probability: Floats
     level: float
     threshold: float | None
+    observations: Observations = field(default=Observations(), kw_only=True)
 
     @property
     def pointwise(self) -> dict[str, Floats]:
@@ -64,20 +96,22 @@ class Scores(Result):
         return float(self.pointwise["width"].mean())
 
     def as_elpd(self) -> Elpd:
-        return Elpd("Held-out density", self.log_density)
+        return Elpd("Held-out density", self.log_density, observations=self.observations)
 
     def subset(self, where: ArrayLike) -> "Scores":
         """The scores of the forecasts where `where` is true."""
         chosen = check.mask("where", where)
         check.same_length(where=chosen, y=self.y)
         check.count("the number of chosen forecasts", int(chosen.sum()))
-        return replace(self, **{name: array[chosen] for name, array in self._arrays().items()})
+        arrays = {name: array[chosen] for name, array in self._arrays().items()}
+        return replace(self, **arrays, observations=self.observations.take(chosen))
 
     @staticmethod
     def pool(parts: Sequence["Scores"]) -> "Scores":
         arrays = [part._arrays() for part in parts]
         joined: Any = {name: np.concatenate([a[name] for a in arrays]) for name in arrays[0]}
-        return replace(parts[0], **joined)
+        observations = Observations.join([part.observations for part in parts])
+        return replace(parts[0], **joined, observations=observations)
 
     def summary(self) -> "DataFrame":
         """Standard errors take the forecasts as independent; RMSE's is by the delta method."""
@@ -87,7 +121,7 @@ class Scores(Result):
         return table({"estimate": [getattr(self, str(n)) for n in terms], "se": se}, terms.columns)
 
     def _arrays(self) -> dict[str, Any]:
-        values = {field.name: getattr(self, field.name) for field in fields(self)}
+        values = {part.name: getattr(self, part.name) for part in fields(self)}
         return {name: value for name, value in values.items() if isinstance(value, np.ndarray)}
 
     def _title(self) -> str:
@@ -98,14 +132,48 @@ class Scores(Result):
 def score(
     predictive: Predictive, y: ArrayLike, *, threshold: float | None = None, level: float = 0.9
 ) -> Scores:
-    """Score forecasts of `y`. Brier is for y > `threshold`; intervals are equal-tailed."""
-    y = check.finite("y", y, ("observation",))
+    """Score forecasts against what then happened.
+
+    Parameters
+    ----------
+    predictive : Predictive
+        One distribution per forecast.
+    y : array_like, shape (forecast,)
+        The outcomes, in the same order.
+    threshold : float, optional
+        The Brier score is for y > `threshold`.
+    level : float, default 0.9
+        Of the equal-tailed intervals.
+
+    Returns
+    -------
+    Scores
+        With `rmse`, `mean_log_density`, `brier`, `coverage` and `width`.
+
+    References
+    ----------
+    .. [1] Gneiting and Raftery (2007). Strictly proper scoring rules, prediction, and estimation.
+       Journal of the American Statistical Association 102(477).
+
+    Examples
+    --------
+    >>> import reference as ref
+    >>> ref.score(ref.StudentT([0, 0], 1, df=5), [1, -1], threshold=0).brier
+    0.25
+    """
+    seen = Observations(labelled_values(y)[1], check.finite("y", y, ("observation",)).copy())
+    return score_observations(predictive, seen, threshold, level)
+
+
+def score_observations(
+    predictive: Predictive, seen: Observations, threshold: float | None, level: float
+) -> Scores:
+    y = check.finite("y", np.asarray(seen.y), ("observation",))
     if len(y) != len(predictive):
         raise ValueError(f"there are {len(predictive)} forecasts, but y has {len(y)} values")
     threshold = None if threshold is None else check.number("threshold", threshold)
     probability = np.full(len(y), np.nan) if threshold is None else predictive.exceedance(threshold)
     lower, upper = predictive.interval(level)
     density, pit = predictive.logpdf(y), predictive.cdf(y)
-    return Scores(
-        y, predictive.mean, density, lower, upper, pit, probability, float(level), threshold
-    )
+    arrays = y, predictive.mean, density, lower, upper, pit, probability
+    return Scores(*arrays, float(level), threshold, observations=seen)

@@ -7,6 +7,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from reference import validation as check
+from reference.inputs.containers import normal_draws, pooled
+from reference.inputs.loglik import LogLikelihood
 from reference.prediction.distributions import VarianceSplit, normal_logpdf
 from reference.prediction.mixtures import NormalMixture
 from reference.regression.design import Design, Rows
@@ -18,24 +20,96 @@ if TYPE_CHECKING:
 
 
 def pointwise_loglik(y: ArrayLike, mu: ArrayLike, sigma: ArrayLike) -> Floats:
-    """log N(y | mu, sigma) as (draw, observation). `sigma` is (draw,) or shaped like `mu`."""
+    """log N(y | mu, sigma) for each draw and observation.
+
+    Parameters
+    ----------
+    y : array_like, shape (observation,)
+        The outcomes.
+    mu : array_like, shape (draw, observation)
+        Draws of the conditional mean.
+    sigma : array_like, shape (draw,) or that of `mu`
+        Draws of the noise sd.
+
+    Returns
+    -------
+    ndarray, shape (draw, observation)
+        With every constant.
+
+    References
+    ----------
+    .. [1] Vehtari, Gelman and Gabry (2017). Practical Bayesian model evaluation using leave-one-out
+       cross-validation and WAIC. Statistics and Computing 27(5).
+
+    Examples
+    --------
+    >>> import reference as ref
+    >>> ref.pointwise_loglik([0], [[0], [1]], [1, 1]).round(3).tolist()
+    [[-0.919], [-1.419]]
+    """
     y = check.finite("y", y, ("observation",))
-    mu, sigma = check.normal_draws(mu, sigma)
+    mu, sigma = normal_draws(mu, sigma)
     if mu.shape[1] != len(y):
         raise ValueError(f"mu has {mu.shape[1]} observations (columns), but y has {len(y)}")
     return normal_logpdf(y, mu, sigma)
 
 
 def variance_split(mu: ArrayLike, sigma: ArrayLike) -> VarianceSplit:
-    """mean(sigma^2) and var(mu), with divisor S, from `mu` as (draw,) or (draw, observation)."""
-    mu = check.finite("mu", mu)
-    mu, sigma = check.normal_draws(mu[:, None] if mu.ndim == 1 else mu, sigma)
+    """Predictive variance from draws: mean(sigma^2), and var(mu) with divisor S.
+
+    Parameters
+    ----------
+    mu : array_like, shape (draw,) or (draw, observation)
+        Draws of the conditional mean.
+    sigma : array_like, shape (draw,) or that of `mu`
+        Draws of the noise sd.
+
+    Returns
+    -------
+    VarianceSplit
+        One value per observation.
+
+    References
+    ----------
+    .. [1] Gelman et al. (2013). Bayesian Data Analysis, third edition, section 1.8.
+
+    Examples
+    --------
+    >>> import reference as ref
+    >>> split = ref.variance_split([-1, 1], [2, 2])
+    >>> print(split.noise, split.parameters)
+    [4.] [1.]
+    """
+    mu = pooled("mu", mu)[0]
+    mu, sigma = normal_draws(mu[:, None] if mu.ndim == 1 else mu, sigma)
     return VarianceSplit(np.broadcast_to((sigma**2).mean(axis=0), mu.shape[1]), mu.var(axis=0))
 
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Draws(Result):
-    """beta is (draw, term) and sigma is (draw,). Methods use the fitted rows unless given `new`."""
+    """Draws of a regression's parameters. Methods use the fitted rows unless given `new`.
+
+    Parameters
+    ----------
+    beta : ndarray, shape (draw, term)
+        The coefficients.
+    sigma : ndarray, shape (draw,)
+        The noise sd.
+    design : Design
+        The fitted rows.
+
+    References
+    ----------
+    .. [1] Gelman et al. (2013). Bayesian Data Analysis, third edition, section 14.2.
+
+    Examples
+    --------
+    >>> import reference as ref
+    >>> data = {"x": [0, 1, 2, 3, 4, 5, 6, 7], "y": [1.2, 1.9, 3.4, 3.8, 5.3, 5.9, 7.4, 7.7]}
+    >>> draws = ref.fit("y ~ x", data).sample(100, rng=1)
+    >>> draws.beta.shape, draws.loglik().shape
+    ((100, 2), (100, 8))
+    """
 
     beta: Floats
     sigma: Floats
@@ -51,7 +125,10 @@ class Draws(Result):
 
     def loglik(self, new: Rows = None, y: ArrayLike | None = None) -> Floats:
         """The pointwise log likelihood, as (draw, observation)."""
-        return pointwise_loglik(self.design.response(new, y), self.mu(new), self.sigma)
+        seen = self.design.observations(new, y)
+        return LogLikelihood.of(
+            pointwise_loglik(np.asarray(seen.y), self.mu(new), self.sigma), seen
+        )
 
     def predictive(self, new: Rows = None) -> NormalMixture:
         """The predictive distribution as these draws estimate it."""

@@ -40,7 +40,35 @@ class ExactExceedance(Result):
 
 
 def exact_exceedance(model: Regression, new: Rows, threshold: ArrayLike) -> ExactExceedance:
-    """P(y > threshold) at each row of `new`, or at several thresholds for one row."""
+    """P(y > threshold) in closed form, with the per-draw sd of its two estimators.
+
+    Parameters
+    ----------
+    model : Regression
+        From `fit` or `fit_arrays`.
+    new : DataFrame, dict, array_like of shape (observation, term), or None
+        The rows; None for the fitted ones.
+    threshold : float or array_like
+        One, one per row, or several for one row.
+
+    Returns
+    -------
+    ExactExceedance
+        `probability`, `simulated_sd`, `averaged_sd` and `variance_ratio`, each (observation,).
+
+    References
+    ----------
+    .. [1] Gelfand and Smith (1990). Sampling-based approaches to calculating marginal densities.
+       Journal of the American Statistical Association 85(410).
+
+    Examples
+    --------
+    >>> import reference as ref
+    >>> data = {"x": [0, 1, 2, 3, 4, 5, 6, 7], "y": [1.2, 1.9, 3.4, 3.8, 5.3, 5.9, 7.4, 7.7]}
+    >>> model = ref.fit("y ~ x", data)
+    >>> print(ref.exact_exceedance(model, {"x": 8}, [8, 9]).probability.round(2))
+    [0.98 0.47]
+    """
     predictive = model.predictive(new)
     threshold = np.atleast_1d(check.finite("threshold", threshold))
     check.require_axes("threshold", threshold, ("observation",))

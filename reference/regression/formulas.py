@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 
+from reference.regression.response import log_jacobian
 from reference.results import first_few
 from reference.validation import Floats
 
@@ -56,6 +57,26 @@ class Formula:
 
     def outcome(self, data: Table) -> Floats:
         return _evaluate(self.response, as_frame(data))[0][:, 0]
+
+    @property
+    def left_side(self) -> str:
+        return str(self.response.formula)
+
+    def sources(self, data: Table) -> "DataFrame | None":
+        """The columns that a transformed response is made from, in the order that it names them."""
+        frame = as_frame(data)
+        if self.left_side in frame.columns or self.left_side.strip("`") in frame.columns:
+            return None
+        factors = [factor for term in self.response.formula for factor in term.factors]
+        names = [name for factor in factors for name in _columns_in(factor, frame)]
+        return _plain_columns(self.response, frame)[list(dict.fromkeys(names))].copy()
+
+    def change_of_scale(self, sources: "DataFrame | None") -> tuple[Floats | None, Floats | None]:
+        """The first of these columns, and the response's log Jacobian with respect to it."""
+        if sources is None or sources.columns.empty or sources.dtypes.iloc[0].kind != "f":
+            return None, None
+        column = sources.columns[0]
+        return sources[column].to_numpy(), log_jacobian(self.response, sources, column)
 
 
 def as_frame(data: Any) -> "DataFrame":
@@ -142,14 +163,14 @@ def _plain_columns(spec: Any, frame: "DataFrame") -> "DataFrame":
     return plain
 
 
-def _columns_in(factor: Any, frame: "DataFrame") -> set[str]:
+def _columns_in(factor: Any, frame: "DataFrame") -> list[str]:
     """Before a first fit, formulaic cannot list the columns inside center(x) and the like."""
     if factor.eval_method.value == "lookup":
-        return {factor.expr}
+        return [factor.expr]
     quoted, text = r"""`([^`]*)`|Q\(['"](.*?)['"]\)""", r""""[^"]*"|'[^']*'"""
     variable = r"(?<![\w.])(\w+)\b(?!\(|=[^=])"
     found = re.findall(f"{quoted}|{text}|{variable}", factor.expr)
-    return {"".join(match) for match in found}.intersection(frame.columns)
+    return [name for name in dict.fromkeys(map("".join, found)) if name in frame.columns]
 
 
 def _kinds(spec: Any) -> set[str]:
@@ -159,7 +180,7 @@ def _kinds(spec: Any) -> set[str]:
 def _unseen_levels(spec: Any, frame: "DataFrame") -> str | None:
     for factor in (factor for term in spec.formula for factor in term.factors):
         known = spec.encoder_state.get(factor.expr, (None, {}))[1].get("categories")
-        columns = list(_columns_in(factor, frame))
+        columns = _columns_in(factor, frame)
         if known is None or len(columns) != 1:
             continue
         if unseen := [level for level in frame[columns[0]].unique().tolist() if level not in known]:

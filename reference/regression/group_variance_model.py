@@ -3,8 +3,9 @@
 from typing import Any, NamedTuple
 
 import numpy as np
+import scipy
 from numpy.typing import ArrayLike
-from scipy import linalg, special
+from scipy import special
 
 from reference import validation as check
 from reference.computation.gibbs import Gamma, MultivariateNormal
@@ -21,7 +22,24 @@ from reference.validation import Floats, Seed
 class IndependentPrior:
     """beta ~ N(b, covariance) and, independently, each 1 / variance ~ Gamma(shape a, rate d).
 
-    `covariance` may be a matrix, its diagonal, or one number for the whole diagonal.
+    Parameters
+    ----------
+    b : array_like, shape (term,)
+        The coefficients' means.
+    covariance : float or array_like of shape (term,) or (term, term)
+        A matrix, its diagonal, or one number for the whole diagonal.
+    a, d : float
+        Positive.
+
+    References
+    ----------
+    .. [1] Gelman et al. (2013). Bayesian Data Analysis, third edition, chapter 14.
+
+    Examples
+    --------
+    >>> import reference as ref
+    >>> ref.IndependentPrior([0, 0], 4, a=2, d=2).root.diagonal().tolist()
+    [0.5, 0.5]
     """
 
     def __init__(self, b: ArrayLike, covariance: ArrayLike, a: float, d: float) -> None:
@@ -48,10 +66,35 @@ class GroupVarianceState(NamedTuple):
 
 
 class GroupVarianceModel:
-    """y_i ~ N(x_i' beta, variance of i's group). Groups are in the sorted order of `levels`.
+    """y_i ~ N(x_i' beta, variance of i's group): the conditionals, and a Gibbs sweep.
 
-    Leading axes of `beta` and `variances` are independent chains. The rows are reduced once
-    to a small matrix per group, so the cost of a sweep does not grow with them.
+    Leading axes of `beta` and `variances` are independent chains. The rows are reduced once to a
+    small matrix per group, so the cost of a sweep does not grow with them.
+
+    Parameters
+    ----------
+    X : array_like, shape (observation, term)
+        It holds the intercept's column of ones, if one is wanted.
+    y : array_like, shape (observation,)
+        The response.
+    groups : array_like, shape (observation,)
+        Labels. Variances follow their sorted order, which is in `levels`.
+    prior : IndependentPrior or NormalInverseGamma
+        The second is converted by `IndependentPrior.like`.
+
+    References
+    ----------
+    .. [1] Gelfand and Smith (1990). Sampling-based approaches to calculating marginal densities.
+       Journal of the American Statistical Association 85(410).
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> import reference as ref
+    >>> prior = ref.IndependentPrior([0], 100, a=2, d=2)
+    >>> model = ref.GroupVarianceModel(np.ones((4, 1)), [-1, 1, -3, 3], list("aabb"), prior)
+    >>> print(model.precision_conditional([0]).rate.round(4))
+    [ 3. 11.]
     """
 
     def __init__(
@@ -76,7 +119,7 @@ class GroupVarianceModel:
         rough = NormalInverseGamma.from_root(prior.b, root, prior.a, prior.d).update(X, y)
         self.typical_variance = rough.d / rough.a
         self._centre, self._whiten = rough.b, rough.root / np.sqrt(self.typical_variance)
-        self._basis = linalg.solve_triangular(self._whiten, np.eye(p))
+        self._basis = scipy.linalg.solve_triangular(self._whiten, np.eye(p))
 
         # Each block B has |B (u, -1)|^2 as its sum of squares; the prior's comes last.
         rows = np.column_stack([X @ self._basis, y - X @ self._centre])

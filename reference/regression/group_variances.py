@@ -10,6 +10,8 @@ from numpy.typing import ArrayLike
 from reference import validation as check
 from reference.computation.convergence import Convergence, diagnose
 from reference.computation.gibbs import run_chains
+from reference.inputs.loglik import LogLikelihood
+from reference.inputs.samples import Samples
 from reference.prediction.mixtures import NormalMixture
 from reference.regression.conjugate import array_design
 from reference.regression.design import Design, Rows
@@ -68,8 +70,9 @@ class GroupVarianceFit(Result):
         self, new: Rows = None, y: ArrayLike | None = None, groups: ArrayLike | None = None
     ) -> Floats:
         """The pointwise log likelihood, as (draw, observation)."""
-        predictive = self.predictive(new, groups)
-        return pointwise_loglik(self.design.response(new, y), predictive.mu, predictive.sigma)
+        predictive, seen = self.predictive(new, groups), self.design.observations(new, y)
+        values = pointwise_loglik(np.asarray(seen.y), predictive.mu, predictive.sigma)
+        return LogLikelihood.of(values, seen, self.chains)
 
     def response(self, new: Rows = None) -> Floats:
         return self.design.response(new)
@@ -113,9 +116,38 @@ def fit_group_variances(
     chains: int = 4,
     warmup: int = 200,
 ) -> GroupVarianceFit:
-    """Fit a formula, with a variance for each value of the column `groups`. `draws` is per chain.
+    """Fit a formula with a noise variance per group, by Gibbs sampling.
 
-    A conjugate prior is converted by `IndependentPrior.like`.
+    Parameters
+    ----------
+    formula, data
+        As in `fit`.
+    groups : str
+        The name of the column whose values are the groups.
+    prior : optional
+        As in `fit`, converted by `IndependentPrior.like`; or an `IndependentPrior`.
+    rng : Generator or int
+        The source of randomness.
+    draws, chains, warmup : int
+        `draws` are kept from each chain, after `warmup` sweeps.
+
+    Returns
+    -------
+    GroupVarianceFit
+        `beta` is (draw, term) and `sigma` (draw, group). It warns if the chains have not mixed.
+
+    References
+    ----------
+    .. [1] Gelfand and Smith (1990). Sampling-based approaches to calculating marginal densities.
+       Journal of the American Statistical Association 85(410).
+
+    Examples
+    --------
+    >>> import reference as ref
+    >>> data = {"g": ["calm", "wild"] * 50, "y": [1, 5, -1, -5] * 25}
+    >>> fit = ref.fit_group_variances("y ~ 1", data, "g", rng=1, draws=300)
+    >>> print(fit.sigma.mean(axis=0).round())
+    [1. 5.]
     """
     if not isinstance(groups, str):
         raise TypeError(f"groups must be the name of a column, got {type(groups).__name__}")
@@ -136,7 +168,43 @@ def fit_group_variances_arrays(
     warmup: int = 200,
     terms: Sequence[str] | None = None,
 ) -> GroupVarianceFit:
-    """`fit_group_variances` from a design matrix, a response and one group label per row."""
+    """`fit_group_variances` from a design matrix.
+
+    Parameters
+    ----------
+    X : array_like, shape (observation, term)
+        It holds the intercept's column of ones, if one is wanted.
+    y : array_like, shape (observation,)
+        The response.
+    groups : array_like, shape (observation,)
+        A label for each row.
+    prior : optional
+        As in `fit`, converted by `IndependentPrior.like`; or an `IndependentPrior`.
+    rng : Generator or int
+        The source of randomness.
+    draws, chains, warmup : int
+        `draws` are kept from each chain, after `warmup` sweeps.
+    terms : sequence of str, optional
+        Names for the columns.
+
+    Returns
+    -------
+    GroupVarianceFit
+        `beta` is (draw, term) and `sigma` (draw, group).
+
+    References
+    ----------
+    .. [1] Gelfand and Smith (1990). Sampling-based approaches to calculating marginal densities.
+       Journal of the American Statistical Association 85(410).
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> import reference as ref
+    >>> X, y, groups = np.ones((100, 1)), [1, 5, -1, -5] * 25, [0, 1] * 50
+    >>> ref.fit_group_variances_arrays(X, y, groups, rng=1, draws=300).sigma.shape
+    (1200, 2)
+    """
     design = array_design(X, y, None if isinstance(prior, IndependentPrior) else prior, terms)
     return _sample(design, groups, None, prior, rng, draws, chains, warmup)
 
@@ -159,7 +227,7 @@ def _sample(
     beta, variances = (np.stack(part, axis=1) for part in zip(*states, strict=True))
     sigma = np.sqrt(variances)
     names = [*design.terms, *(f"sigma[{level}]" for level in model.levels)]
-    convergence = diagnose(np.dstack([beta, sigma]), names)
+    convergence = diagnose(Samples.of_chains(np.dstack([beta, sigma])), names)
     return GroupVarianceFit(
         np.concatenate(beta), np.concatenate(sigma), convergence, model, design, column
     )

@@ -1,12 +1,14 @@
 """The conjugate family of the normal linear model, as prior and as posterior."""
 
 from collections.abc import Sequence
+from copy import copy
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
+import scipy
 from numpy.typing import ArrayLike
-from scipy import linalg, special
+from scipy import special
 
 from reference import validation as check
 from reference.prediction.distributions import LOG_SQRT_2PI, StudentT, VarianceSplit
@@ -23,9 +25,30 @@ BLOCK_ROWS = 4096
 class NormalInverseGamma(Result):
     """beta | sigma^2 ~ N(b, sigma^2 V) and 1 / sigma^2 ~ Gamma(shape a, rate d).
 
-    V may be a matrix, its diagonal, or one number for the whole diagonal. It is held as the
-    triangular `root`, with root' root = inverse(V), and updated by QR. X'X and y'y are never
-    formed: they lose every digit on collinear columns or a response far from zero.
+    V is held as the triangular `root`, with root' root = inverse(V), and updated by QR. X'X and y'y
+    are never formed: they lose every digit on collinear columns or a response far from zero.
+
+    Parameters
+    ----------
+    b : array_like, shape (term,)
+        The coefficients' means.
+    V : float or array_like of shape (term,) or (term, term)
+        A matrix, its diagonal, or one number for the whole diagonal.
+    a, d : float
+        Positive.
+    terms : sequence of str, optional
+        Names, by which the coefficients are matched to a model's.
+
+    References
+    ----------
+    .. [1] Gelman et al. (2013). Bayesian Data Analysis, third edition, chapter 14.
+
+    Examples
+    --------
+    >>> import reference as ref
+    >>> posterior = ref.NormalInverseGamma([0], 1, a=2, d=2).update([[1]], [4])
+    >>> print(posterior.b.round(4), posterior.a, round(posterior.d, 4))
+    [2.] 2.5 6.0
     """
 
     def __init__(
@@ -42,7 +65,7 @@ class NormalInverseGamma(Result):
     @classmethod
     def from_root(
         cls, b: Floats, root: Floats, a: float, d: float, terms: Sequence[str] | None = None
-    ) -> "NormalInverseGamma":
+    ) -> Self:
         """From any matrix with root' root = inverse(V)."""
         family = cls(b, 1.0, a, d, terms)
         family.root = triangular_factor(root)
@@ -50,21 +73,14 @@ class NormalInverseGamma(Result):
 
     @cached_property
     def V(self) -> Floats:
-        inverse = linalg.solve_triangular(self.root, np.eye(len(self.b)))
+        inverse = scipy.linalg.solve_triangular(self.root, np.eye(len(self.b)))
         return np.asarray(inverse @ inverse.T)
 
     def update(self, X: ArrayLike, y: ArrayLike) -> "NormalInverseGamma":
         """The posterior after seeing (X, y)."""
-        X, y = regression_arrays(X, y)
-        p = len(self.b)
-        residual = y - design_rows(X, p) @ self.b
-        # The prior acts as p extra rows of a least-squares problem.
-        factor = triangular_factor(X, residual, above=np.column_stack([self.root, np.zeros(p)]))
-        root = factor[:p, :p]
-        b = self.b + linalg.solve_triangular(root, factor[:p, p])
-        return self.from_root(
-            b, root, self.a + len(y) / 2, self.d + factor[p, p] ** 2 / 2, self.terms
-        )
+        b, root, squares = self._absorb(X, y)
+        a, d = self.a + np.size(y) / 2, self.d + squares / 2
+        return NormalInverseGamma.from_root(b, root, a, d, self.terms)
 
     @property
     def log_normaliser(self) -> float:
@@ -74,12 +90,13 @@ class NormalInverseGamma(Result):
 
     def log_marginal_likelihood(self, X: ArrayLike, y: ArrayLike) -> float:
         """log p(y), with this distribution as the prior."""
-        return log_evidence(self, self.update(X, y), np.size(y))
+        posterior = NormalInverseGamma.update(self, X, y)
+        return float(posterior.log_normaliser - self.log_normaliser - np.size(y) * LOG_SQRT_2PI)
 
     def leverage(self, X: ArrayLike) -> Floats:
         """x' V x for each row x."""
         rows = design_rows(X, len(self.b))
-        whitened = linalg.solve_triangular(self.root, rows.T, trans="T", check_finite=False)
+        whitened = scipy.linalg.solve_triangular(self.root, rows.T, trans="T", check_finite=False)
         return np.asarray(np.einsum("ij,ij->j", whitened, whitened))
 
     def predictive(self, X: ArrayLike) -> StudentT:
@@ -99,7 +116,7 @@ class NormalInverseGamma(Result):
         """Independent joint draws: beta as (draw, term) and sigma as (draw,)."""
         rng, draws = check.generator(rng), check.count("draws", draws)
         sigma = np.sqrt(self.d / rng.standard_gamma(self.a, draws))
-        unit = linalg.solve_triangular(self.root, rng.standard_normal((len(self.b), draws)))
+        unit = scipy.linalg.solve_triangular(self.root, rng.standard_normal((len(self.b), draws)))
         return self.b + sigma[:, None] * unit.T, sigma
 
     def summary(self, level: float = 0.95) -> "DataFrame":
@@ -116,12 +133,26 @@ class NormalInverseGamma(Result):
         """N(location, sigma^2 spread), with sigma^2 integrated out."""
         return StudentT(location, np.sqrt(self.d / self.a * spread), 2 * self.a)
 
+    def _absorb(self, X: ArrayLike, y: ArrayLike) -> tuple[Floats, Floats, float]:
+        """The posterior's b and root, and the sum of squares that the data add."""
+        X, y = regression_arrays(X, y)
+        p = len(self.b)
+        residual = y - design_rows(X, p) @ self.b
+        # The prior acts as p extra rows of a least-squares problem.
+        factor = triangular_factor(X, residual, above=np.column_stack([self.root, np.zeros(p)]))
+        root = factor[:p, :p]
+        return self.b + scipy.linalg.solve_triangular(root, factor[:p, p]), root, factor[p, p] ** 2
+
+    def _renamed(self, order: Sequence[int], terms: Sequence[str]) -> Self:
+        """The same distribution, with its coefficients in this order and under these names."""
+        family = copy(self)
+        family.b, family.root = self.b[order], triangular_factor(self.root[:, order])
+        family.terms = tuple(terms)
+        vars(family).pop("V", None)
+        return family
+
     def _title(self) -> str:
         return f"Normal-inverse-gamma distribution, a = {self.a:g}, d = {self.d:g}"
-
-
-def log_evidence(prior: NormalInverseGamma, posterior: NormalInverseGamma, n: int) -> float:
-    return float(posterior.log_normaliser - prior.log_normaliser - n * LOG_SQRT_2PI)
 
 
 def triangular_factor(*columns: Floats, above: Floats | None = None) -> Floats:
@@ -154,4 +185,4 @@ def precision_root(name: str, covariance: ArrayLike, size: int) -> Floats:
         raise ValueError(
             f"{name} is not positive definite: its smallest eigenvalue is {smallest:.3g}"
         ) from None
-    return np.asarray(linalg.solve_triangular(upper, np.eye(size)))
+    return np.asarray(scipy.linalg.solve_triangular(upper, np.eye(size)))

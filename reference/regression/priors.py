@@ -3,29 +3,49 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import TypeAlias
 
-import numpy as np
 from numpy.typing import ArrayLike
 
 from reference import validation as check
-from reference.regression.design import Design, regression_arrays
-from reference.regression.normal_inverse_gamma import NormalInverseGamma, triangular_factor
+from reference.regression.default_prior import default_prior
+from reference.regression.design import Design
+from reference.regression.normal_inverse_gamma import NormalInverseGamma
 from reference.results import first_few
-from reference.validation import Floats
 
 # A distribution, a function from term names to one (such as `chapter_prior`), or the default.
 Prior: TypeAlias = NormalInverseGamma | Callable[[Sequence[str]], NormalInverseGamma] | None
 
 CHAPTER_SDS = {"Intercept": 100.0, "temp_c": 6.0, "I(temp_c^2)": 0.2}
-DEFAULT_WIDTH = 2.5
 
 
 def diagonal_prior(
     coefficients: Mapping[str, tuple[float, float]] | ArrayLike, *, sigma: float, a: float = 4.0
 ) -> NormalInverseGamma:
-    """A prior from each coefficient's (mean, sd), by term name or in column order.
+    """A conjugate prior from a mean and an sd for each coefficient.
 
-    The sds hold when the noise sd equals `sigma`, and E[sigma^2] is `sigma` squared.
-    The larger `a`, the firmer that guess: it counts as 2a observations.
+    Parameters
+    ----------
+    coefficients : dict or array_like of shape (term, 2)
+        (mean, sd) pairs, by term name or in column order.
+    sigma : float
+        A guess of the noise sd. The sds hold at this value, and E[sigma^2] is its square.
+    a : float, default 4
+        Above 1. The guess counts as 2a observations.
+
+    Returns
+    -------
+    NormalInverseGamma
+        With a diagonal V.
+
+    References
+    ----------
+    .. [1] Gelman et al. (2013). Bayesian Data Analysis, third edition, chapter 14.
+
+    Examples
+    --------
+    >>> import reference as ref
+    >>> prior = ref.diagonal_prior({"Intercept": (500, 100)}, sigma=50)
+    >>> print(prior.V.round(4), prior.d)
+    [[4.]] 7500.0
     """
     terms = None
     if isinstance(coefficients, Mapping):
@@ -40,9 +60,28 @@ def diagonal_prior(
 
 
 def chapter_prior(terms: Sequence[str]) -> NormalInverseGamma:
-    """Chapter 19's prior for nightly orders, for a model with these terms.
+    """Chapter 19's prior for nightly orders. Pass the function itself as a `prior`.
 
-    At sigma = 60: Intercept 500 +- 100, temp_c 0 +- 6, its square 0 +- 0.2, all else 0 +- 80.
+    Parameters
+    ----------
+    terms : sequence of str
+        The model's terms.
+
+    Returns
+    -------
+    NormalInverseGamma
+        At sigma = 60: Intercept 500 +- 100, temp_c 0 +- 6, its square 0 +- 0.2, and all else 0 +-
+        80.
+
+    References
+    ----------
+    .. [1] Gelman et al. (2013). Bayesian Data Analysis, third edition, chapter 14.
+
+    Examples
+    --------
+    >>> import reference as ref
+    >>> ref.chapter_prior(["Intercept", "rain"]).b.tolist()
+    [500.0, 0.0]
     """
     names = [_canonical(term) for term in terms]
     if not any(name in CHAPTER_SDS for name in names):
@@ -55,52 +94,6 @@ def chapter_prior(terms: Sequence[str]) -> NormalInverseGamma:
         for term, name in zip(terms, names, strict=True)
     }
     return diagonal_prior(pairs, sigma=60.0, a=4.0)
-
-
-def default_prior(X: ArrayLike, y: ArrayLike) -> NormalInverseGamma:
-    """A weak prior on the scale of the data, unchanged by the units of any column.
-
-    With s the least-squares residual sd, sigma^2 ~ IG(1, s^2). At sigma = s, each slope is
-    0 +- 2.5 sd(y) / sd(x), and the mean response at the average row is mean(y) +- 2.5 sd(y).
-    Without a constant column, root mean squares stand in for the sds.
-    """
-    X, y = regression_arrays(X, y)
-    n, p = X.shape
-    centre, intercept = _centre(X, y)
-    spread = np.sqrt(np.append(np.square(X - centre[:p]).mean(0), np.square(y - centre[p]).mean()))
-    if spread[p] == 0:
-        raise ValueError("the response is constant, so the default prior has no scale; give one")
-    # A column that never varies has no spread, so its own size, or else 1, sets its scale.
-    spread[:p] = np.where(spread[:p] > 0, spread[:p], np.where(X[0] != 0, np.abs(X[0]), 1.0))
-    residual, rank = least_squares(X, y)
-    s = max(residual / np.sqrt(n - rank), 1e-12 * spread[p]) if n > rank else spread[p]
-
-    b, root = np.zeros(p), np.diag(spread[:p])
-    if intercept is not None:
-        b[intercept], root[intercept] = centre[p] / X[0, intercept], centre[:p]
-    return NormalInverseGamma.from_root(b, root * s / (DEFAULT_WIDTH * spread[p]), 1.0, s**2)
-
-
-def least_squares(X: Floats, y: Floats) -> tuple[float, int]:
-    """The length of the least-squares residual and the rank of X, whatever the columns' units."""
-    centre, intercept = _centre(X, y)
-    factor = triangular_factor(X - centre[:-1], y - centre[-1])
-    lengths = np.linalg.norm(factor[:, :-1], axis=0)
-    scaled = factor[:, :-1] / np.where(lengths > 0, lengths, 1)
-    slopes, _, rank, _ = np.linalg.lstsq(scaled, factor[:, -1], rcond=1e-12)
-    residual = float(np.linalg.norm(factor[:, -1] - scaled @ slopes))
-    return residual, int(rank) + (intercept is not None)
-
-
-def _centre(X: Floats, y: Floats) -> tuple[Floats, int | None]:
-    """The means of X's columns and of y, and the intercept's column; zeros if there is none."""
-    constant = (X[0] == X).all(axis=0)
-    intercepts = np.flatnonzero(constant & (X[0] != 0))
-    if not len(intercepts):
-        return np.zeros(X.shape[1] + 1), None
-    # A mean of equal numbers can be off by rounding, which would pass for spread.
-    means = np.append(np.where(constant, X[0], X.mean(axis=0)), y[0] + (y - y[0]).mean())
-    return means, int(intercepts[0])
 
 
 def resolve_prior(prior: Prior, design: Design) -> NormalInverseGamma:
@@ -128,7 +121,7 @@ def resolve_prior(prior: Prior, design: Design) -> NormalInverseGamma:
             f"the prior has {len(order)} coefficients, but the model has "
             f"{len(design.terms)}: {first_few(design.terms)}"
         )
-    return prior.from_root(prior.b[order], prior.root[:, order], prior.a, prior.d, design.terms)
+    return prior._renamed(order, design.terms)
 
 
 def _canonical(term: str) -> str:

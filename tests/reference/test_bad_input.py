@@ -75,12 +75,12 @@ CASES = {
     "groups has 1 missing": lambda: ref.GroupVarianceModel(X, Y, [*"ababa", None], PRIOR),
     r"loglik has 1 NaN or infinite value\(s\), the first at \[2, 5\]": lambda: ref.psis_loo(HOLE),
     "loglik has 1 NaN": lambda: ref.waic(np.nan_to_num(HOLE, nan=-np.inf)),
-    r"loglik must have shape \(draw, observation\)": lambda: ref.waic(np.zeros((4, 9, 3))),
+    r"loglik must have shape \(draw, observation\)": lambda: ref.waic(np.zeros(9)),
     "at least 2 draws": lambda: ref.psis_loo(np.zeros((1, 9))),
     "r_eff must be positive": lambda: ref.psis_loo(np.zeros((30, 2)), 0),
     "30 draws cannot be 4 chains": lambda: ref.relative_efficiency(np.zeros((30, 2)), 4),
     "draws has 1 NaN": lambda: ref.rhat(HOLE),
-    r"\(chain, draw, ...\) with at least 6 draws": lambda: ref.ess_bulk(np.zeros((1000, 4))),
+    r"\(chain, draw, ...\) with at least 6 draws": lambda: ref.ess_bulk(np.zeros((40, 4))),
     "same observations": lambda: ref.compare({"a": [1, 2], "b": [1, 2, 3]}),
     "same groups": lambda: ref.compare(
         {"a": ref.exact_loo(FIT), "b": ref.kfold(FIT, folds=D.g, groups=D.g)}

@@ -3,6 +3,7 @@
 import subprocess
 import sys
 from pathlib import Path
+from types import SimpleNamespace
 
 import matplotlib
 import numpy as np
@@ -33,6 +34,10 @@ def results(fits, delivery, future_day, two_groups):
         ref.exact_exceedance(fit, future_day, [650, 700]),
         ref.psis_loo(np.column_stack([draws.loglik(), np.zeros(200)])),
         ref.waic(draws.loglik()),
+        *(ref.loo_pit(fit), ref.loo_predictive(fit), ref.default_prior(fit.X, fit.y)),
+        ref.compare({"arviz": SimpleNamespace(elpd_i=[1, 2], n_data_points=2, scale="log")}).models[
+            "arviz"
+        ],
         ref.kfold("orders ~ rain", delivery, folds=2, rng=1),
         ref.compare(loos),
         ref.stacking_weights(loos),
@@ -91,6 +96,19 @@ def test_pareto_plot_shows_every_observation_even_with_infinite_k(results):
     assert threshold.get_ydata()[0] == results["PsisLoo"].k_threshold
 
 
+def test_the_pit_plots_band_holds_its_share_of_uniform_samples(results):
+    histogram, gap = drawn(ref.plots.loo_pit(results["LooPit"], level=0.9))
+    assert sum(bar.get_height() for bar in histogram.patches) == 220
+    grid, observed = gap.lines[1].get_data()
+    assert_allclose(observed + grid, (results["LooPit"].values[:, None] <= grid).mean(axis=0))
+    outline = gap.collections[0].get_paths()[0].vertices
+    lower, upper = np.array([[f(outline[outline[:, 0] == x, 1]) for x in grid] for f in (min, max)])
+    uniform = np.random.default_rng(1).random((2000, 220))
+    curves = np.array([np.searchsorted(np.sort(u), grid) for u in uniform]) / 220 - grid
+    inside = ((lower - 1e-9 <= curves) & (curves <= upper + 1e-9)).all(axis=1)
+    assert inside.mean() == pytest.approx(0.9, abs=0.04)
+
+
 def test_comparison_plot(results):
     [ax] = drawn(ref.plots.comparison(results["Comparison"]))
     assert_allclose(ax.lines[-1].get_xdata(), results["Comparison"].summary()["elpd_diff"])
@@ -140,6 +158,7 @@ def test_work_on_arrays_imports_nothing_heavy():
         "formulaic",
         "matplotlib",
         "pandas",
+        "xarray",
         "scipy.stats",
         "scipy.optimize",
     }

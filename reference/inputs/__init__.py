@@ -1,0 +1,1 @@
+"""What samplers return, read by dimension name, and the record of what a result scored."""
