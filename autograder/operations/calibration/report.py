@@ -115,6 +115,7 @@ def print_summary(console: Console, labs: list[LabRates]) -> None:
             _share([rates.mutants]),
             _misjudged(answer for answer in rates.blind if not answer.right),
         )
+    right.columns[0].no_wrap = wrong.columns[0].no_wrap = True
     console.print(right, wrong)
     if left_out := sum(not answer.secrets for rates in labs for answer in rates.blind):
         console.print(f"Blind answers too slow for a quick run, and left out: {left_out}.")
