@@ -1,19 +1,20 @@
 """Lab 2's self-checks."""
 
 from typing import Any
-from unittest.mock import patch
 
-import matplotlib.pyplot as plt
 import numpy as np
 
 from labkit.design import Array
-from labkit.selfcheck import Function, SelfChecks, fresh, near, numbers, require
+from labkit.drawing import axes_drawn, has_line, outlines
+from labkit.selfcheck import Function, SelfChecks, fresh, hint_from, near, numbers, require
 
 check = SelfChecks()
 
 # Two data sets of seven nights, small enough to follow by hand.
 ORDERS = np.array([[710.0, 720, 730, 600, 700, 750, 740], [500, 800, 520, 760, 540, 560, 580]])
 RAIN = np.array([1, 0, 1, 1, 0, 0, 1])
+# Long enough for each way to miscount the pairs to give numbers of its own.
+LONGER = 700 + 10 * np.round(1 + 2 * np.sin(np.arange(120.0) ** 2)).reshape(3, 40)
 
 
 def _one_per_row(value: Any) -> Array:
@@ -30,33 +31,37 @@ def _replicate(f: Function) -> None:
     def draw_posterior(n_draws: int, rng: np.random.Generator) -> tuple[Array, Array]:
         """Two worlds that cannot be confused: quiet and steady, or busy and noisy."""
         busy = rng.integers(2, size=n_draws).astype(np.float64)
-        return np.column_stack([200.0 + 800 * busy, np.full(n_draws, 10.0)]), 2.0 + 18 * busy
+        return np.column_stack([200.0 + 800 * busy, np.full(n_draws, 10.0)]), 2.0 + 4 * busy
 
     X = np.column_stack([np.ones(5), np.arange(5.0)])
     orders = numbers(f(draw_posterior, X.copy(), 600, np.random.default_rng(1)), (600, 5))
     busy = orders > 600
     require(
-        orders.min() > 0,
-        "some nights are far from any mean. The scale of a normal is its sd, not its variance.",
-    )
-    require(
-        0.35 < busy.mean() < 0.65 and not np.any(np.abs(orders - 600) < 200),
+        0.35 < busy.mean() < 0.65 and np.all(np.abs(orders - np.where(busy, 1020, 220)) < 250),
         "half of this example's posterior draws have about 200 orders a night and half about "
-        "1,000, and so should the replicates. Give each replicate a draw of its own.",
+        "1,000, and so should the replicates. Each replicate follows a draw of its own.",
     )
     require(
         np.all(busy == busy[:, :1]),
         "some replicates mix nights from different posterior draws. All the nights in a row "
         "share one beta and one sigma.",
     )
-    quiet = orders[~busy[:, 0]]
+    quiet, noisy = orders[~busy[:, 0]], orders[busy[:, 0]]
     near(
         "in replicates whose draw has sigma = 2, the sd of a night",
         quiet.std(axis=0).mean(),
         2,
         within=0.4,
-        hints={"Those are the means. Each night needs noise as well.": 0},
-        otherwise="Use the sigma that was drawn together with each row's beta.",
+        otherwise=hint_from(
+            lambda: [quiet.std(axis=0).mean(), noisy.std(axis=0).mean()],
+            {
+                "The rows do not vary. Every night of every row needs noise of its own.": [0, 0],
+                "Use the sigma that was drawn together with each row's beta.": [4.2, 4.2],
+                "The scale of a normal is its sd, not its variance.": [4, 36],
+            },
+            rtol=0.15,
+            atol=1e-6,
+        ),
     )
     near(
         "for beta = [200, 10] and rows [1, 0] to [1, 4] of X, the mean of each night",
@@ -96,6 +101,10 @@ def _rainy_quantile(f: Function) -> None:
         otherwise="The first row's rainy nights, sorted, are 600, 710, 730 and 740.",
     )
     near("at level 0.5, the result", f(ORDERS.copy(), RAIN.copy(), 0.5), [720, 550])
+    only_first = f(ORDERS.copy(), np.array([1, 0, 0, 0, 0, 0, 0]), 0.9)
+    near("if only the first night is rainy, the result", only_first, [710, 500])
+    whole = f(ORDERS.astype(int), RAIN.copy(), 0.125)
+    near("for the example as integers and level 0.125, the result", whole, [641.25, 507.5])
 
 
 @check.of("peak_pairs")
@@ -104,16 +113,18 @@ def _peak_pairs(f: Function) -> None:
         "for the example's two data sets and a capacity of 700, the result",
         _one_per_row(f(ORDERS.copy(), 700.0)),
         [3, 0],
-        hints={
-            "Three peak nights in a row are two pairs.": [2, 0],
-            "Every night but the last starts a pair, not only every other night.": [1, 0],
-            "A night of exactly 700 is no peak, and the last night is not next to the first.": [
-                4,
-                0,
-            ],
-            "Both nights of a pair must be peaks.": [5, 4],
-            "That counts the peak nights themselves.": [5, 2],
-        },
+        otherwise=hint_from(
+            lambda: f(LONGER.copy(), 700.0),
+            {
+                "Three peak nights in a row are two pairs.": [3, 5, 6],
+                "Every night but the last starts a pair, not only every other night.": [4, 9, 6],
+                "A night of exactly 700 is no peak.": [22, 26, 22],
+                "The last night is not next to the first.": [8, 18, 14],
+                "Both nights of a pair must be peaks.": [33, 33, 34],
+                "That counts the peak nights themselves.": [21, 26, 24],
+            },
+        )
+        or "In the first data set, the pairs start on nights 1, 2 and 6.",
     )
 
 
@@ -123,34 +134,38 @@ def _p_value(f: Function) -> None:
         "for replicated values 0, 0, 0, 1, 1, 2, 2, 3, 3, 5 and an observed 1, the p-value",
         f(np.array([0, 0, 0, 1, 1, 2, 2, 3, 3, 5]), 1),
         0.7,
-        hints={
-            "Count the replicates that are above the observed value or equal to it.": 0.5,
-            "That is the lower tail.": 0.3,
-            "Report the upper tail as it is, without doubling.": 1,
-            "Return a share, not a count.": 7,
-        },
+        otherwise=hint_from(
+            lambda: f(np.arange(101) // 3, 23),
+            {
+                "Count the replicates that are above the observed value or equal to it.": 29 / 101,
+                "That is the lower tail.": 72 / 101,
+                "Report the upper tail as it is, without doubling.": 64 / 101,
+                "Return a share, not a count.": 32,
+            },
+        )
+        or "Seven of the ten values are greater than or equal to 1.",
     )
 
 
 @check.of("plot_check")
 def _plot_check(f: Function) -> None:
-    before = set(plt.get_fignums())
-    plt.figure()
-    try:
-        with patch("matplotlib.pyplot.show"), patch("matplotlib.pyplot.close"):
-            f(np.linspace(10, 14, 40) ** 2, 180.0, "orders")
-        ax = plt.gca()
-    finally:
-        for number in set(plt.get_fignums()) - before:
-            plt.close(number)
-    require(len(ax.patches) >= 5, "the picture should be a histogram with at least five bars.")
-    lines = [np.asarray(line.get_xydata()) for line in ax.lines]
-    lines += [np.asarray(path.vertices) for group in ax.collections for path in group.get_paths()]
+    axes = axes_drawn(lambda: f(np.linspace(10, 14, 500) ** 2, 230.0, "orders"))
+    require(axes, "nothing was drawn.")
     require(
-        any(len(line) > 1 and np.allclose(line[:, 0], 180) for line in lines),
-        "with an observed value of 180, there should be a vertical line at x = 180.",
+        any(len(ax.patches) >= 5 or any(len(xy) >= 10 for xy in outlines(ax)) for ax in axes),
+        "the picture should be a histogram with at least five bars.",
     )
-    require("orders" in ax.get_xlabel().lower(), "the x axis should be labelled with `name`.")
+    marked = [ax for ax in axes if has_line(ax, "x", 230)]
+    require(marked, "with an observed value of 230, there should be a vertical line at x = 230.")
+    require(
+        max(marked[0].get_xlim()) >= 230,
+        "the observed value, 230, is above every replicate, and the x axis stops short of it. "
+        "That is when the line matters most.",
+    )
+    require(
+        any("orders" in (ax.get_xlabel() or ax.figure.get_supxlabel()).lower() for ax in axes),
+        "the x axis should be labelled with `name`.",
+    )
 
 
 @check.of("sd_gap")
@@ -165,6 +180,6 @@ def _sd_gap(f: Function) -> None:
             "Divide by m - 1 for a group of m nights: see `ddof`.": [7.34847, -2.44949],
             "Subtract the dry sd from the rainy one.": [-9, 3],
             "Those are differences of variances.": [99, -15],
-            "The 0s and 1s were taken as column numbers. Select with True and False.": [0, 0],
         },
+        otherwise="The rainy sds are 10 and 1, and the dry ones 1 and 4.",
     )

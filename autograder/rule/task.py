@@ -18,6 +18,7 @@ from autograder.rule.stage import STAGES
 
 Body = Callable[[Answer, Any], None]
 Test = Callable[[Any], None]
+Calls = tuple[Any, ...] | list[tuple[Any, ...]]
 Function = TypeVar("Function", bound=Callable[..., Any])
 # A whole function, or edits to the model answer as {old text: new text}.
 Code = Callable[..., Any] | Mapping[str, str]
@@ -89,22 +90,27 @@ class Task:
 
     def repeats_differ(
         self, weight: float, *, rng: str = "rng", parts: Callable[[Any], Any] | None = None
-    ) -> Callable[[Callable[[Generator], tuple[Any, ...]]], Test]:
+    ) -> Callable[[Callable[[Generator], Calls]], Test]:
         """The check that catches a fixed seed. Decorates a function from `rng` to arguments.
 
         `parts` splits a result into things that must each vary, lest one hide another's seed.
+        Where they are mixed in the result, return a list of calls that each leave one at work.
         """
 
-        def decorate(arguments: Callable[[Generator], tuple[Any, ...]]) -> Test:
+        def expect_differences(values: list[Any]) -> None:
+            varies = len(set(map(_fingerprint, values))) > 1
+            expect.that(varies, "Eight calls gave exactly the same result.")
+            for part in zip(*map(parts, values), strict=True) if parts and varies else ():
+                expect.that(
+                    len(set(map(_fingerprint, part))) > 1,
+                    "Part of what should be random was exactly the same in eight calls.",
+                )
+
+        def decorate(arguments: Callable[[Generator], Calls]) -> Test:
             def body(answer: Answer, generator: Generator) -> None:
-                values = answer.repeat(8, *arguments(generator))
-                varies = len(set(map(_fingerprint, values))) > 1
-                expect.that(varies, "Eight calls gave exactly the same result.")
-                for part in zip(*map(parts, values), strict=True) if parts and varies else ():
-                    expect.that(
-                        len(set(map(_fingerprint, part))) > 1,
-                        "Part of what should be random was exactly the same in eight calls.",
-                    )
+                calls = arguments(generator)
+                for call in calls if isinstance(calls, list) else [calls]:
+                    expect_differences(answer.repeat(8, *call))
 
             return self._add(arguments, body, weight, extra=True, salted=False)
 

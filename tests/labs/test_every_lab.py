@@ -17,13 +17,6 @@ from autograder.steps.check.examiner import Candidate, Examiner
 from autograder.steps.explain.evidence import shown
 from autograder.steps.run.trusted import TrustedRunner, model_namespace, runner_for
 
-NOT_YET_CLEAN = {
-    "lab00_prediction",
-    "lab01_thresholds",
-    "lab02_replicated_statistics",
-    "lab04_bayes_factors",
-}
-
 
 @pytest.fixture(params=CHECKOUT.lab_names())
 def lab(request, bench):
@@ -63,8 +56,6 @@ def test_quick_calibration_keeps_the_promise(bench, lab):
     [rates] = calibrate(bench.course, [lab], quick=True)
     assert all(task.ok for task in rates.tasks), list(problems(rates))
     assert [m.title for task in rates.tasks for m in task.mistakes if not m.named] == []
-    if lab.name in NOT_YET_CLEAN:
-        pytest.xfail("some mutants or blind answers are still marked wrongly")
     assert list(problems(rates)) == []
     assert rates.ok
 

@@ -142,13 +142,10 @@ def intervals_as_a_table(x: Array, beta: Array, sigma: Array, level: float, rng:
 
 
 @task.intervals.correct
-def intervals_from_resampling(
-    x: Array, beta: Array, sigma: Array, level: float, rng: Generator
-) -> Any:
-    """Resamples the draws for the nights, and takes pandas' quantiles."""
-    mu, chosen = beta @ x, rng.integers(len(sigma), size=len(sigma))
+def intervals_by_pandas(x: Array, beta: Array, sigma: Array, level: float, rng: Generator) -> Any:
+    """pandas' quantiles, as two Series."""
     ends = [0.5 - level / 2, 0.5 + level / 2]
-    table = pd.DataFrame({"mean": mu, "night": rng.normal(mu[chosen], sigma[chosen])})
+    table = pd.DataFrame({"mean": beta @ x, "night": rng.normal(beta @ x, sigma)})
     return table["mean"].quantile(ends), table["night"].quantile(ends)
 
 

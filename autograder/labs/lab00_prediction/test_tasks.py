@@ -1,168 +1,81 @@
-"""Lab 0's hidden tests."""
+"""Lab 0's tasks, and the hidden tests of Tasks 4 to 8."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any
 
 import numpy as np
-from hypothesis import strategies as st
 from scipy import special
 
 import reference
 from autograder.rule import Answer, Array, Generator, Task, expect, quantiles, read
 
+from . import inputs
+from .inputs import (
+    regression,
+    wide_posterior,
+)
+
 sigmas = Task("draw_sigma", "Draw the noise level")
 betas = Task("draw_beta", "Draw the coefficients")
-nights = Task("simulate_nights", "Simulate the nights")
+nights = Task("simulate_nights", "Simulate the nights", time_factor=3)
 implausible = Task("implausible_shares", "How often is the prior absurd?")
 update = Task("update", "The conjugate update")
-intervals = Task("intervals", "Two intervals")
+intervals = Task("intervals", "Two intervals", time_factor=3)
 split = Task("variance_split", "Split the variance")
 decision = Task("capacity_decision", "Call in the riders?")
 
-Regression = tuple[Array, Array, Array, Array, float, float]
-Decision = tuple[Array, float, float, float]
+
+def expect_shares(got: Any, orders: Array, low: float, high: float) -> None:
+    counts = np.count_nonzero(orders != orders.clip(low, high), axis=1)
+    single, whole = read.parts(got, 2)
+    expect.close("The share of nights", single, counts.sum() / orders.size)
+    expect.close("The share of data sets", whole, np.count_nonzero(counts) / len(counts))
 
 
-def wide_sigma(rng: Generator, size: int) -> Array:
-    return rng.uniform(40, 70) * np.exp(0.6 * rng.standard_normal(size))
-
-
-def correlated_scale(rng: Generator, terms: int) -> Array:
-    """Strong correlations and unequal variances, so that L L' is far from L' L."""
-    lags = np.abs(np.subtract.outer(np.arange(terms), np.arange(terms)))
-    sds = np.geomspace(0.5, 2, terms) * rng.uniform(0.9, 1.1, terms)
-    return np.asarray((-rng.uniform(0.7, 0.8)) ** lags * np.outer(sds, sds))
-
-
-def random_design(rng: Generator, rows: int, terms: int) -> Array:
-    return np.column_stack([np.ones(rows), rng.normal(0.5, 1, (rows, terms - 1))])
-
-
-def wide_posterior(rng: Generator, size: int) -> tuple[Array, Array, Array]:
-    """x, beta and sigma. The mean is skewed, and busy means are also noisy."""
-    x, shared = np.array([1, rng.uniform(1.5, 2.5), -1]), rng.standard_normal(size)
-    beta = rng.normal([rng.uniform(400, 600), 40, 20], [30, 15, 20], (size, 3))
-    beta[:, 0] += 70 * np.exp(0.5 * shared)
-    return x, beta, rng.uniform(45, 55) * np.exp(0.9 * shared)
-
-
-@sigmas.stochastic(1.5)
-def test_sigma_distribution(answer: Answer, rng: Generator) -> None:
-    """The draws are independent, and 1 / sigma² is Gamma with shape a and rate d"""
-    for a, d in ((rng.uniform(2, 3), rng.uniform(5e3, 2e4)), (rng.uniform(20, 40), 3.0)):
-        n_draws = int(rng.integers(1500, 2000))
-        sigma = read.array(answer(a, d, n_draws, rng), n_draws)
-        if sigma.min() <= 0:
-            expect.that(False, "A standard deviation is positive, but some of these are not.")
-            return
-        log_mean, log_sd = (np.log(d) - special.digamma(a)) / 2, special.polygamma(1, a) ** 0.5 / 2
-        expect.mean("Mean of log(sigma)", np.log(sigma), log_mean, log_sd)
-        scores = expect.normal_scores(special.gammaincc(a, d / sigma**2))
-        # Further out, the mean above rejects, and the scores are too erratic to point to a cause.
-        if abs(scores.mean()) < 3:
-            expect.standard_normal("the normal scores of sigma", scores)
-
-
-@sigmas.repeats_differ(0.5)
-def test_sigma_is_new(rng: Generator) -> tuple[object, ...]:
-    """Each call gives new draws"""
-    return rng.uniform(3, 6), rng.uniform(5e3, 2e4), 10, rng
-
-
-@betas.stochastic(2.5)
-def test_beta_distribution(answer: Answer, rng: Generator) -> None:
-    """Each row is independent and normal, with mean b and covariance its own sigma² times V"""
-    for terms in (2, 4):
-        b, V = rng.uniform(50, 400, terms), correlated_scale(rng, terms)
-        sigma = wide_sigma(rng, 1500)
-        scaled = (read.array(answer(b, V, sigma, rng), (len(sigma), terms)) - b) / sigma[:, None]
-        sds = np.sqrt(np.diag(V))
-        expect.mean("Mean of (beta - b) / sigma, by coefficient", scaled, 0, sds)
-        expect.spread("Standard deviation of (beta - b) / sigma, by coefficient", scaled, sds)
-        white = scaled @ np.linalg.inv(np.linalg.cholesky(V)).T
-        first, second = np.triu_indices(terms, 1)
-        expect.uncorrelated(
-            "Correlation of the coefficients once that of V is taken out",
-            white[:, first],
-            white[:, second],
-        )
-        expect.standard_normal("the standardised coefficients", white.T)
-
-
-@betas.repeats_differ(0.5)
-def test_beta_is_new(rng: Generator) -> tuple[object, ...]:
-    """Each call gives new draws"""
-    return rng.uniform(50, 400, 3), correlated_scale(rng, 3), wide_sigma(rng, 5), rng
-
-
-@nights.stochastic(1.5)
-def test_nights_follow_their_draws(answer: Answer, rng: Generator) -> None:
-    """Each night is independent and normal, with its own mean and its own draw's sd"""
-    # The square case shows what a sigma along the wrong axis does when it raises no error.
-    for n_draws, rows, terms in ((300, 7, 3), (40, 40, 2)):
-        X, sigma = random_design(rng, rows, terms), wide_sigma(rng, n_draws)
-        beta = rng.normal(200, 60, (n_draws, terms))
-        orders = read.array(answer(X, beta, sigma, rng), (n_draws, rows))
-        scores = (orders - beta @ X.T) / sigma[:, None]
-        expect.standard_normal("(orders - mean) / sigma", scores)
-        expect.uncorrelated(
-            "Correlation of a night's noise from one draw to the next",
-            scores[:-1].ravel(),
-            scores[1:].ravel(),
-        )
-
-
-@nights.repeats_differ(0.5)
-def test_nights_are_new(rng: Generator) -> tuple[object, ...]:
-    """Each call simulates new nights"""
-    return random_design(rng, 4, 2), rng.normal(200, 60, (5, 2)), wide_sigma(rng, 5), rng
-
-
-@implausible.exact()
+@implausible.exact(0.75)
 def test_implausible_shares(answer: Answer, rng: Generator) -> None:
     """Both shares are right, and a night exactly on a limit is plausible"""
     for shape in ((int(rng.integers(150, 250)), 6), (int(rng.integers(60, 90)), 11)):
-        low, high = 10.0 * rng.integers(-5, 6), 10.0 * rng.integers(95, 110)
+        low, high = 10.0 * rng.choice([-5, -3, 2, 4]), 10.0 * rng.integers(95, 110)
         orders = np.round(rng.normal(500, 300, shape))
         orders[:2] = 500
         orders[0, :2], orders[1, 0] = low, high
-        counts = np.count_nonzero(orders != orders.clip(low, high), axis=1)
-        single, whole = read.parts(answer(orders, low, high), 2)
-        expect.close("The share of nights", single, counts.sum() / orders.size)
-        expect.close("The share of data sets", whole, np.count_nonzero(counts) / len(counts))
+        expect_shares(answer(orders, low, high), orders, low, high)
 
 
-def regression(rng: Generator, rows: int, terms: int) -> Regression:
-    """Few nights and a correlated prior that disagrees with them, so that every term counts."""
-    X = random_design(rng, rows, terms)
-    y = X @ rng.uniform(20, 90, terms) + rng.normal(0, 30, rows)
-    b0, V0 = rng.uniform(100, 200, terms), correlated_scale(rng, terms)
-    return X, y, b0, V0, rng.uniform(2, 6), rng.uniform(2e3, 2e4)
+@implausible.exact(0.25, extra=True)
+def test_shares_of_any_table(answer: Answer, rng: Generator) -> None:
+    """They are right for tables of any shape, and for any limits"""
+    for case, got in answer.over(inputs.any_limits.cases(rng)):
+        expect_shares(got, *case)
 
 
-def expect_posterior(answer: Answer, given: Regression, names: str) -> None:
-    exact = reference.NormalInverseGamma(*given[2:]).update(*given[:2])
-    found = dict(zip("bVad", read.parts(answer(*given), 4), strict=True))
-    for name in names:
-        expect.close(f"The posterior's {name}", found[name], getattr(exact, name), atol=1e-7)
+def expect_posteriors(answer: Answer, cases: Iterable[Any], names: str) -> None:
+    for given, got in answer.over(cases):
+        exact = reference.NormalInverseGamma(*given[2:]).update(*given[:2])
+        found = dict(zip("bVad", read.parts(got, 4), strict=True))
+        for name in names:
+            expect.close(f"The posterior's {name}", found[name], getattr(exact, name), atol=1e-6)
 
 
 @update.exact(1.5)
 def test_coefficient_update(answer: Answer, rng: Generator) -> None:
     """b and V are right, for priors with correlated coefficients"""
-    for rows, terms in ((int(rng.integers(8, 15)), 3), (int(rng.integers(30, 60)), 5)):
-        expect_posterior(answer, regression(rng, rows, terms), "Vb")
+    shapes = (int(rng.integers(8, 15)), 3), (int(rng.integers(30, 60)), 5)
+    expect_posteriors(answer, [regression(rng, *shape) for shape in shapes], "Vb")
 
 
 @update.exact(1)
 def test_variance_update(answer: Answer, rng: Generator) -> None:
     """a and d are right"""
-    for rows, terms in ((2 * int(rng.integers(4, 8)) + 1, 3), (int(rng.integers(30, 60)), 5)):
-        expect_posterior(answer, regression(rng, rows, terms), "ad")
+    shapes = (2 * int(rng.integers(4, 8)) + 1, 3), (int(rng.integers(30, 60)), 5)
+    expect_posteriors(answer, [regression(rng, *shape) for shape in shapes], "ad")
 
 
 @update.exact(0.5)
-def test_update_with_few_nights(answer: Answer, rng: Generator) -> None:
-    """It is right with fewer nights than coefficients"""
-    for rows, terms in ((1, 2), (3, 4)):
-        expect_posterior(answer, regression(rng, rows, terms), "Vbad")
+def test_update_for_any_design(answer: Answer, rng: Generator) -> None:
+    """It is right for any design and prior, also with fewer nights than coefficients"""
+    expect_posteriors(answer, inputs.any_regression.cases(rng), "Vbad")
 
 
 def levels(rng: Generator) -> tuple[float, float]:
@@ -173,7 +86,14 @@ def both_intervals(value: object) -> list[Array]:
     return [read.array(pair, 2, "Each interval") for pair in read.parts(value, 2)]
 
 
-@intervals.exact(1)
+def expect_quantiles(found: Array, mu: Array, level: float) -> None:
+    """Every rule for a sample quantile lands within two draws of the linear one."""
+    ends, slack = np.array([1 - level, 1 + level]) / 2, 2 / len(mu)
+    low, high = np.quantile(mu, np.clip([ends - slack, ends + slack], 0, 1))
+    expect.between("The interval for the mean", found, low, high)
+
+
+@intervals.exact(0.75)
 def test_interval_of_the_mean(answer: Answer, rng: Generator) -> None:
     """The first interval runs between the right quantiles of the mean"""
     x, beta, sigma = wide_posterior(rng, 1000)
@@ -182,10 +102,30 @@ def test_interval_of_the_mean(answer: Answer, rng: Generator) -> None:
         if np.ptp(found) > 1.1 * np.ptp(night):
             expect.that(False, "The first interval, for the mean, should be the narrower one.")
             return
-        ends = np.array([1 - level, 1 + level]) / 2
-        # Every rule for a sample quantile lands within two draws of the linear one.
-        low, high = np.quantile(beta @ x, [ends - 2 / len(beta), ends + 2 / len(beta)])
-        expect.between("The interval for the mean", found, low, high)
+        expect_quantiles(found, beta @ x, level)
+
+
+@intervals.exact(0.25, extra=True)
+def test_intervals_use_every_draw(answer: Answer, rng: Generator) -> None:
+    """Both intervals use every draw once, at any level, and for any x"""
+    for count, terms, level in ((201, 1, 0.2), (1000, 2, 0.95), (4100, 7, 0.99), (2000, 3, 0.683)):
+        x, beta = rng.uniform(-2, -0.5, terms), rng.gamma(2, 0.05, (count, terms))
+        beta, sigma = beta[np.argsort(beta @ x)], np.full(count, 1e-7)
+        backwards, _ = both_intervals(answer(x, beta[::-1], sigma, level, rng))
+        found, night = both_intervals(answer(x, beta, sigma, level, rng))
+        expect_quantiles(found, beta @ x, level)
+        expect.that(
+            np.allclose(found, backwards, rtol=1e-5),
+            "The interval for the mean changes when the same draws come in reverse order.",
+        )
+        # Whatever its rule, an end's rank among the means is within two of the linear one's.
+        ranks = np.searchsorted(beta @ x, night[:, None] + [-1e-4, 1e-4]) / (count - 1)
+        wanted, slack = np.array([1 - level, 1 + level]) / 2, 3 / count
+        expect.that(
+            np.all((ranks[:, 0] - slack <= wanted) & (wanted <= ranks[:, 1] + slack)),
+            "Here sigma is almost 0, so with one night for each draw, the night's interval "
+            "should run between the same quantiles of the mean.",
+        )
 
 
 @intervals.stochastic(1)
@@ -196,7 +136,7 @@ def test_interval_of_a_night(answer: Answer, rng: Generator) -> None:
     for level in levels(rng):
         _, ends = both_intervals(answer(x, beta, sigma, level, rng))
         below = special.ndtr((ends[:, None] - mu) / sigma).mean(axis=1)
-        # The law of a sample quantile from resampled draws. One night per draw varies less.
+        # This is the law under resampling. One night for each draw varies a little less.
         exact = quantiles.law(len(mu), np.array([1 - level, 1 + level]) / 2)
         expect.follows("Probability of a night below each end of its interval", below, exact)
 
@@ -206,7 +146,7 @@ def test_interval_varies_as_it_should(answer: Answer, rng: Generator) -> None:
     """From call to call it varies as one simulated night per draw should"""
     n_draws, x, sd = 81, np.array([1, rng.uniform(1.5, 2.5), -1]), rng.uniform(40, 90)
     b = rng.normal([500, 40, 20], 15)
-    calls = answer.repeat(80, x, np.tile(b, (n_draws, 1)), np.full(n_draws, sd), 0.5, rng)
+    calls = answer.repeat(170, x, np.tile(b, (n_draws, 1)), np.full(n_draws, sd), 0.5, rng)
     ends = np.stack([both_intervals(call)[1] for call in calls])
     quantiles.quartiles_vary(ends, b @ x, sd, n_draws)
 
@@ -217,51 +157,51 @@ def test_interval_is_new(rng: Generator) -> tuple[object, ...]:
     return *wide_posterior(rng, 40), 0.8, rng
 
 
-@split.exact()
+def expect_split(answer: Answer, cases: Iterable[Any]) -> None:
+    for (mu, sigma), got in answer.over(cases):
+        noise, parameters = read.parts(got, 2)
+        expect.close("The noise part", noise, sigma @ sigma / len(sigma))
+        expect.between("The parameter part", parameters, mu.var(), mu.var(ddof=1), atol=1e-7)
+
+
+@split.exact(1.5)
 def test_variance_split(answer: Answer, rng: Generator) -> None:
     """Both parts are right on wide posteriors"""
-    for size in (int(rng.integers(30, 60)), int(rng.integers(300, 600))):
-        x, beta, sigma = wide_posterior(rng, size)
-        exact = reference.variance_split(beta @ x, sigma)
-        noise, parameters = read.parts(answer(beta @ x, sigma), 2)
-        expect.close("The noise part", noise, exact.noise[0])
-        either = exact.parameters[0], exact.parameters[0] * size / (size - 1)
-        expect.between("The parameter part", parameters, *either)
+    posteriors = [wide_posterior(rng, int(count)) for count in rng.integers([30, 300], [60, 600])]
+    expect_split(answer, [(beta @ x, sigma) for x, beta, sigma in posteriors])
 
 
-def expect_decision(answer: Answer, given: Decision) -> None:
-    orders, capacity, cost, loss = given
-    exact = reference.cost_loss_decision(np.mean(orders > capacity), cost, loss)
-    probability, act = read.parts(answer(*given), 2)
-    expect.close("The probability of an overload", probability, exact.probability)
-    expect.close("The decision (1 is True and 0 is False)", act, exact.act)
+@split.exact(0.5, extra=True)
+def test_split_of_any_draws(answer: Answer, rng: Generator) -> None:
+    """They are right for two draws or thousands, of any sign and scale"""
+    expect_split(answer, inputs.any_draws.cases(rng))
+
+
+def expect_decisions(answer: Answer, cases: Iterable[Any]) -> None:
+    for (orders, capacity, cost, loss), got in answer.over(cases):
+        exact = reference.cost_loss_decision(np.mean(orders > capacity), cost, loss)
+        probability, act = read.parts(got, 2)
+        expect.close("The probability of an overload", probability, exact.probability)
+        expect.close("The decision (1 is True and 0 is False)", act, exact.act)
+
+
+def decisions(rng: Generator, *situations: tuple[float, float]) -> Iterator[tuple[Any, ...]]:
+    """Each has about this share of overloads, and riders at this multiple of their worth."""
+    for share, margin in situations:
+        orders = np.round(rng.normal(rng.uniform(500, 800), 60, int(rng.integers(300, 500))))
+        capacity = float(np.quantile(orders, 1 - share, method="lower"))
+        loss = float(rng.integers(800, 3000))
+        yield orders, capacity, round(margin * loss * float(np.mean(orders > capacity)), 2), loss
 
 
 @decision.exact(1.5)
 def test_decision_follows_the_costs(answer: Answer, rng: Generator) -> None:
     """It acts on a small risk when that pays, and waits on a large one when it does not"""
-    for share, margin in ((0.15, 0.9), (0.3, 1.1), (0.7, 1.1), (0.8, 0.9)):
-        orders = np.round(rng.normal(rng.uniform(500, 800), 60, int(rng.integers(300, 500))))
-        capacity = float(np.quantile(orders, 1 - share, method="lower"))
-        loss = float(rng.integers(800, 3000))
-        cost = float(np.round(margin * loss * np.mean(orders > capacity)))
-        expect_decision(answer, (orders, capacity, cost, loss))
+    expect_decisions(answer, decisions(rng, (0.15, 0.9), (0.3, 1.1), (0.7, 1.1), (0.8, 0.9)))
 
 
-def as_decision(orders: list[int], capacity: int, cost: int) -> Decision:
-    """A prime loss keeps C / L away from every share of these few nights."""
-    return 10.0 * np.array(orders), 10.0 * capacity, float(cost), 1009.0
-
-
-few_nights = st.builds(
-    as_decision,
-    st.lists(st.integers(67, 73), min_size=1, max_size=8),
-    st.integers(68, 72),
-    st.integers(1, 1000) | st.integers(1020, 2000),
-)
-
-
-@decision.exact(0.5, examples=few_nights)
-def test_decision_on_few_nights(answer: Answer, example: Decision) -> None:
-    """It is right for a handful of nights, at capacity exactly, and when acting never pays"""
-    expect_decision(answer, example)
+@decision.exact(0.5)
+def test_decision_in_any_case(answer: Answer, rng: Generator) -> None:
+    """It is right for few nights, at capacity exactly, in a close call, and if acting never pays"""
+    close_calls = decisions(rng, *((share, m) for share in (0.1, 0.4) for m in (0.9995, 1.0005)))
+    expect_decisions(answer, [*inputs.any_decision.cases(rng), *close_calls])

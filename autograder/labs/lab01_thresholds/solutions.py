@@ -134,14 +134,14 @@ def repeats_all_at_once(
 
 
 @task.repeat.correct
-def repeats_with_separate_draws(
+def repeats_with_own_streams(
     draw_posterior: Draw, threshold: float, n_draws: int, n_repeats: int, rng: Generator
 ) -> Any:
-    """Each estimator gets draws of its own, and an extra column numbers the repeats."""
+    """Each repeat gets a generator of its own, and an extra column numbers the repeats."""
     table = np.zeros((n_repeats, 3))
-    for r in range(n_repeats):
-        share = np.mean(rng.normal(*draw_posterior(n_draws, rng)) > threshold)
-        mu, sigma = draw_posterior(n_draws, rng)
+    for r, stream in enumerate(rng.spawn(n_repeats)):
+        mu, sigma = draw_posterior(n_draws, stream)
+        share = np.mean(stream.normal(mu, sigma) > threshold)
         table[r] = r, share, np.mean(special.ndtr((mu - threshold) / sigma))
     return pd.DataFrame(table, columns=["repeat", "simulated", "averaged"])
 

@@ -3,13 +3,23 @@
 import math
 
 import numpy as np
-from hypothesis import strategies as st
 from scipy import special
 
 import reference
-from autograder.rule import Answer, Array, Generator, Task, expect, read
+from autograder.rule import Answer, Array, Generator, Task, draws, expect, read, recording
 
-simulate = Task("simulate_orders", "Simulate tomorrow")
+from . import inputs
+from .inputs import (
+    Posterior,
+    decisive_posterior,
+    draws_at,
+    known_posterior,
+    tails,
+    thresholds,
+    wide_draws,
+)
+
+simulate = Task("simulate_orders", "Simulate tomorrow", time_factor=3)
 simulated = Task("simulated_exceedance", "The simulated share")
 averaged = Task("averaged_exceedance", "The averaged tail probability")
 simulated_se = Task("simulated_se", "The error of the simulated share")
@@ -17,43 +27,25 @@ averaged_se = Task("averaged_se", "The error of the averaged probability")
 repeat = Task("repeat_experiment", "Repeat the whole experiment")
 needed = Task("draws_needed", "The draws needed")
 
-Example = tuple[Array, Array, float]
+COLUMNS = "simulated", "averaged"
 
 
-def wide_draws(rng: Generator, size: int) -> tuple[Array, Array]:
-    """A wide posterior in which busy means are also noisy, so no pair can be split or averaged."""
-    shared = rng.standard_normal(size)
-    mu = rng.uniform(500, 800) + 45 * shared + 35 * rng.standard_normal(size)
-    return mu, rng.uniform(45, 60) * np.exp(0.7 * shared)
-
-
-def thresholds(mu: Array) -> Array:
-    """Below the centre, above it, and far out. None has a probability near one half."""
-    return np.array([round(mu.mean()) + gap for gap in (-70.0, 60.0, 220.0)])
-
-
-def tails(mu: Array, sigma: Array, threshold: float) -> Array:
-    return np.asarray(special.ndtr((mu - threshold) / sigma))
-
-
-def as_example(pairs: list[tuple[int, int]], threshold: int) -> Example:
-    mu, sigma = np.array(pairs, dtype=float).T
-    return mu, sigma, float(threshold)
-
-
-few_draws = st.builds(
-    as_example,
-    st.lists(st.tuples(st.integers(500, 900), st.integers(5, 150)), min_size=2, max_size=6),
-    st.integers(400, 1000),
-)
-
-
-@simulate.stochastic(1.5)
+@simulate.stochastic(1.25)
 def test_nights_follow_their_draws(answer: Answer, rng: Generator) -> None:
     """Each night is independent and normal, with its own draw's mean and sd"""
-    mu, sigma = wide_draws(rng, 4000)
-    orders = read.array(answer(mu, sigma, rng), len(mu))
-    expect.standard_normal("(orders - mu) / sigma", (orders - mu) / sigma)
+    mu, sigma = wide_draws(rng, 24_000)
+    draws.normal("the orders", read.array(answer(mu, sigma, rng), len(mu)), mu, sigma)
+
+
+@simulate.stochastic(0.25, extra=True)
+def test_nights_from_any_draws(answer: Answer, rng: Generator) -> None:
+    """It is right for a single draw, negative means and small sds"""
+    calls = answer.over(inputs.any_draws.cases(rng))
+    scores = [(read.array(got, case.n) - case.mu) / case.sigma for case, got in calls]
+    expect.standard_normal("the z-scores of the orders", np.concatenate(scores))
+    mu, sigma = wide_draws(rng, 2)
+    pairs = read.arrays(answer.repeat(120, mu, sigma, rng), 2)
+    draws.across_calls("the z-scores of the orders", (pairs - mu) / sigma)
 
 
 @simulate.repeats_differ(0.5)
@@ -62,105 +54,95 @@ def test_nights_are_new(rng: Generator) -> tuple[object, ...]:
     return *wide_draws(rng, 20), rng
 
 
-@simulated.stochastic(1.5)
+@simulated.stochastic(1.25)
 def test_share_is_centred(answer: Answer, rng: Generator) -> None:
     """The share agrees with the exact probability, within Monte Carlo error"""
-    mu, sigma = wide_draws(rng, 12_000)
-    for threshold in thresholds(mu):
-        q = tails(mu, sigma, threshold)
+    mu, sigma = wide_draws(rng, 4000)
+    low, high, _ = thresholds(mu)
+    calls = [(mu, sigma, low, rng)]
+    # Noise of the wrong size or shape shows most when all the draws are equally far out.
+    for n, z in ((3000, 0.8), (9000, -1.8)):
+        calls.append((*draws_at(rng, high, np.full(n, z)), high, rng))
+    for call, got in answer.over(calls):
+        q = tails(*call[:3])
         se = np.sqrt(np.mean(q * (1 - q)) / len(q))
-        expect.normal("P(orders > threshold)", answer(mu, sigma, threshold, rng), q.mean(), se)
+        expect.normal("P(orders > threshold)", got, q.mean(), se)
 
 
-@simulated.stochastic(1)
+@simulated.stochastic(0.75)
 def test_share_varies_as_it_should(answer: Answer, rng: Generator) -> None:
     """From call to call it varies as one simulated night per draw should"""
-    mu, sigma = wide_draws(rng, 40)
-    threshold = thresholds(mu)[1]
-    shares = read.arrays(answer.repeat(400, mu, sigma, threshold, rng))
-    q = tails(mu, sigma, threshold)
-    variances = q * (1 - q)
-    sd = np.sqrt(variances.sum()) / len(q)
-    kurtosis = 3 + np.sum(variances * (1 - 6 * variances)) / variances.sum() ** 2
+    n, z, threshold = 12, rng.uniform(-0.5, -0.3), int(rng.integers(500, 650))
+    mu, sigma = draws_at(rng, threshold, np.full(n, z))
+    shares = read.arrays(answer.repeat(320, mu, sigma, threshold, rng))
+    q = special.ndtr(z)
+    sd, kurtosis = np.sqrt(q * (1 - q) / n), 3 + (1 / (q * (1 - q)) - 6) / n
     expect.spread("Standard deviation of the share over calls", shares, sd, kurtosis=kurtosis)
-    expect.mean("Mean of the share over calls", shares, q.mean(), sd)
+    expect.mean("Mean of the share over calls", shares, q, sd)
+
+
+@simulated.exact(0.5, extra=True)
+def test_every_draw_counts_once(answer: Answer, rng: Generator) -> None:
+    """Every draw is used exactly once"""
+    for n, threshold in ((7, rng.uniform(-9, -1)), (1, 0), (4507, rng.uniform(500, 800))):
+        above = (np.arange(n) % 3 == 0) | (np.arange(n) > 4200)
+        mu, sigma = draws_at(rng, threshold, np.where(above, 9, -9), scale=0.02)
+        got, share = read.number(answer(mu, sigma, threshold, rng)), above.mean()
+        if abs(got - share) > 5e-4 * share * (1 - share) + 1e-12:  # allows four decimals
+            expect.that(
+                False,
+                "Every mean here is 9 sds above or below the threshold, so the result should be "
+                "the share of all the means that are above it.",
+            )
+            return
 
 
 @simulated.repeats_differ(0.5)
 def test_share_is_new(rng: Generator) -> tuple[object, ...]:
     """Each call simulates new nights"""
-    mu, sigma = wide_draws(rng, 500)
-    return mu, sigma, thresholds(mu)[1], rng
+    return *draws_at(rng, 600, np.zeros(300)), 600, rng
 
 
 @averaged.exact(2)
 def test_average_on_wide_posteriors(answer: Answer, rng: Generator) -> None:
     """It matches the exact average on wide posteriors"""
     mu, sigma = wide_draws(rng, 300)
-    for threshold in thresholds(mu):
-        exact = reference.averaged_exceedance(mu, sigma, threshold).value
-        expect.close("P(orders > threshold)", answer(mu, sigma, threshold), exact)
+    for call, got in answer.over((mu, sigma, threshold) for threshold in thresholds(mu)):
+        expect.close("P(orders > threshold)", got, reference.averaged_exceedance(*call).value)
 
 
-@averaged.exact(1, examples=few_draws)
-def test_average_on_few_draws(answer: Answer, example: Example) -> None:
-    """It is right for a handful of draws, and far in the tails"""
-    exact = reference.averaged_exceedance(*example).value
-    expect.close("P(orders > threshold)", answer(*example), exact)
+@averaged.agrees(1, inputs.any_question, label="P(orders > threshold)")
+def test_average_on_any_draws(mu: Array, sigma: Array, threshold: float) -> float:
+    """It is right for few draws or many, for any threshold, and far in the tails"""
+    return float(tails(mu, sigma, threshold).mean())
 
 
 @simulated_se.exact()
 def test_binomial_error(answer: Answer, rng: Generator) -> None:
     """It is the standard error of a mean of 0s and 1s"""
-    for n_draws in (int(rng.integers(20, 60)), int(rng.integers(500, 9000))):
-        for count in (rng.integers(2, n_draws // 3), rng.integers(n_draws * 2 // 3, n_draws), 0):
-            indicators = np.arange(n_draws) < count
-            expect_error(answer(indicators.mean(), n_draws), reference.mean_estimate(indicators))
+    for (p, n_draws), got in answer.over(inputs.any_share.cases(rng)):
+        expect_error(got, p * (1 - p), n_draws)
 
 
 @averaged_se.exact(1.5)
 def test_error_on_wide_posteriors(answer: Answer, rng: Generator) -> None:
     """It matches the exact standard error on wide posteriors"""
     mu, sigma = wide_draws(rng, int(rng.integers(200, 400)))
-    for threshold in thresholds(mu):
-        exact = reference.averaged_exceedance(mu, sigma, threshold)
-        expect_error(answer(mu, sigma, threshold), exact)
+    for call, got in answer.over((mu, sigma, threshold) for threshold in thresholds(mu)):
+        expect_error(got, tails(*call).var(), len(mu))
 
 
-@averaged_se.exact(0.5, examples=few_draws)
-def test_error_on_few_draws(answer: Answer, example: Example) -> None:
-    """It is right for a handful of draws, and far in the tails"""
-    expect_error(answer(*example), reference.averaged_exceedance(*example))
+@averaged_se.exact(0.5)
+def test_error_on_any_draws(answer: Answer, rng: Generator) -> None:
+    """It is right for two draws or many, and for any threshold"""
+    for case, got in answer.over(inputs.varied_tails.cases(rng)):
+        expect_error(got, tails(*case).var(), len(case.mu))
 
 
-def expect_error(got: object, exact: reference.Estimate) -> None:
-    """Either divisor is right. A one-pass variance can be off by 1e-16, and its root by 1e-8."""
-    other = exact.mcse * np.sqrt(1 - 1 / exact.draws)
-    expect.between("The standard error", got, exact.mcse, other, atol=1e-7)
-
-
-class Posterior:
-    """A conjugate posterior from very few nights, which counts the draws taken from it."""
-
-    def __init__(self, rng: Generator) -> None:
-        self.exact = reference.NormalInverseGamma([rng.uniform(500, 800)], 0.3, 5, 4 * 60**2)
-        self.threshold = float(np.round(self.exact.b[0] + rng.uniform(25, 40)))
-        self.taken = 0
-
-    def draw(self, n_draws: int, rng: Generator) -> tuple[Array, Array]:
-        self.taken += n_draws
-        sigma = np.sqrt(self.exact.d / rng.gamma(self.exact.a, size=n_draws))
-        return rng.normal(self.exact.b[0], sigma * np.sqrt(self.exact.V[0, 0])), sigma
-
-    def per_draw(self) -> tuple[float, dict[str, float]]:
-        """The exact probability, and the sd of one draw's contribution to each estimator."""
-        p = float(self.exact.predictive([[1]]).exceedance(self.threshold)[0])
-        # Given sigma, the mean of the squared tail is a bivariate normal probability.
-        v, grid = self.exact.V[0, 0], (np.arange(200) + 0.5) / 200
-        sigma = np.sqrt(self.exact.d / special.gammaincinv(self.exact.a, grid))
-        h = (self.exact.b[0] - self.threshold) / (sigma * np.sqrt(1 + v))
-        squared = np.mean(special.ndtr(h) - 2 * special.owens_t(h, 1 / np.sqrt(1 + 2 * v)))
-        return p, {"simulated": np.sqrt(p * (1 - p)), "averaged": np.sqrt(squared - p**2)}
+def expect_error(got: object, variance: float, n_draws: int) -> None:
+    """`variance` has the divisor S, and S - 1 is right too."""
+    either = math.sqrt(variance / (n_draws - 1)), math.sqrt(variance / n_draws)
+    expect.between("The standard error", got, *either, atol=1e-7)
 
 
 @repeat.stochastic(2)
@@ -169,40 +151,75 @@ def test_repeats_are_independent_estimates(answer: Answer, rng: Generator) -> No
     posterior, n_draws, n_repeats = Posterior(rng), 20, 120
     p, sds = posterior.per_draw()
     table = answer(posterior.draw, posterior.threshold, n_draws, n_repeats, rng)
-    for (name, sd), column in zip(sds.items(), read.columns(table, [*sds], n_repeats), strict=True):
+    columns = read.columns(table, COLUMNS, n_repeats)
+    if np.ptp(columns[1]) == 0:
+        expect.that(False, "Every repeat gave the same averaged estimate.")
+        return
+    for (name, sd), column in zip(sds.items(), columns, strict=True):
         se = sd / np.sqrt(n_draws)
         expect.mean(f"Mean of the {name} column", column, p, se)
         expect.spread(f"Standard deviation of the {name} column", column, se)
         expect.uncorrelated(f"Correlation of neighbouring {name} rows", column[:-1], column[1:])
 
 
-@repeat.exact(0.5, extra=True)
+@repeat.exact(0.25, extra=True)
 def test_every_repeat_redraws(answer: Answer, rng: Generator) -> None:
-    """Every repeat takes new posterior draws"""
-    posterior, n_draws, n_repeats = Posterior(rng), int(rng.integers(30, 60)), 5
-    table = answer(posterior.draw, posterior.threshold, n_draws, n_repeats, rng)
-    _, estimates = read.columns(table, ["simulated", "averaged"], n_repeats)
+    """Every repeat has new posterior draws, which both estimates use"""
+    threshold = rng.uniform(-9, -1)
+    for n_draws, n_repeats in ((int(rng.integers(260, 300)), 7), (1, 1)):
+        posterior = recording.Recorded(decisive_posterior(threshold), "draw_posterior")
+        table = answer(posterior, threshold, n_draws, n_repeats, rng)
+        shares, averages = read.columns(table, COLUMNS, n_repeats)
+        above = np.concatenate([[], *(mu > threshold for mu, _ in posterior.values)])
+        expect.that(
+            len(above) >= n_draws * n_repeats,
+            f"{n_repeats} repeats of {n_draws} draws need {n_draws * n_repeats} posterior draws, "
+            f"but {len(above)} were taken.",
+        )
+        expect.that(
+            np.allclose(shares, averages, rtol=0, atol=1e-4),
+            "Every mean here is 9 sds above or below the threshold, so a row's two estimates "
+            "agree if they come from the same draws. Yours differ.",
+        )
+        expect.that(
+            len(above) != n_draws * n_repeats or abs(averages.mean() - above.mean()) < 1e-4,
+            "The averaged column does not use every posterior draw exactly once.",
+        )
+
+
+@repeat.exact(0.25, extra=True)
+def test_every_repeat_has_new_nights(answer: Answer, rng: Generator) -> None:
+    """Every repeat simulates one new night for each draw"""
+    mu, n_draws = rng.uniform(500, 800), 211
+    table = answer(known_posterior(mu), mu + 0.4, n_draws, 12, rng)
+    shares, averages = read.columns(table, COLUMNS, 12)
+    expect.close("The averaged column", averages, np.full(12, special.ndtr(-0.4)))
     expect.that(
-        posterior.taken >= n_draws * n_repeats,
-        f"{n_repeats} repeats of {n_draws} draws need {n_draws * n_repeats} posterior draws, "
-        f"but {posterior.taken} were taken.",
+        np.allclose(shares, np.round(shares * n_draws) / n_draws, rtol=0, atol=6e-5),
+        f"The simulated column should hold shares of {n_draws} nights, one for each draw.",
     )
-    expect.that(np.ptp(estimates) > 0, "Every repeat gave the same averaged estimate.")
+    expect.that(
+        np.ptp(shares) > 0,
+        "With all posterior draws equal, every repeat gave the same share. Each repeat needs "
+        "new noise for its nights.",
+    )
 
 
 @repeat.repeats_differ(0.5)
-def test_experiment_is_new(rng: Generator) -> tuple[object, ...]:
+def test_experiment_is_new(rng: Generator) -> list[tuple[object, ...]]:
     """Each call runs a new experiment"""
-    posterior = Posterior(rng)
-    return posterior.draw, posterior.threshold, 50, 2, rng
+    return [(draw, 600, 50, 2, rng) for draw in (decisive_posterior(600), known_posterior(600))]
 
 
 @needed.exact()
 def test_draws_needed(answer: Answer, rng: Generator) -> None:
     """It is the smallest whole number that meets the target"""
-    for growth, fraction in ((rng.uniform(3, 9), 0.2), (rng.uniform(50, 400), 0.8), (0.3, 0.4)):
-        se, n_draws = rng.uniform(0.002, 0.05), int(rng.integers(100, 5000))
-        # The exact solution is kept well away from a whole number.
-        target = se * math.sqrt(n_draws / (math.floor(n_draws * growth) + fraction))
+    calls = []
+    # The exact solution is kept away from a whole number, by far more than rounding error.
+    for fewest, fraction in ((0, 0.4), (30, 0.002), (5000, 0.2), (20_000, 0.99), (10**6, 0.6)):
+        se, n_draws = 10 ** rng.uniform(-3.5, 1), int(rng.integers(100, 5000))
+        solution = int(fewest * rng.uniform(1.01, 1.1)) + fraction
+        calls.append((se, n_draws, se * math.sqrt(n_draws / solution)))
+    for (se, n_draws, target), got in answer.over(calls):
         exact = reference.draws_needed(se * math.sqrt(n_draws), target)
-        expect.close("The number of draws", answer(se, n_draws, target), exact, rtol=0)
+        expect.close("The number of draws", got, exact, rtol=0)

@@ -3,14 +3,15 @@
 from typing import Any
 
 import numpy as np
-from hypothesis import strategies as st
-from scipy import special
 
 import reference
-from autograder.rule import Answer, Array, Generator, Task, expect, read
+from autograder.rule import Answer, Array, Generator, Task, draws, expect, plots, read
 from reference import statistics
 
-replicate = Task("replicate", "Replicate the data")
+from . import inputs
+from .inputs import SCATTER, NumberedPosterior, Posterior, rainy, tables
+
+replicate = Task("replicate", "Replicate the data", time_factor=3)
 largest = Task("busiest_night", "The busiest night")
 quantile = Task("rainy_quantile", "A busy rainy night")
 pairs = Task("peak_pairs", "Peak nights in a row")
@@ -18,51 +19,11 @@ p_value = Task("p_value", "The posterior predictive p-value")
 picture = Task("plot_check", "Draw the check", plots=True)
 gap = Task("sd_gap", "The gap in spread")
 
-SCATTER = "the normal scores of each replicate's scatter"
 
-
-class Posterior:
-    """A posterior from very few nights, so that the nights of a replicate depend on each other."""
-
-    def __init__(self, rng: Generator, nights: int) -> None:
-        self.X = np.column_stack([np.ones(nights), rng.normal(0.5, 1, nights)])
-        b, V = rng.uniform([400, 20], [700, 60]), [[1.2, -0.3], [-0.3, 0.5]]
-        self.exact = reference.NormalInverseGamma(b, V, 1.25, rng.uniform(2e3, 5e3))
-        self._root = np.linalg.cholesky(V)
-
-    def draw(self, n_draws: int, rng: Generator) -> tuple[Array, Array]:
-        # Cheaper than `exact.sample`, since a loop may ask for one draw at a time.
-        sigma = np.sqrt(self.exact.d / rng.gamma(self.exact.a, size=n_draws))
-        unit = rng.standard_normal((n_draws, 2)) @ self._root.T
-        return self.exact.b + sigma[:, None] * unit, sigma
-
-    def scores(self, orders: Array) -> dict[str, Array]:
-        """Features of each replicate, turned into N(0, 1) values by their exact distributions."""
-        X, exact = self.X, self.exact
-        nights, terms = X.shape
-        errors, variance, df = orders - X @ exact.b, exact.d / exact.a, 2 * exact.a
-        # One night from each replicate, so that these values are independent.
-        rows = np.arange(len(orders))
-        single = errors[rows, rows % nights] / exact.predictive(X).scale[rows % nights]
-        # What no choice of coefficients could explain is pure noise, with an F distribution.
-        squares = np.sum((errors - errors @ X @ np.linalg.pinv(X)) ** 2, axis=1)
-        spare = nights - terms
-        # That scatter says something of sigma, and the average is Student-t given it.
-        given = (df * variance + squares) / (df + spare)
-        spread = 1 / nights + exact.leverage(X.mean(axis=0, keepdims=True))
-        average = errors.mean(axis=1) / np.sqrt(given * spread)
-        probabilities = {
-            "the normal scores of single nights": special.stdtr(df, single),
-            SCATTER: special.fdtr(spare, df, squares / spare / variance),
-            "the normal scores of each replicate's average": special.stdtr(df + spare, average),
-        }
-        return {label: expect.normal_scores(p) for label, p in probabilities.items()}
-
-
-@replicate.stochastic(3.5)
+@replicate.stochastic(3)
 def test_replicates_follow_the_model(answer: Answer, rng: Generator) -> None:
     """Replicates are independent, and the nights of each share one posterior draw"""
-    nights, n_replicates = int(rng.integers(10, 15)), int(rng.integers(1400, 1600))
+    nights, n_replicates = int(rng.integers(10, 13)), int(rng.integers(2050, 2150))
     posterior = Posterior(rng, nights)
     orders = answer(posterior.draw, posterior.X, n_replicates, rng)
     scores = posterior.scores(read.array(orders, (n_replicates, nights)))
@@ -72,37 +33,58 @@ def test_replicates_follow_the_model(answer: Answer, rng: Generator) -> None:
         return
     for label, values in scores.items():
         expect.standard_normal(label, values)
+    with expect.side_condition():
+        expect.that(
+            posterior.taken >= n_replicates,
+            f"{n_replicates} replicates need as many posterior draws, but {posterior.taken} "
+            "were taken.",
+        )
+
+
+@replicate.stochastic(0.5, extra=True)
+def test_replicates_of_any_design(answer: Answer, rng: Generator) -> None:
+    """For any design, each replicate is a draw of its own plus normal noise, left as it is"""
+    scores, nights, reused = [], [], False
+    for n_replicates, rows, terms in ((1, 4, 2), (5, 1, 1), (3, 3, 3), (301, 3, 2), (99, 230, 7)):
+        posterior = NumberedPosterior(rng, rows, terms)
+        got = answer(posterior.draw, posterior.X, n_replicates, rng)
+        orders = read.array(got, (n_replicates, rows))
+        numbers, z = posterior.traced(orders)
+        reused |= len(np.unique(numbers)) < n_replicates and np.abs(z).max() < 7
+        scores.append(z.ravel())
+        nights.append(orders.ravel())
+    expect.that(not reused, "Some replicates share a posterior draw. Each needs its own.")
+    expect.standard_normal("the z-scores of the nights", np.concatenate(scores))
+    draws.continuous("the nights", np.concatenate(nights))
 
 
 @replicate.repeats_differ(0.5)
-def test_replicates_are_new(rng: Generator) -> tuple[object, ...]:
+def test_replicates_are_new(rng: Generator) -> list[tuple[object, ...]]:
     """Each call gives new replicates"""
-    posterior = Posterior(rng, 4)
-    return posterior.draw, posterior.X, 2, rng
+
+    def only_noise(n_draws: int, rng: Generator) -> tuple[Array, Array]:
+        return np.full((n_draws, 2), 300.0), np.full(n_draws, 50.0)
+
+    def only_draws(n_draws: int, rng: Generator) -> tuple[Array, Array]:
+        return rng.normal(300, 50, (n_draws, 2)), np.full(n_draws, 1e-20)
+
+    return [(draw, rng.uniform(1, 2, (4, 2)), 2, rng) for draw in (only_noise, only_draws)]
 
 
-def tables(rng: Generator) -> list[Array]:
-    """A long table, a square one, on which the wrong axis raises no error, and a single row."""
-    side = int(rng.integers(24, 32))
-    shapes = (int(rng.integers(40, 60)), 21), (side, side), (1, 37)
-    return [np.round(rng.normal(rng.uniform(500, 800), 90, shape)) for shape in shapes]
-
-
-def rainy(rng: Generator, orders: Array) -> tuple[Array, Any]:
-    """The table with unequal groups of 0s and 1s, whose rainy nights are busier and noisier."""
-    nights = orders.shape[1]
-    rain = rng.permutation(np.arange(nights) < 0.4 * nights).astype(int)
-    return orders + rain * np.round(rng.normal(60, 90, orders.shape)), rain
-
-
-@largest.exact()
+@largest.exact(0.75)
 def test_busiest_night(answer: Answer, rng: Generator) -> None:
     """It is the largest value in each row"""
     for orders in tables(rng):
         expect.close("The busiest night of each data set", answer(orders), orders.max(axis=-1))
 
 
-@quantile.exact()
+@largest.agrees(0.25, inputs.any_table, label="The busiest night of each data set")
+def test_busiest_of_any_table(orders: Array) -> Any:
+    """It is right for tables of any shape, sign and number type"""
+    return orders.max(axis=-1)
+
+
+@quantile.exact(1.5)
 def test_rainy_quantile(answer: Answer, rng: Generator) -> None:
     """It is the linearly interpolated quantile of each row's rainy nights"""
     levels = 0.9, round(rng.uniform(0.12, 0.38), 3), round(rng.uniform(0.6, 0.8), 3)
@@ -112,32 +94,25 @@ def test_rainy_quantile(answer: Answer, rng: Generator) -> None:
         expect.close("The rainy quantile of each data set", answer(orders, rain, level), exact)
 
 
-def expect_pairs(answer: Answer, orders: Array, capacity: float) -> None:
-    exact = statistics.consecutive_above(capacity)(orders)
-    expect.close("The number of pairs in each data set", answer(orders, capacity), exact)
+@quantile.agrees(0.5, inputs.any_level, label="The rainy quantile of each data set", atol=1e-7)
+def test_quantile_of_any_table(orders: Array, rain: Any, level: float) -> Any:
+    """It is right at any level, for integer orders, and with one rainy night or no dry one"""
+    return np.quantile(orders[:, rain == 1], level, axis=1)
 
 
 @pairs.exact(1.5)
 def test_pairs_in_long_data_sets(answer: Answer, rng: Generator) -> None:
     """It counts every neighbouring pair of peak nights, overlapping ones too"""
     for orders in tables(rng):
-        expect_pairs(answer, orders, np.round(orders.mean()) + 0.5)
+        capacity = np.round(orders.mean()) + 0.5
+        exact = statistics.consecutive_above(capacity)(orders)
+        expect.close("The number of pairs in each data set", answer(orders, capacity), exact)
 
 
-def as_table(rows: list[list[int]], capacity: int) -> tuple[Array, float]:
-    """The last two rows are all peaks, and all exactly at capacity."""
-    nights = min(map(len, rows))
-    steps = np.array([*(row[:nights] for row in rows), [1] * nights, [0] * nights])
-    return capacity + 10.0 * steps, float(capacity)
-
-
-short_rows = st.lists(st.lists(st.integers(-1, 2), min_size=2, max_size=6), min_size=1, max_size=3)
-
-
-@pairs.exact(0.5, examples=st.builds(as_table, short_rows, st.integers(600, 800)))
-def test_pairs_in_short_data_sets(answer: Answer, example: tuple[Array, float]) -> None:
+@pairs.agrees(0.5, inputs.any_capacity, label="The number of pairs in each data set")
+def test_pairs_in_any_table(orders: Array, capacity: float) -> Any:
     """It is right at both ends of a row, and for nights exactly at capacity"""
-    expect_pairs(answer, *example)
+    return statistics.consecutive_above(capacity)(orders)
 
 
 def expect_p_value(answer: Answer, replicated: Any, observed: float) -> None:
@@ -145,7 +120,7 @@ def expect_p_value(answer: Answer, replicated: Any, observed: float) -> None:
     expect.close("The p-value", answer(replicated, observed), exact.p_value)
 
 
-@p_value.exact(1)
+@p_value.exact(0.75)
 def test_p_value_without_ties(answer: Answer, rng: Generator) -> None:
     """It is the share of replicates in the upper tail"""
     for shift in (rng.uniform(-1.5, -0.7), rng.uniform(0.7, 1.5), 9):
@@ -153,62 +128,67 @@ def test_p_value_without_ties(answer: Answer, rng: Generator) -> None:
         expect_p_value(answer, replicated, 800 + 30 * shift)
 
 
-@p_value.exact(1)
+@p_value.exact(0.75)
 def test_p_value_with_ties(answer: Answer, rng: Generator) -> None:
     """Replicates that equal the observed value are counted"""
     for mean, observed in ((rng.uniform(1.2, 2), 1), (rng.uniform(2, 3), 4), (0.7, 0)):
         expect_p_value(answer, rng.poisson(mean, int(rng.integers(200, 400))), observed)
 
 
-def drawn(answer: Answer, rng: Generator, size: int, name: str) -> tuple[Array, float, Any]:
-    """Skewed values, an observed value in their tail, and what the answer draws for them."""
-    replicated = rng.uniform(300, 700) + rng.gamma(4, 8, size)
-    observed = float(np.quantile(replicated, rng.uniform(0.85, 0.95)))
-    return replicated, observed, read.axes(answer(replicated, observed, name))[0]
-
-
-def is_histogram(bars: Array, values: Array) -> bool:
-    """Allows gaps between bars, a shaded band, and a tail painted over in another colour."""
-    bars = bars[np.isclose(bars[:, 2], np.median(bars[:, 2]), rtol=1e-3)] if len(bars) else bars
-    centres, bar = np.unique(np.round(bars[:, 0] + bars[:, 2] / 2, 7), return_inverse=True)
-    heights = np.zeros(len(centres))
-    np.maximum.at(heights, bar, bars[:, 1] + bars[:, 3])
-    if len(centres) < 5 or heights.sum() <= 0:
-        return False
-    bins = np.searchsorted((centres[1:] + centres[:-1]) / 2, values)
-    counts = np.bincount(bins, minlength=len(centres))
-    return bool(np.allclose(heights / heights.sum() * len(values), counts, atol=1.5))
+@p_value.agrees(0.5, inputs.any_statistic, label="The p-value")
+def test_p_value_of_any_statistic(replicated: Array, observed: float) -> float:
+    """It is right for any number of replicates, for negative values, and for near ties"""
+    return 1 - float(np.mean(replicated < observed))
 
 
 @picture.exact(1)
 def test_histogram(answer: Answer, rng: Generator) -> None:
-    """The bars are a histogram of the replicated values"""
-    replicated, _, ax = drawn(answer, rng, 500, "busiest night")
-    expect.that(len(ax["bars"]) >= 5, "The picture should have at least five bars.")
-    expect.that(
-        is_histogram(ax["bars"], replicated),
-        "The bars' heights do not follow the number of replicated values in each bin.",
-    )
+    """The bars are a histogram of all the replicated values"""
+    skewed = rng.uniform(300, 700) + rng.gamma(4, 8, 2100)
+    [ax] = plots.axes(answer(skewed, float(np.quantile(skewed, 0.9)), "busiest night"))
+    in_order = any(np.array_equal(curve.y, skewed) for curve in ax.curves)
+    expect.that(not in_order, "The values are drawn in their order, and not counted in bins.")
+    plots.histogram(ax, skewed)
+    with expect.side_condition(0.5):
+        # Five bars of one width are enough: a shaded tail may be read as a bar too.
+        widths = np.array([width for bars in ax.bar_sets for width in bars[:, 2]])
+        alike = np.isclose(widths[:, None], widths, rtol=1e-3).sum(axis=1)
+        expect.that(len(widths) < 5 or alike.max() >= 5, "The bars should be equally wide.")
+        # Both signs, whole numbers, and outliers at the two ends of the array.
+        few = np.array([-30, *rng.integers(-9, 12, 28), 40])
+        [ax] = plots.axes(answer(few, 3, "gap in spread"))
+        plots.histogram(ax, few, least_bins=2)
 
 
 @picture.exact(1)
 def test_observed_line(answer: Answer, rng: Generator) -> None:
-    """A vertical line marks the observed value, on an axis that is named"""
-    for name in ("rainy quantile", "gap in spread"):
-        _, observed, ax = drawn(answer, rng, 60, name)
-        upright = [xy[0, 0] for xy in ax["curves"] if len(xy) > 1 and np.ptp(xy[:, 0]) == 0]
-        lines = np.array([*ax["vertical"], *upright], float)
-        expect.that(len(lines), "The picture has no vertical line.")
-        if len(lines):
-            nearest = lines[np.argmin(np.abs(lines - observed))]
-            expect.close("The position of the vertical line", nearest, observed)
-            expect.that(name in ax["xlabel"].lower(), "The x axis should be labelled `name`.")
+    """A vertical line marks the observed value, in view, on an axis that is named"""
+    replicated = rng.uniform(-90, -60) + rng.gamma(4, 8, 60)
+    above, below = replicated.max() + rng.uniform(15, 25), replicated.min() - rng.uniform(15, 25)
+    for observed, name in ((above, "rainy quantile"), (below, "gap in spread")):
+        [ax] = plots.axes(answer(replicated, float(observed), name))
+        # Saying how a line is misplaced keeps one mistake from being taken for another.
+        if upright := ax.vertical + ax.cut_off["x"]:
+            nearest = min(upright, key=lambda x: abs(x - observed))
+            expect.close("The position of the vertical line", nearest, observed, atol=1e-4)
+        else:
+            level = np.isclose(ax.horizontal + ax.cut_off["y"], observed).any()
+            expect.that(not level, "The line at `observed` is horizontal.")
+        plots.vertical(ax, observed)
+        with expect.side_condition(0.5):
+            expect.that(name in ax.labels["x"].lower(), "The x axis should be labelled `name`.")
 
 
-@gap.exact()
+@gap.exact(1.5)
 def test_sd_gap(answer: Answer, rng: Generator) -> None:
     """It is each row's rainy sd minus its dry sd, with the divisor m - 1"""
     for table in tables(rng):
         orders, rain = rainy(rng, table)
         exact = statistics.sd_gap(rain)(orders)
         expect.close("The gap in each data set", answer(orders, rain), exact, atol=1e-7)
+
+
+@gap.agrees(0.5, inputs.any_groups, label="The gap in each data set", atol=1e-7)
+def test_gap_in_any_table(orders: Array, rain: Any) -> Any:
+    """It is right when the dry nights vary more, and with only two nights of a kind"""
+    return statistics.sd_gap(rain)(orders)

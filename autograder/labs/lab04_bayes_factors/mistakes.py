@@ -202,9 +202,9 @@ task.plot.mistake(
     {"ax.legend()": "pass"},
 )
 task.plot.mistake(
-    "The legend's names are shifted by the zero line",
-    "A bare list of names is matched to the lines in the order they were drawn, and the zero "
-    "line took the first. Give each curve its label when you draw it.",
+    "The legend's names are on the wrong curves",
+    "A bare list of names is matched to the lines in the order they were drawn, reference "
+    "lines included. Give each curve its label when you draw it.",
     {ZERO: "", "ax = panels()\n": f"ax = panels()\n{ZERO}", "legend()": "legend(list(counts))"},
 )
 PAIRS = "zip(counts, np.asarray(log_bf_table(counts, trials, a_values))"

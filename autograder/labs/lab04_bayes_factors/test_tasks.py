@@ -1,14 +1,17 @@
 """Lab 4's hidden tests."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
-from hypothesis import strategies as st
 
 import reference
 from autograder.rule import Answer, Array, Generator, Task, expect, plots, read
 
-simulate = Task("simulate_counts", "What the alternative predicts")
+from . import inputs
+from .inputs import grid, large_studies, small_studies
+
+simulate = Task("simulate_counts", "What the alternative predicts", time_factor=3)
 marginals = Task("log_marginals", "The two marginal likelihoods")
 factor = Task("log_bayes_factor", "The log Bayes factor")
 posterior = Task("posterior_probability", "From odds to a probability")
@@ -16,39 +19,12 @@ table = Task("log_bf_table", "Every count under every prior")
 plot = Task("plot_sensitivity", "The sensitivity plot", plots=True)
 bic = Task("bic_log_bayes_factor", "BIC's approximation")
 
-Study = tuple[int, int, float]
 # A difference of log-gammas loses about 1e-10 at the largest a and trials that the tasks allow.
 ATOL = 1e-7
+WHOLE_COUNTS = "Every count should be a whole number from 0 to the number of trials."
 
 
-def small_studies(rng: Generator) -> list[Study]:
-    """Nothing overflows here. No count is half the trials, and no prior is near the uniform."""
-    studies = []
-    for share, a in ((0.8, rng.uniform(0.1, 0.6)), (0.3, rng.uniform(2, 6)), (0.65, 25.0)):
-        trials = int(rng.integers(45, 90))
-        studies.append((round(share * trials), trials, round(a, 2)))
-    return studies
-
-
-def large_studies(rng: Generator) -> list[Study]:
-    """Probabilities, Beta functions and Bayes factors beyond the range of a float."""
-    studies = []
-    for share, a in ((0.53, rng.uniform(2, 6)), (0.04, rng.uniform(0.1, 0.6)), (0.6, 9000.0)):
-        trials = int(rng.integers(3000, 5000))
-        studies.append((round(share * trials), trials, round(a, 2)))
-    return studies
-
-
-def as_study(successes: int, failures: int, a: float) -> Study:
-    return successes, max(successes + failures, 1), a
-
-
-tiny_studies = st.builds(
-    as_study, st.integers(0, 8), st.integers(0, 8), st.sampled_from([1.0, 2.0, 0.5, 0.001, 50.0])
-)
-
-
-@simulate.stochastic(1.5)
+@simulate.stochastic(1.25)
 def test_counts_follow_the_prior_predictive(answer: Answer, rng: Generator) -> None:
     """The counts are independent, and beta-binomial, under a wide prior and a narrow one"""
     for a in (round(rng.uniform(0.3, 0.5), 2), round(rng.uniform(4, 6), 2)):
@@ -56,10 +32,7 @@ def test_counts_follow_the_prior_predictive(answer: Answer, rng: Generator) -> N
         counts = read.array(answer(trials, a, n_draws, rng), n_draws)
         possible = np.arange(trials + 1)
         shares = np.mean(counts[:, None] == possible, axis=0)
-        expect.that(
-            np.isclose(shares.sum(), 1),
-            "Every count should be a whole number from 0 to the number of trials.",
-        )
+        expect.that(np.isin(counts, possible).all(), WHOLE_COUNTS)
         exact = np.exp(reference.beta_binomial_log_marginal(possible, trials, a, a))
         variance, fourth = (exact @ (possible - trials / 2) ** power for power in (2, 4))
         sd, kurtosis = np.sqrt(variance), fourth / variance**2
@@ -69,16 +42,35 @@ def test_counts_follow_the_prior_predictive(answer: Answer, rng: Generator) -> N
         expect.uncorrelated("Correlation between neighbouring counts", counts[:-1], counts[1:])
 
 
+@simulate.stochastic(0.25, extra=True)
+def test_counts_under_any_prior(answer: Answer, rng: Generator) -> None:
+    """They are right for one study or one trial, and for a very wide or very narrow prior"""
+    read.array(answer(int(rng.integers(2, 9)), 2, 1, rng), 1)
+    first, second = read.arrays(answer.repeat(60, 99, 1, 2, rng), 2).T
+    expect.proportion("Share of pairs of studies that agree", np.mean(first == second), 0.01, 60)
+    expect.uncorrelated("Correlation between the two studies of one call", first, second)
+    for trials, a, n_draws in ((1, 3, 200), (2, 1, 6000), (130, 0.05, 1500), (150, 5000.0, 300)):
+        counts = read.array(answer(trials, a, n_draws, rng), n_draws)
+        possible = np.arange(trials + 1)
+        expect.that(np.isin(counts, possible).all(), WHOLE_COUNTS)
+        cuts = np.unique([0, int(0.45 * trials), int(0.55 * trials), trials - 1])
+        below = np.exp(reference.beta_binomial_log_marginal(possible, trials, a, a)).cumsum()
+        label = f"Share of studies with at most {cuts.tolist()} successes"
+        expect.proportion(label, np.mean(counts[:, None] <= cuts, axis=0), below[cuts], n_draws)
+        ends = np.mean(counts % trials == 0)
+        expect.proportion("Share of studies in which all trials agree", ends, 2 * below[0], n_draws)
+
+
 @simulate.repeats_differ(0.5)
 def test_counts_are_new(rng: Generator) -> tuple[object, ...]:
     """Each call simulates new studies"""
     return int(rng.integers(20, 50)), 2.0, 20, rng
 
 
-def expect_marginals(answer: Answer, studies: list[Study]) -> None:
-    for study in studies:
+def expect_marginals(answer: Answer, studies: Iterable[Any]) -> None:
+    for study, got in answer.over(studies):
         successes, trials, a = study
-        null, alternative = read.parts(answer(*study), 2)
+        null, alternative = read.parts(got, 2)
         exact = reference.beta_binomial_log_marginal(successes, trials, a, a)
         expect.close("log P(y | M0)", null, exact - reference.log_bayes_factor(*study), atol=ATOL)
         expect.close("log P(y | M1)", alternative, exact, atol=ATOL)
@@ -92,14 +84,14 @@ def test_marginals_of_small_studies(answer: Answer, rng: Generator) -> None:
 
 
 @marginals.exact(1)
-def test_marginals_of_large_studies(answer: Answer, rng: Generator) -> None:
-    """They stay right for thousands of trials, and for a very large a"""
-    expect_marginals(answer, large_studies(rng))
+def test_marginals_of_any_study(answer: Answer, rng: Generator) -> None:
+    """They stay right from one trial to thousands, and for a very small or very large a"""
+    expect_marginals(answer, [*large_studies(rng), *inputs.any_study.cases(rng)])
 
 
-def expect_factors(answer: Answer, studies: list[Study]) -> None:
-    for study in studies:
-        expect.close("log BF10", answer(*study), reference.log_bayes_factor(*study), atol=ATOL)
+def expect_factors(answer: Answer, studies: Iterable[Any]) -> None:
+    for study, got in answer.over(studies):
+        expect.close("log BF10", got, reference.log_bayes_factor(*study), atol=ATOL)
 
 
 @factor.exact(1)
@@ -111,18 +103,18 @@ def test_factor_of_small_studies(answer: Answer, rng: Generator) -> None:
 @factor.exact(0.5)
 def test_factor_of_large_studies(answer: Answer, rng: Generator) -> None:
     """It stays right for thousands of trials, and for a very large a"""
-    expect_factors(answer, large_studies(rng))
+    expect_factors(answer, [*large_studies(rng), *inputs.any_study.cases(rng)])
 
 
-@factor.exact(0.5, examples=tiny_studies)
-def test_factor_of_tiny_studies(answer: Answer, example: Study) -> None:
+@factor.exact(0.5)
+def test_factor_of_tiny_studies(answer: Answer, rng: Generator) -> None:
     """It is right for a handful of trials, and for extreme counts"""
-    expect_factors(answer, [example])
+    expect_factors(answer, inputs.tiny_studies.cases(rng))
 
 
 def expect_probabilities(answer: Answer, cases: list[tuple[float, float]]) -> None:
-    for case in cases:
-        expect.close("P(M1 | y)", answer(*case), reference.posterior_probability(*case))
+    for case, got in answer.over(cases):
+        expect.close("P(M1 | y)", got, reference.posterior_probability(*case))
 
 
 @posterior.exact(0.5)
@@ -141,24 +133,20 @@ def test_probability_from_uneven_odds(answer: Answer, rng: Generator) -> None:
 
 @posterior.exact(0.5, extra=True)
 def test_probability_from_overwhelming_evidence(answer: Answer, rng: Generator) -> None:
-    """It survives a Bayes factor too large or too small for a float"""
-    cases = [(sign * rng.uniform(800, 1000), rng.uniform(0.1, 0.9)) for sign in (1, -1)]
-    expect_probabilities(answer, cases)
-
-
-def grid(rng: Generator, rows: int, columns: int) -> tuple[Any, int, Array]:
-    """Unsorted counts, none a mirror image of another, and rising values of a."""
-    trials = int(rng.integers(50, 90))
-    counts = rng.choice(np.arange(trials // 2 + 2, trials - 8, 3), rows, replace=False)
-    counts[1] = trials - counts[1]
-    return counts, trials, np.geomspace(rng.uniform(0.02, 0.2), rng.uniform(200, 900), columns)
+    """It is right for strong or overwhelming evidence, and for a prior very near 0 or 1"""
+    strengths = 6, rng.uniform(10.5, 11.5), rng.uniform(15.2, 16), rng.uniform(720, 1000), 1000
+    cases = [(sign * each, rng.uniform(0.2, 0.8)) for each in strengths for sign in (1, -1)]
+    # Evidence that just about cancels the prior shows any limit put on either.
+    for log_odds in (rng.uniform(-9, -8), rng.uniform(-36, -34), rng.uniform(11, 13)):
+        cases.append((rng.uniform(-1, 1) - log_odds, 1 / (1 + np.exp(-log_odds))))
+    expect_probabilities(answer, [(float(log_bf), float(prior)) for log_bf, prior in cases])
 
 
 def exact_table(counts: Array, trials: int, a_values: Array) -> Array:
     return np.asarray(reference.log_bayes_factor(counts[:, None], trials, a_values))
 
 
-@table.exact()
+@table.exact(1.5)
 def test_table(answer: Answer, rng: Generator) -> None:
     """It has a row for each count and a column for each a, in the order given"""
     for shape in ((3, 5), (4, 4)):
@@ -168,18 +156,27 @@ def test_table(answer: Answer, rng: Generator) -> None:
         expect.close("log BF10", got, exact_table(*arguments), atol=ATOL)
 
 
+@table.agrees(0.5, inputs.any_grid, label="log BF10", atol=ATOL)
+def test_table_of_any_grid(counts: Array, trials: int, a_values: Array) -> Array:
+    """It is right for a single row or column, repeated values, and thousands of trials"""
+    return exact_table(counts, trials, a_values)
+
+
+def expect_curves(answer: Answer, counts: Array, trials: int, a_values: Array) -> None:
+    [ax] = plots.axes(answer(counts, trials, a_values))
+    # Spacing a by taking its logarithm is charged once, by the check of the axes.
+    x = next((x for x in (np.log10(a_values), np.log(a_values)) if plots.covers(ax, x)), a_values)
+    for count, heights in zip(counts, exact_table(counts, trials, a_values), strict=True):
+        plots.curve(ax, f"The curve for {count} successes", x, heights)
+
+
 @plot.exact(2)
 def test_plotted_curves(answer: Answer, rng: Generator) -> None:
     """Each count has a curve of log BF10 against a"""
-    for shape in ((3, 9), (2, 6)):
-        counts, _, a_values = arguments = grid(rng, *shape)
-        [ax] = plots.axes(answer(*arguments))
-        # Spacing a by taking its logarithm is charged once, by the check of the axes.
-        x = next(
-            (x for x in (np.log10(a_values), np.log(a_values)) if plots.covers(ax, x)), a_values
-        )
-        for count, heights in zip(counts, exact_table(*arguments), strict=True):
-            plots.curve(ax, f"The curve for {count} successes", x, heights)
+    expect_curves(answer, *grid(rng, 3, 9))
+    with expect.side_condition():
+        expect_curves(answer, *grid(rng, 1, 6))
+        expect_curves(answer, *grid(rng, 6, 6))
 
 
 @plot.exact(1)
@@ -188,26 +185,36 @@ def test_plot_can_be_read(answer: Answer, rng: Generator) -> None:
     counts, _, a_values = arguments = grid(rng, 3, 5)
     [ax] = plots.axes(answer(*arguments))
     plots.logarithmic(ax, "x")
+    # Saying just what is amiss keeps one mistake from being taken for another.
+    levels = ax.horizontal + ax.cut_off["y"]
+    expect.that(0 in levels or 1 not in levels, "The horizontal line is at 1, and not at 0.")
+    expect.that(ax.legend, "The plot has no legend.")
     plots.horizontal(ax, 0)
     plots.labelled(ax)
     for count, heights in zip(counts, exact_table(*arguments), strict=True):
         plots.legend(ax, count, a_values, heights)
 
 
-def expect_bic(answer: Answer, studies: list[tuple[int, int]]) -> None:
-    for study in studies:
-        exact = reference.bic_log_bayes_factor(*study)
-        expect.close("BIC's log BF10", answer(*study), exact, atol=ATOL)
+def expect_bic(answer: Answer, studies: Iterable[Any]) -> None:
+    for study, got in answer.over(study[:2] for study in studies):
+        expect.close("BIC's log BF10", got, reference.bic_log_bayes_factor(*study), atol=ATOL)
 
 
-@bic.exact(1.5)
+@bic.exact(1)
 def test_bic(answer: Answer, rng: Generator) -> None:
-    """It is half the difference of the two BICs, for small studies and large ones"""
-    expect_bic(answer, [study[:2] for study in small_studies(rng) + large_studies(rng)])
+    """It is half the difference of the two BICs"""
+    expect_bic(answer, small_studies(rng))
+
+
+@bic.exact(0.5)
+def test_bic_of_any_study(answer: Answer, rng: Generator) -> None:
+    """It stays right from two trials to thousands"""
+    studies = [(1, 2), *large_studies(rng), *inputs.any_study.cases(rng)]
+    expect_bic(answer, [study for study in studies if 0 < study[0] < study[1]])
 
 
 @bic.exact(0.5)
 def test_bic_at_the_ends(answer: Answer, rng: Generator) -> None:
     """It is right when no trial, or every trial, succeeds"""
     few, many = int(rng.integers(2, 20)), int(rng.integers(30, 90))
-    expect_bic(answer, [(0, few), (many, many)])
+    expect_bic(answer, [(0, few), (many, many), (few, few), (0, 900), (0, 1), (1, 1)])

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import special
 
-from labkit.selfcheck import Function, SelfChecks, fresh, near, numbers, parts, require
+from labkit.selfcheck import Function, SelfChecks, fresh, hint_from, near, numbers, parts, require
 
 check = SelfChecks()
 
@@ -18,12 +18,16 @@ def _draw_sigma(f: Function) -> None:
         np.median(sigma),
         2.069,
         within=0.09,
-        hints={
-            "`d` is a rate, but NumPy's gamma takes a scale.": 0.103,
-            "That is the median of sigma squared.": 4.282,
-            "It is 1 / sigma squared that has the Gamma distribution.": 0.483,
-        },
-        otherwise="The precision, 1 / sigma squared, should average a / d = 0.25.",
+        otherwise=hint_from(
+            lambda: np.median(f(50.0, 4500.0, 400, np.random.default_rng(1))),
+            {
+                "`d` is a rate, but NumPy's gamma takes a scale.": 0.002115,
+                "That is the median of sigma squared.": 90.6,
+                "It is 1 / sigma squared that has the Gamma distribution.": 0.1051,
+            },
+            rtol=0.04,
+        )
+        or "The precision, 1 / sigma squared, should average a / d = 0.25.",
     )
     fresh(lambda rng: f(5.0, 20.0, 3, rng))
 
@@ -34,21 +38,23 @@ def _draw_beta(f: Function) -> None:
     sigma = np.tile([2.0, 6.0], 1500)
     beta = numbers(f(b.copy(), V.copy(), sigma.copy(), np.random.default_rng(1)), (3000, 2))
     near("for b = [10, -5], the mean of the draws", beta.mean(axis=0), b, within=2)
-    near(
-        "for V = [[1, 0.8], [0.8, 1]], the sd of each coefficient in the rows where sigma is 2",
-        beta[::2].std(axis=0),
-        [2, 2],
-        within=0.28,
-        hints={
-            "Your Cholesky factor is the wrong way round: check where the transpose goes.": [
-                2.561,
-                1.2,
-            ],
-            "Each row is scaled by its own sigma: not by their average, nor by its square.": [4, 4],
-            "Each row still has to be scaled by its sigma.": [1, 1],
-            "Multiply by a square root of V, not by V itself.": [2.561, 2.561],
-        },
-    )
+    sds = np.array([beta[::2].std(axis=0), beta[1::2].std(axis=0)])
+    hints: dict[str, list[float]] = {
+        "The Cholesky factor is the wrong way round: see the transpose.": [2.561, 1.2, 7.684, 3.6],
+        "Each row is scaled by its own sigma, not by their average.": [4, 4, 4, 4],
+        "The covariance holds sigma squared, so the draws are scaled by sigma.": [4, 4, 36, 36],
+        "The covariance is sigma squared times V, not sigma times V.": [1.41, 1.41, 2.45, 2.45],
+        "Each row still has to be scaled by its sigma.": [1, 1, 1, 1],
+        "Multiply by a matrix square root of V, such as L.": [2.561, 2.561, 7.684, 7.684],
+    }
+    for sd, found in zip((2, 6), sds, strict=True):
+        near(
+            f"for V = [[1, 0.8], [0.8, 1]], the sd of each coefficient where sigma is {sd}",
+            found,
+            [sd, sd],
+            within=0.14 * sd,
+            otherwise=hint_from(lambda: sds, hints, rtol=0.07),
+        )
     near(
         "for V = [[1, 0.8], [0.8, 1]], the correlation of the two coefficients",
         np.corrcoef(beta[::2, 0], beta[::2, 1])[0, 1],
@@ -56,6 +62,9 @@ def _draw_beta(f: Function) -> None:
         within=0.1,
         hints={"Use the whole of V, not only its diagonal.": 0},
     )
+    rng = np.random.default_rng(1)
+    numbers(f(b.copy(), V.copy(), np.ones(1), rng), (1, 2), "with one draw, the result")
+    numbers(f(np.ones(1), np.eye(1), np.ones(3), rng), (3, 1), "with one coefficient, the result")
     fresh(lambda rng: f(b.copy(), V.copy(), sigma[:3].copy(), rng))
 
 
@@ -69,23 +78,33 @@ def _simulate_nights(f: Function) -> None:
         orders[::2].std(axis=0),
         [10, 10, 10],
         within=1.5,
-        hints={
-            "Those are the means. Each night needs noise as well.": np.zeros(3),
-            "Use each draw's own sigma, not their average.": np.full(3, 20),
-        },
-        otherwise="The scale of a normal in NumPy is its sd, not its variance.",
+        otherwise=hint_from(
+            lambda: [orders[::2].std(axis=0).mean(), orders[1::2].std(axis=0).mean()],
+            {
+                "The rows do not vary. Every night of every row needs noise of its own.": [0, 0],
+                "Use each draw's own sigma, not their average.": [20, 20],
+                "The scale of a normal in NumPy is its sd, not its variance.": [100, 900],
+            },
+            rtol=0.06,
+            atol=1e-6,
+        ),
     )
     near(
         "for X = [[1, 0], [1, 1], [1, 2]], the mean orders in rows where beta is [500, 50]",
         orders[::2].mean(axis=0),
         [500, 550, 600],
         within=2,
-        otherwise="Each row of the result uses its own row of beta.",
+        otherwise="A night's mean is its row of X times that draw's row of beta.",
     )
     require(
         abs(np.corrcoef(orders[::2, 0], orders[::2, 1])[0, 1]) < 0.2,
         "the nights in a row rise and fall together. Each night needs noise of its own.",
     )
+    rng = np.random.default_rng(1)
+    one_draw = f(X.copy(), beta[:1].copy(), sigma[:1].copy(), rng)
+    numbers(one_draw, (1, 3), "with one draw, the result")
+    one_night = f(X[:1].copy(), beta[:4].copy(), sigma[:4].copy(), rng)
+    numbers(one_night, (4, 1), "with one night, the result")
     fresh(lambda rng: f(X.copy(), beta[:4].copy(), sigma[:4].copy(), rng))
 
 
@@ -98,17 +117,13 @@ def _implausible_shares(f: Function) -> None:
         "of nights",
         nights,
         0.25,
-        hints={
-            "A night exactly on a limit is plausible.": 5 / 12,
-            "Nights above `high` count too.": 1 / 12,
-            "Breaking either limit is enough: no night breaks both.": 0,
-        },
+        otherwise="Of the twelve nights, -1, 12 and 11 are implausible. 0 and 10 are not.",
     )
     near(
         "with implausible nights in two rows of four, the share of data sets",
         data_sets,
         0.5,
-        hints={"A data set is a row, not a column: check your axis.": 1},
+        otherwise="A data set is a row, and one implausible night in it is enough.",
     )
 
 
@@ -164,10 +179,17 @@ def _intervals(f: Function) -> None:
         night,
         [635.92, 764.08],
         within=6.5,
-        hints={
-            "That is the mean's interval again: the night's noise is missing.": [661.55, 738.45],
-            "That has the noise, but treats the mean as known.": [648.74, 751.26],
-        },
+        otherwise=hint_from(
+            lambda: night,
+            {
+                "That is as narrow as the mean's interval. The night's noise should widen it.": [
+                    661.55,
+                    738.45,
+                ],
+                "That is as wide as the noise alone. The mean is uncertain too.": [648.74, 751.26],
+            },
+            atol=3.5,
+        ),
     )
     fresh(lambda rng: f(x.copy(), beta[::100].copy(), sigma[:50].copy(), 0.8, rng))
 
@@ -204,7 +226,7 @@ def _capacity_decision(f: Function) -> None:
         "for orders of 620, 650, 700, 710 and 780 and a capacity of 700, the probability",
         probability,
         0.4,
-        hints={"Only nights strictly above capacity are overloads.": 0.6},
+        otherwise="Only 710 and 780 are strictly above capacity.",
     )
     for cost, right in ((30.0, True), (45.0, False)):
         _, act = parts(f(orders.copy(), 700.0, cost, 100.0), 2)

@@ -7,7 +7,7 @@ import pandas as pd
 
 from labkit.design import Array
 from labkit.plotting import BLUE, GREY, ORANGE, RED, panels
-from labkit.selfcheck import Function, SelfChecks, entries, fresh, near, numbers, require
+from labkit.selfcheck import Function, SelfChecks, entries, fresh, hint_from, near, numbers, require
 
 check = SelfChecks()
 
@@ -15,13 +15,31 @@ check = SelfChecks()
 MU = np.array([680.0, 700.0, 790.0])
 SIGMA = np.array([20.0, 50.0, 90.0])
 THRESHOLD = 720.0
+# What each mistake gives at three thresholds. At one alone, several would look alike.
+PROBES = 680.0, THRESHOLD, 800.0
 WRONG_TAILS = {
-    "That is the chance of staying below the threshold.": 0.61701,
-    "That uses the average of mu in every draw: keep each draw's own.": 0.53584,
-    "That uses the average of sigma in every draw: keep each draw's own.": 0.49526,
-    "That plugs in the averages of mu and sigma: keep each draw's own pair.": 0.52492,
-    "That uses sigma squared as the scale: NumPy and SciPy take the sd.": 0.48681,
-    "That is the share of means above the threshold: the night's noise is missing.": 1 / 3,
+    "That is the chance of staying below the threshold.": [0.31846, 0.61701, 0.8405],
+    "That uses the average of mu in every draw: keep each draw's own.": [0.82557, 0.53584, 0.0866],
+    "That uses the average of sigma in every draw: keep each draw's own.": [
+        0.70886,
+        0.49526,
+        0.15609,
+    ],
+    "That plugs in the averages of mu and sigma: keep each draw's own pair.": [
+        0.79175,
+        0.52492,
+        0.07529,
+    ],
+    "That uses sigma squared as the scale: NumPy and SciPy take the sd.": [
+        0.50287,
+        0.48681,
+        0.45521,
+    ],
+    "That is the share of means above the threshold: the night's noise is missing.": [
+        2 / 3,
+        1 / 3,
+        0,
+    ],
 }
 
 
@@ -30,47 +48,68 @@ def _simulate_orders(f: Function) -> None:
     numbers(f(MU.copy(), SIGMA.copy(), np.random.default_rng(1)), MU.shape)
     mu, sigma = np.tile(MU, 2000), np.tile(SIGMA, 2000)
     orders = numbers(f(mu, sigma, np.random.default_rng(1)), (6000,)).reshape(-1, 3)
+    hints = {
+        "Each draw needs noise of its own.": np.zeros(3),
+        "Use each draw's own sigma, not their average.": np.full(3, SIGMA.mean()),
+        "The scale of a normal in NumPy is its sd, not its variance.": SIGMA**2,
+    }
     near(
         f"with sigma = {SIGMA}, the sd of each draw's orders",
         orders.std(axis=0),
         SIGMA,
         within=8,
-        hints={
-            "Each draw needs noise of its own.": np.zeros(3),
-            "Use each draw's own sigma, not their average.": np.full(3, SIGMA.mean()),
-        },
-        otherwise="The scale of a normal in NumPy is its sd, not its variance.",
+        otherwise=hint_from(lambda: orders.std(axis=0), hints, rtol=0.06, atol=1e-6),
     )
     near(f"with mu = {MU}, the mean of each draw's orders", orders.mean(axis=0), MU, within=11)
+    require(np.any(orders % 1), "every night is a whole number. Do not round.")
     fresh(lambda rng: f(MU.copy(), SIGMA.copy(), rng))
+
+
+def _uses_threshold(estimate: Callable[[float], object]) -> None:
+    low, high = numbers(estimate(-1000.0)), numbers(estimate(3000.0))
+    require(
+        low != high,
+        "thresholds far below and far above every night give the same result. It should depend "
+        "on the argument `threshold`.",
+    )
 
 
 @check.of("simulated_exceedance")
 def _simulated_exceedance(f: Function) -> None:
-    share = numbers(f(MU.copy(), SIGMA.copy(), THRESHOLD, np.random.default_rng(1)))
-    require(0 <= share <= 1, f"a share lies between 0 and 1, but this is {share:g}.")
+    def share(copies: int, threshold: float) -> float:
+        mu, sigma = np.tile(MU, copies), np.tile(SIGMA, copies)
+        return float(numbers(f(mu, sigma, threshold, np.random.default_rng(1))))
+
+    few = share(1, THRESHOLD)
+    require(0 <= few <= 1, f"a share lies between 0 and 1, but this is {few:g}.")
     require(
-        np.isclose(3 * share, np.round(3 * share)),
-        f"3 draws give 3 simulated nights, so the share is 0, 1/3, 2/3 or 1. Yours is {share:.4g}.",
+        np.isclose(3 * few, np.round(3 * few), atol=2e-4),
+        f"3 draws give 3 simulated nights, so the share is 0, 1/3, 2/3 or 1. Yours is {few:.4g}.",
     )
+    _uses_threshold(lambda t: f(MU.copy(), SIGMA / 100, t, np.random.default_rng(1)))
+    shares = [share(1500, threshold) for threshold in PROBES]
     near(
-        f"with many copies of mu = {MU}, sigma = {SIGMA}, the share above 720",
-        f(np.tile(MU, 5000), np.tile(SIGMA, 5000), THRESHOLD, np.random.default_rng(1)),
-        0.38299,
-        within=0.016,
-        hints=WRONG_TAILS,
+        f"with many copies of mu = {MU}, sigma = {SIGMA}, the shares above 680, 720 and 800",
+        shares,
+        [0.68154, 0.38299, 0.1595],
+        within=0.028,
+        otherwise=hint_from(lambda: shares, WRONG_TAILS, atol=0.02),
     )
     fresh(lambda rng: f(np.tile(MU, 100), np.tile(SIGMA, 100), THRESHOLD, rng))
 
 
 @check.of("averaged_exceedance")
 def _averaged_exceedance(f: Function) -> None:
+    def average(threshold: float) -> object:
+        return f(MU.copy(), SIGMA.copy(), threshold)
+
+    _uses_threshold(average)
     near(
         f"for mu = {MU}, sigma = {SIGMA} and threshold 720, the result",
-        f(MU.copy(), SIGMA.copy(), THRESHOLD),
+        average(THRESHOLD),
         0.38299,
-        hints=WRONG_TAILS,
-        otherwise="The three tail probabilities are 0.0228, 0.3446 and 0.7816.",
+        otherwise=hint_from(lambda: list(map(average, PROBES)), WRONG_TAILS, atol=1e-4)
+        or "The three tail probabilities are 0.0228, 0.3446 and 0.7816.",
     )
 
 
@@ -80,6 +119,7 @@ def _simulated_se(f: Function) -> None:
         "for an estimate of 0.2 from 400 draws, the standard error",
         f(0.2, 400),
         0.02,
+        within=6e-5,
         hints={
             "That is the variance.": 0.0004,
             "That is the sd of one night's 0 or 1, not of the mean of 400.": 0.4,

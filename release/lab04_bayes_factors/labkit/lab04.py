@@ -3,15 +3,14 @@
 import re
 from collections.abc import Mapping, Sequence
 from typing import Any
-from unittest.mock import patch
 
-import matplotlib.pyplot as plt
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy import stats
 
+from labkit.drawing import axes_drawn, has_line, outlines
 from labkit.plotting import BLUE, GREEN, GREY, ORANGE, RED, panels
-from labkit.selfcheck import Function, SelfChecks, fresh, near, numbers, parts, require
+from labkit.selfcheck import Function, SelfChecks, fresh, hint_from, near, numbers, parts, require
 
 check = SelfChecks()
 
@@ -20,6 +19,10 @@ COLOURS = (ORANGE, BLUE, GREEN)
 # and 8/35 under Beta(2, 2). The table is for 3 and 4 successes, with a = 0.5, 2 and 10.
 COUNTS, A_VALUES = np.array([3, 4]), np.array([0.5, 2.0, 10.0])
 TABLE = np.array([[-0.47000, -0.08961, -0.00623], [1.47591, 0.82668, 0.25613]])
+# Mistakes can coincide on so small a study, so the hints come from a larger one. These are its
+# log marginal likelihoods, log binomial coefficient and log B(a, a).
+LARGER = 17, 23, 2.5
+NULL, ALTERNATIVE, CHOOSE, CONSTANT = -4.420034, -3.016146, 11.522351, -2.608688
 
 
 @check.of("simulate_counts")
@@ -27,20 +30,20 @@ def _simulate_counts(f: Function) -> None:
     counts = numbers(f(4, 0.5, 4000, np.random.default_rng(1)), (4000,))
     require(
         np.isin(counts, range(5)).all(),
-        "4 trials give 0, 1, 2, 3 or 4 successes, but other values came back. Simulate the "
-        "trials as well as p.",
+        "4 trials give 0, 1, 2, 3 or 4 successes, but other values came back.",
     )
+    shares = np.bincount(counts.astype(int), minlength=5) / 4000
+    fair_coin = "These are a fair coin's counts. Each study has its own p, which its trials share."
+    hints = {
+        fair_coin: np.array([1, 4, 6, 4, 1]) / 16,
+        "That is the uniform prior, which is right only for a = 1.": np.full(5, 0.2),
+    }
     near(
         "for 4 trials and a = 0.5, the share of studies with 0, 1, 2, 3 and 4 successes",
-        np.bincount(counts.astype(int), minlength=5) / 4000,
+        shares,
         [0.273, 0.156, 0.141, 0.156, 0.273],
         within=0.037,
-        hints={
-            "That is a fair coin. The trials of one study share one p, drawn from the "
-            "prior.": np.array([1, 4, 6, 4, 1]) / 16,
-            "That is the uniform prior, which is right only for a = 1.": np.full(5, 0.2),
-        },
-        otherwise="Each study needs its own p, and then its own trials.",
+        otherwise=hint_from(lambda: shares, hints, atol=0.025),
     )
     near(
         "for 100 trials and a = 10,000, the sd of the counts",
@@ -58,16 +61,19 @@ def _log_marginals(f: Function) -> None:
         "for 3 successes in 4 trials and a = 2, the result",
         [numbers(part) for part in parts(f(3, 4, 2.0), 2)],
         np.log([1 / 4, 8 / 35]),
-        hints={
-            "Return the null first.": np.log([8 / 35, 1 / 4]),
-            "Both need the binomial coefficient.": np.log([1 / 16, 2 / 35]),
-            "The null needs the binomial coefficient too.": np.log([1 / 16, 8 / 35]),
-            "The alternative needs the binomial coefficient too.": np.log([1 / 4, 2 / 35]),
-            "The prior's constant B(a, a) is missing.": np.log([1 / 4, 4 / 105]),
-            "Use natural logarithms.": np.log10([1 / 4, 8 / 35]),
-            "Return the logarithms.": [1 / 4, 8 / 35],
-        },
-        otherwise="The two probabilities are 1/4 and 8/35.",
+        otherwise=hint_from(
+            lambda: f(*LARGER),
+            {
+                "Return the null first.": [ALTERNATIVE, NULL],
+                "Both need the binomial coefficient.": [NULL - CHOOSE, ALTERNATIVE - CHOOSE],
+                "The null needs the binomial coefficient too.": [NULL - CHOOSE, ALTERNATIVE],
+                "The alternative needs the binomial coefficient too.": [NULL, ALTERNATIVE - CHOOSE],
+                "The prior's constant B(a, a) is missing.": [NULL, ALTERNATIVE + CONSTANT],
+                "Use natural logarithms.": np.array([NULL, ALTERNATIVE]) / np.log(10),
+                "Return the logarithms.": np.exp([NULL, ALTERNATIVE]),
+            },
+        )
+        or "The two probabilities are 1/4 and 8/35.",
     )
     large = _in_range("3,600 successes in 4,000 trials", f, 3600, 4000, 1.0)
     near("for 3,600 successes in 4,000 trials and a = 1, the result", large, [-1476.11903, -8.2943])
@@ -79,15 +85,18 @@ def _log_bayes_factor(f: Function) -> None:
         "for 3 successes in 4 trials and a = 2, the result",
         f(3, 4, 2.0),
         np.log(32 / 35),
-        hints={
-            "That is log BF01: the alternative goes on top.": np.log(35 / 32),
-            "Only the null has the binomial coefficient.": np.log(8 / 35),
-            "Only the alternative has the binomial coefficient.": np.log(128 / 35),
-            "The prior's constant B(a, a) is missing.": np.log(16 / 105),
-            "Use natural logarithms.": np.log10(32 / 35),
-            "Return the logarithm.": 32 / 35,
-        },
-        otherwise="The Bayes factor is 8/35 divided by 1/4.",
+        otherwise=hint_from(
+            lambda: f(*LARGER),
+            {
+                "That is log BF01: the alternative goes on top.": NULL - ALTERNATIVE,
+                "Only the null has the binomial coefficient.": ALTERNATIVE - CHOOSE - NULL,
+                "Only the alternative has the binomial coefficient.": ALTERNATIVE + CHOOSE - NULL,
+                "The prior's constant B(a, a) is missing.": ALTERNATIVE + CONSTANT - NULL,
+                "Use natural logarithms.": (ALTERNATIVE - NULL) / np.log(10),
+                "Return the logarithm.": np.exp(ALTERNATIVE - NULL),
+            },
+        )
+        or "The Bayes factor is 8/35 divided by 1/4.",
     )
     large = _in_range("3,600 successes in 4,000 trials", f, 3600, 4000, 1.0)
     near("for 3,600 successes in 4,000 trials and a = 1, the result", large, 1467.82473)
@@ -131,32 +140,26 @@ def _log_bf_table(f: Function) -> None:
         "for counts [3, 4] in 4 trials and a_values [0.5, 2, 10], the table",
         f(COUNTS.copy(), 4, A_VALUES.copy()),
         TABLE,
-        hints={"The decimals were lost: fill an array of floats.": np.trunc(TABLE)},
-        otherwise="Use the arguments, not the notebook's 40 trials.",
+        hints={
+            "The decimals were lost: fill an array of floats.": np.trunc(TABLE),
+            "Use the arguments, not the notebook's 40 trials.": [
+                [14.98327, 14.13082, 9.86808],
+                [12.63872, 12.10267, 8.60439],
+            ],
+        },
     )
 
 
 @check.of("plot_sensitivity")
 def _plot_sensitivity(f: Function) -> None:
-    plt.close("all")
-    try:
-        # Either would discard the figure before it is read.
-        with patch("matplotlib.pyplot.show"), patch("matplotlib.pyplot.close"):
-            f(COUNTS.copy(), 4, A_VALUES.copy())
-        axes = [ax for number in plt.get_fignums() for ax in plt.figure(number).axes]
-    finally:
-        plt.close("all")
-    used = [ax for ax in axes if ax.has_data()]
+    used = axes_drawn(lambda: f(COUNTS.copy(), 4, A_VALUES.copy()))
     require(used, "nothing was drawn.")
     require(len(used) == 1, f"all the curves go on one set of axes, but {len(used)} were used.")
     _check_sensitivity_axes(used[0])
 
 
 def _check_sensitivity_axes(ax: Any) -> None:
-    lines = [line.get_xydata() for line in ax.lines]
-    for collection in ax.collections:
-        lines += getattr(collection, "get_segments", list)() or [collection.get_offsets()]
-    points = np.vstack([np.empty((0, 2)), *lines])
+    points = np.vstack([np.empty((0, 2)), *outlines(ax)])
     for count, row in zip(COUNTS, TABLE, strict=True):
         for a, height in zip(A_VALUES, row, strict=True):
             require(
@@ -165,10 +168,7 @@ def _check_sensitivity_axes(ax: Any) -> None:
                 f"y = {height:.3f}. Plot the natural log of BF10 against a itself.",
             )
     require(ax.get_xscale() == "log", "the x axis should have a logarithmic scale.")
-    require(
-        any(len(xy) > 1 and not np.any(xy[:, 1]) for xy in lines),
-        "there should be a horizontal line at 0.",
-    )
+    require(has_line(ax, "y", 0), "there should be a horizontal line at 0.")
     figure = ax.figure
     require(ax.get_xlabel() or figure.get_supxlabel(), "the x axis should have a label.")
     require(ax.get_ylabel() or figure.get_supylabel(), "the y axis should have a label.")
@@ -225,7 +225,7 @@ def plot_predictions(counts: Mapping[float, ArrayLike], successes: int, trials: 
 def plot_over_counts(counts: ArrayLike, a_values: Sequence[float], table: ArrayLike) -> None:
     """The columns of a table of log Bayes factors."""
     ax = panels()
-    for a, column, colour in zip(a_values, np.asarray(table).T, COLOURS, strict=True):
+    for a, column, colour in zip(a_values, np.squeeze(table).T, COLOURS, strict=True):
         ax.plot(counts, column, ".-", color=colour, label=f"a = {a:g}")
     ax.axhline(0, color=GREY, linewidth=0.8)
     ax.set(xlabel="successes", ylabel="log BF10", title="What other counts would have said")

@@ -1,0 +1,104 @@
+"""The inputs of Lab 0's hidden tests."""
+
+import numpy as np
+
+from autograder.rule import Array, Domain, Generator
+from autograder.rule.domain import generator, reals, size
+
+Regression = tuple[Array, Array, Array, Array, float, float]
+
+
+def wide_sigma(rng: Generator, count: int) -> Array:
+    return rng.uniform(40, 70) * np.exp(0.6 * rng.standard_normal(count))
+
+
+def correlated_scale(rng: Generator, terms: int) -> Array:
+    """Strong correlations and unequal variances, so that L L' is far from L' L."""
+    lags = np.abs(np.subtract.outer(np.arange(terms), np.arange(terms)))
+    sds = np.geomspace(0.5, 2, terms) * rng.uniform(0.9, 1.1, terms)
+    return np.asarray((-rng.uniform(0.7, 0.8)) ** lags * np.outer(sds, sds))
+
+
+def random_design(rng: Generator, rows: int, terms: int) -> Array:
+    return np.column_stack([np.ones(rows), rng.normal(0.5, 1, (rows, terms - 1))])
+
+
+def wide_posterior(rng: Generator, count: int) -> tuple[Array, Array, Array]:
+    """x, beta and sigma. The mean is skewed, and busy means are also noisy."""
+    x, shared = np.array([1, rng.uniform(1.5, 2.5), -1]), rng.standard_normal(count)
+    beta = rng.normal([rng.uniform(400, 600), 40, 20], [30, 15, 20], (count, 3))
+    beta[:, 0] += 70 * np.exp(0.5 * shared)
+    return x, beta, rng.uniform(45, 55) * np.exp(0.9 * shared)
+
+
+def regression(rng: Generator, rows: int, terms: int) -> Regression:
+    """Few nights and a correlated prior that disagrees with them, so that every term counts."""
+    X = random_design(rng, rows, terms)
+    y = X @ rng.uniform(20, 90, terms) + rng.normal(0, 30, rows)
+    b0, V0 = rng.uniform(100, 200, terms), correlated_scale(rng, terms)
+    return X, y, b0, V0, rng.uniform(2, 6), rng.uniform(2e3, 2e4)
+
+
+# The tasks' whole domains. Draws and design matrices are floats, but orders may be integers.
+SIGMA = reals(0.05, 200, "S", floats_only=True)
+DESIGN = reals(-3, 3, "n", "p", floats_only=True)
+
+any_gamma = Domain(
+    S=size(1, 40),
+    a=reals(0.3, 300),
+    d=reals(0.05, 9e8),
+    n_draws=lambda S: S,
+    rng=generator,
+    including=[(0.3, 9e8, 800, np.random.default_rng()), (280, 0.06, 200, np.random.default_rng())],
+)
+any_normal = Domain(
+    S=size(1, 4100),
+    p=size(1, 8),
+    _unit=reals(3e-4, 30),
+    _b=reals(-500, 500, "p", floats_only=True),
+    b=lambda _b, _unit: _unit * _b,  # in step with V, so that single precision is enough
+    V=lambda p, _unit, rng: _unit**2 * correlated_scale(rng, p),
+    sigma=SIGMA,
+    rng=generator,
+)
+any_nights = Domain(
+    S=size(1, 4100),
+    n=size(1, 240),
+    p=size(1, 8),
+    X=DESIGN,
+    beta=reals(-300, 300, "S", "p", floats_only=True),
+    sigma=SIGMA,
+    rng=generator,
+)
+any_limits = Domain(
+    S=size(1, 700),
+    n=size(1, 240),
+    orders=reals(-400, 1600, "S", "n"),
+    low=reals(-300, 200),
+    high=lambda low: reals(low, 1500),
+    including=[(np.array([[99.999, 500], [100.001, 899.999], [500, 900.001]]), 100, 900)],
+)
+any_regression = Domain(
+    n=size(1, 240),
+    p=size(1, 8),
+    _scale=reals(0.01, 300),
+    X=DESIGN,
+    y=reals(-900, 900, "n", floats_only=True),
+    b0=reals(-200, 200, "p", floats_only=True),
+    V0=lambda p, _scale, rng: _scale * correlated_scale(rng, p),
+    a0=reals(0.1, 50),
+    d0=reals(1, 2e4),
+)
+any_draws = Domain(S=size(2, 4100), mu=reals(-900, 900, "S", floats_only=True), sigma=SIGMA)
+any_decision = Domain(
+    S=size(1, 4100),
+    orders=reals(-100, 900, "S"),
+    capacity=reals(-100, 900),
+    cost=reals(0.01, 2000),
+    loss=reals(0.1, 5000),
+    # Either action is right when the expected losses are equal.
+    where=lambda orders, capacity, cost, loss: (
+        abs(np.mean(orders > capacity) * loss / cost - 1) > 1e-4
+    ),
+    including=[(np.array([649.999, 650, 650.001, 650.3]), 650, 0.4, 0.9)],
+)

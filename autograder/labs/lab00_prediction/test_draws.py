@@ -1,0 +1,123 @@
+"""Lab 0's hidden tests of the three functions that draw from the model."""
+
+import numpy as np
+from scipy import special
+
+from autograder.rule import Answer, Generator, draws, expect, read
+
+from . import inputs
+from .inputs import correlated_scale, random_design, wide_sigma
+from .test_tasks import betas, nights, sigmas
+
+
+@sigmas.stochastic(1.25)
+def test_sigma_distribution(answer: Answer, rng: Generator) -> None:
+    """The draws are independent, and 1 / sigma² is Gamma with shape a and rate d"""
+    wide = rng.uniform(2, 3), rng.uniform(5e3, 2e4), int(rng.integers(1500, 2000))
+    for a, d, n_draws in (wide, (rng.uniform(20, 40), 300.0, 4100)):
+        sigma = read.array(answer(a, d, n_draws, rng), n_draws)
+        if sigma.min() <= 0:
+            expect.that(False, "A standard deviation is positive, but some of these are not.")
+            return
+        log_mean, log_sd = (np.log(d) - special.digamma(a)) / 2, special.polygamma(1, a) ** 0.5 / 2
+        expect.mean("Mean of log(sigma)", np.log(sigma), log_mean, log_sd)
+        scores = expect.normal_scores(special.gammaincc(a, d / sigma**2))
+        # Further out, the mean above rejects, and the scores are too erratic to point to a cause.
+        if abs(scores.mean()) < 3:
+            expect.standard_normal("the normal scores of sigma", scores)
+            draws.continuous("the draws of sigma", sigma)
+
+
+@sigmas.stochastic(0.25, extra=True)
+def test_sigma_for_any_settings(answer: Answer, rng: Generator) -> None:
+    """It is right for a single draw, and for small or large a and d"""
+    below = [
+        special.gammaincc(case.a, case.d / read.array(got, case.n_draws) ** 2)
+        for case, got in answer.over(inputs.any_gamma.cases(rng))
+    ]
+    # Apart, so that the long calls do not drown a slip in the short ones.
+    for calls in (below[:-2], below[-2:]):
+        scores = expect.normal_scores(np.concatenate(calls))
+        expect.standard_normal("the normal scores of sigma", scores)
+    # Limited precision may make a few neighbours equal, but not in call after call.
+    repeating = sum(np.any(np.diff(values) == 0) for values in below)
+    expect.that(repeating < 12, "Many draws of sigma are equal to the one before. Draw each anew.")
+
+
+@sigmas.repeats_differ(0.5)
+def test_sigma_is_new(rng: Generator) -> tuple[object, ...]:
+    """Each call gives new draws"""
+    return rng.uniform(3, 6), rng.uniform(5e3, 2e4), 10, rng
+
+
+@betas.stochastic(2.25)
+def test_beta_distribution(answer: Answer, rng: Generator) -> None:
+    """Each row is independent and normal, with mean b and covariance its own sigma² times V"""
+    # With sigma near 1 as well, its wrong powers can be told from one another.
+    for terms, unit in ((2, 1), (4, 0.02)):
+        b, V = rng.uniform(50, 400, terms), correlated_scale(rng, terms)
+        sigma = unit * wide_sigma(rng, 1500)
+        beta = read.array(answer(b, V, sigma, rng), (len(sigma), terms))
+        scaled = (beta - b) / sigma[:, None]
+        sds = np.sqrt(np.diag(V))
+        expect.mean("Mean of (beta - b) / sigma, by coefficient", scaled, 0, sds)
+        expect.spread("Standard deviation of (beta - b) / sigma, by coefficient", scaled, sds)
+        white = scaled @ np.linalg.inv(np.linalg.cholesky(V)).T
+        first, second = np.triu_indices(terms, 1)
+        expect.uncorrelated(
+            "Correlation of the coefficients once that of V is taken out",
+            white[:, first],
+            white[:, second],
+        )
+        expect.standard_normal("the standardised coefficients", white.T)
+        draws.continuous("the coefficients", beta)
+
+
+@betas.stochastic(0.25, extra=True)
+def test_beta_for_any_settings(answer: Answer, rng: Generator) -> None:
+    """It is right for any number of draws and coefficients, of any sign and scale"""
+    scores = []
+    for case, got in answer.over(inputs.any_normal.cases(rng)):
+        scaled = (read.array(got, (case.S, case.p)) - case.b) / case.sigma[:, None]
+        scores.append(np.linalg.solve(np.linalg.cholesky(case.V), scaled.T).ravel())
+    expect.standard_normal("the standardised coefficients", np.concatenate(scores))
+
+
+@betas.repeats_differ(0.5)
+def test_beta_is_new(rng: Generator) -> tuple[object, ...]:
+    """Each call gives new draws"""
+    return rng.uniform(50, 400, 3), correlated_scale(rng, 3), wide_sigma(rng, 5), rng
+
+
+@nights.stochastic(1.25)
+def test_nights_follow_their_draws(answer: Answer, rng: Generator) -> None:
+    """Each night is independent and normal, with its own mean and its own draw's sd"""
+    # The square case shows what a sigma along the wrong axis does when it raises no error.
+    for n_draws, rows, terms in ((700, 37, 3), (40, 40, 2)):
+        X, sigma = random_design(rng, rows, terms), wide_sigma(rng, n_draws)
+        beta = rng.normal(200, 60, (n_draws, terms))
+        beta[:, 0] += 1200  # clipping at zero is for the next check
+        orders = read.array(answer(X, beta, sigma, rng), (n_draws, rows))
+        draws.normal("the orders", orders, beta @ X.T, sigma[:, None])
+        scores = (orders - beta @ X.T) / sigma[:, None]
+        expect.uncorrelated(
+            "Correlation of a night's noise from one draw to the next",
+            scores[:-1].ravel(),
+            scores[1:].ravel(),
+        )
+
+
+@nights.stochastic(0.25, extra=True)
+def test_nights_for_any_design(answer: Answer, rng: Generator) -> None:
+    """It is right for any number of draws, nights and coefficients, and for negative means"""
+    scores = []
+    for case, got in answer.over(inputs.any_nights.cases(rng)):
+        noise = read.array(got, (case.S, case.n)) - case.beta @ case.X.T
+        scores.append(np.ravel(noise / case.sigma[:, None]))
+    expect.standard_normal("the z-scores of the orders", np.concatenate(scores))
+
+
+@nights.repeats_differ(0.5)
+def test_nights_are_new(rng: Generator) -> tuple[object, ...]:
+    """Each call simulates new nights"""
+    return random_design(rng, 4, 2), rng.normal(200, 60, (5, 2)), wide_sigma(rng, 5), rng
