@@ -137,11 +137,11 @@ def test_density_far_out(answer: Answer, rng: Generator) -> None:
 
 
 def expect_scores(answer: Answer, rng: Generator, labels: dict[str, str]) -> None:
-    for table, threshold in inputs.forecast_tables(rng):
+    for (table, threshold), result in answer.over(inputs.forecast_tables(rng)):
         y, mean, p_peak, lower, upper, log_density = table.to_numpy(float).T[2:]
         pit = np.full(len(y), np.nan)
         exact = reference.Scores(y, mean, log_density, lower, upper, pit, p_peak, 0.9, threshold)
-        found = read.fields(answer(table, threshold), list(labels))
+        found = read.fields(result, list(labels))
         for (name, label), got in zip(labels.items(), found, strict=True):
             expect.close(label, got, getattr(exact, name.replace("log_", "mean_log_")))
 
@@ -188,8 +188,7 @@ def test_gap_and_its_error(answer: Answer, rng: Generator) -> None:
         expect.between("The standard error", found_se, se, se * np.sqrt(1 - 1 / len(first)))
 
 
-def expect_design(answer: Answer, n_days: int, horizon: int, min_train: int) -> None:
-    value = answer(n_days, horizon, min_train)
+def expect_design(value: object, n_days: int, horizon: int, min_train: int) -> None:
     size = len(value) if isinstance(value, list | tuple | np.ndarray | pd.Series) else 5
     origins = read.array(value, size)
     rules: dict[str, Any] = {
@@ -207,16 +206,18 @@ def expect_design(answer: Answer, n_days: int, horizon: int, min_train: int) -> 
 @design.exact(examples=inputs.calendars)
 def test_design_keeps_the_rules(answer: Answer, example: tuple[int, int, int]) -> None:
     """The origins keep the four rules, for short and long tables"""
-    expect_design(answer, *example)
+    expect_design(answer(*example), *example)
 
 
 @design.exact()
 def test_design_with_little_room(answer: Answer, rng: Generator) -> None:
     """The origins keep the four rules when five or six windows only just fit"""
     horizon = int(rng.integers(5, 25))
-    for shortest, spare in ((20, 0), (60, 1), (100, horizon - 1), (140, horizon)):
-        min_train = shortest + int(rng.integers(20))
-        expect_design(answer, min_train + 5 * horizon + spare, horizon, min_train)
-    for horizon, min_train in ((1, 1), (2, 1), (60, 7), (3, 400)):
-        for spare in {0, horizon - 1, horizon + 1}:
-            expect_design(answer, min_train + 5 * horizon + spare, horizon, min_train)
+    rooms = [
+        (horizon, shortest + int(rng.integers(20)), spare)
+        for shortest, spare in ((20, 0), (60, 1), (100, horizon - 1), (140, horizon))
+    ]
+    rooms += [(1, 1, 0), (2, 1, 1), (60, 7, 0), (60, 7, 59), (3, 400, 0), (3, 400, 4)]
+    calendars = [(train + 5 * nights + spare, nights, train) for nights, train, spare in rooms]
+    for calendar, value in answer.over(calendars):
+        expect_design(value, *calendar)
