@@ -18,6 +18,7 @@ class Trial:
     edits: Sequence[tuple[str, int, str] | None]
     cpu: float  # for each call
     screening: bool = False  # every call gets the same random numbers, and an error is a value
+    counting: bool = False  # a call gives the steps that it took, and the size of its value
 
 
 @dataclass(frozen=True)

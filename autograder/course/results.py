@@ -1,5 +1,6 @@
 """What grading one submission found: plain records, stored as JSON and shown in every report."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -51,8 +52,12 @@ class Phrase:
     template: str
     values: "tuple[str | Phrase, ...]" = ()  # code and numbers, or wording to translate in turn
 
+    def worded(self, translate: Callable[[str], str] = str) -> str:
+        values = [v.worded(translate) if isinstance(v, Phrase) else v for v in self.values]
+        return translate(self.template).format(*values) if values else translate(self.template)
+
     def __str__(self) -> str:
-        return self.template.format(*self.values) if self.values else self.template
+        return self.worded()
 
 
 @dataclass(frozen=True)
@@ -103,7 +108,7 @@ class TaskResult:
 
     def __post_init__(self) -> None:
         # Format 1 stored only a mistake's title and advice, and a fault's kind.
-        if self.explanation is None and not self.full:
+        if self.explanation is None and not self.full and not self.held:
             object.__setattr__(self, "explanation", self._stored_in_parts())
 
     def _stored_in_parts(self) -> Explanation | None:

@@ -15,7 +15,7 @@ from autograder.rule.task import Check
 from autograder.steps.collect.handed_in import HandedIn
 from autograder.steps.engine import Engine
 from autograder.steps.repair.choosing import choose_notebook
-from autograder.steps.report.feedback import evidence_text
+from autograder.steps.report.feedback import evidence_text, explanation_text
 from autograder.steps.run.sandbox import Sandbox
 from autograder.steps.run.support import confined_by_default
 
@@ -37,8 +37,8 @@ class Inspected:
         task = self._results[check.task.function]
         outcome = task.checks[check.task.checks.index(check)]
         if not outcome.passed:
-            known = f"\nKnown mistake: {task.mistake}. {task.advice}" if task.mistake else ""
-            pytest.fail(f"{check.title}\n{evidence_text(outcome.evidence)}{known}", pytrace=False)
+            lines = check.title, evidence_text(outcome.evidence), explanation_text(task)
+            pytest.fail("\n".join(lines), pytrace=False)
 
 
 @contextmanager

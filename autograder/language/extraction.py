@@ -1,6 +1,7 @@
 """Lists everything that needs translating, from the same source that the English course uses."""
 
-from collections.abc import Iterable
+import ast
+from collections.abc import Iterable, Iterator
 from importlib.resources import files
 from pathlib import Path
 
@@ -37,6 +38,9 @@ def common_messages() -> list[str]:
     modules = [path for pattern in GRADER_MODULES for path in sorted(package.glob(pattern))]
     modules += [Path(str(files("labkit") / name)) for name in SELF_CHECK_MODULES]
     found = [text for path in modules for text in wordings(path)]
+    found += [
+        text for path in sorted(package.glob("steps/explain/**/*.py")) for text in _said(path)
+    ]
     found += template_wordings("feedback.html", "evidence.html")
     found += paragraphs((SHIPPED / "source" / "README.md").read_text(encoding="utf-8"))
     return _unique([Lab.answer_stub, RUBRIC, *found])
@@ -53,6 +57,14 @@ def lab_messages(lab: Lab) -> list[str]:
             found += wordings(path)
     shared = set(common_messages())
     return [text for text in _unique(found) if text not in shared]
+
+
+def _said(path: Path) -> Iterator[str]:
+    """The wordings that are marked with `say`."""
+    for node in ast.walk(ast.parse(path.read_bytes())):
+        match node:
+            case ast.Call(ast.Name("say"), [ast.Constant(str(template)), *_]):
+                yield template
 
 
 def _unique(texts: Iterable[str]) -> list[str]:

@@ -32,11 +32,13 @@ class Graded:
     notebook: bytes  # with its outputs, for the marker
 
 
-def examiner_for(course: Course, lab: Lab) -> Examiner:
+def examiner_for(course: Course, lab: Lab, purpose: str = "") -> Examiner:
+    """With a `purpose`, its inputs are unrelated to those that the marks come from."""
+
     def kept(name: str, make: Callable[[], bytes]) -> bytes:
         return course.store.kept(f"{lab.name}/{lab.tests_version}/{name}", make)
 
-    return Examiner(f"{course.secret}/{lab.name}", kept)
+    return Examiner(f"{course.secret}/{lab.name}{purpose}", kept)
 
 
 class Engine:
@@ -50,7 +52,8 @@ class Engine:
         self._examiner = examiner_for(course, lab)
         diagnostician = Diagnostician(lab, self._examiner, self.limits, sandbox.private_folder())
         self._scorer = Scorer(lab, self._examiner)
-        self._explainer = Explainer(lab, self._examiner, diagnostician)
+        fresh = examiner_for(course, lab, "/explaining")
+        self._explainer = Explainer(lab, self._examiner, fresh, diagnostician, self.limits)
         settings = f"{self._examiner.seed('basis')} {self.limits} {installed()}".encode()
         self.basis = hashlib.sha256(settings).hexdigest()[:20]
 
@@ -61,7 +64,9 @@ class Engine:
 
     def task_results(self, session: Session, code: Mapping[int, str]) -> Iterator[TaskResult]:
         """Each task in turn, once the cells have run."""
-        return map(self._explainer.explain, self._scorer.score(session, code))
+        scored = list(self._scorer.score(session, code))
+        broken = {number: run.fault for number, run in session.runs.items() if run.fault}
+        return iter(self._explainer.explain(scored, code, broken))
 
     def grade(self, student: str, found: HandedIn) -> Graded:
         repaired = choose_notebook(found, self.lab, self.limits)

@@ -10,7 +10,7 @@ from autograder.base.workers import available_cores, in_parallel
 from autograder.operations import grade as pipeline
 from autograder.steps import engine
 from autograder.steps.check.scoring import Scorer
-from autograder.steps.explain.diagnosis import Diagnostician
+from autograder.steps.explain.explainer import Explainer
 from autograder.steps.marking.lab_class import read_class
 from autograder.steps.marking.recorder import record
 from autograder.steps.report.returning import store_page
@@ -37,7 +37,7 @@ _stopwatch = _install()
 PHASES = {
     "reading and repair": (engine, "choose_notebook"),
     "hidden tests, grader's side": (Scorer, "_score_task"),
-    "diagnosis": (Diagnostician, "diagnose"),
+    "explaining": (Explainer, "explain"),
     "sanitising": (engine, "sanitise"),
 }
 spent = Counter()

@@ -1,14 +1,17 @@
 """The table of a class, for the terminal."""
 
+import textwrap
+
 from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from autograder.course.results import Result
+from autograder.course.results import Result, TaskResult
 from autograder.operations.grade import ClassOutcome
 from autograder.steps.report.pages import marks
 from autograder.steps.report.status import note_lines, without_controls
 
+LONGEST_NOTE = 100
 FAULTS = {
     "error": "raised an error",
     "missing": "not defined",
@@ -72,11 +75,20 @@ def _table(results: list[Result]) -> Table:
     return table
 
 
+def _note(task: TaskResult) -> str:
+    if task.held:
+        return f"waits for staff: {task.held}"
+    if task.fault in FAULTS:
+        return FAULTS[task.fault]
+    if task.explanation is None or task.fault == "unwritten":
+        return ""
+    headline = str(task.explanation.headline).replace("`", "").removesuffix(".")
+    return textwrap.shorten(headline, LONGEST_NOTE, placeholder="...")
+
+
 def _notes(result: Result) -> list[str]:
     notes = [
-        f"{number}: {task.mistake.replace('`', '') or FAULTS[task.fault]}"
-        for number, task in enumerate(result.tasks, 1)
-        if task.mistake or task.fault in FAULTS
+        f"{number}: {note}" for number, task in enumerate(result.tasks, 1) if (note := _note(task))
     ]
     if unwritten := sum(task.fault == "unwritten" for task in result.tasks):
         notes.append(f"{unwritten} not attempted")

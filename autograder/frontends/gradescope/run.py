@@ -18,7 +18,7 @@ from autograder.course.results import Result, TaskResult
 from autograder.frontends.gradescope.bundle import INPUTS
 from autograder.steps.collect.handed_in import handed_in
 from autograder.steps.engine import Engine
-from autograder.steps.report.feedback import evidence_text
+from autograder.steps.report.feedback import evidence_text, explanation_text
 from autograder.steps.run.sandbox import Sandbox
 
 UNPRIVILEGED = 65534  # nobody
@@ -71,7 +71,7 @@ def results(
 
 
 def _explanation(task: TaskResult, translate: Callable[[str], str]) -> str:
-    parts = [f"{translate(task.mistake)}\n{translate(task.advice)}"] if task.mistake else []
+    parts = [why] if (why := explanation_text(task, translate)) else []
     for check in task.checks:
         detail = "" if check.passed else "\n" + evidence_text(check.evidence, translate)
         parts.append(f"{'✓' if check.passed else '✗'} {translate(check.title)}{detail}")

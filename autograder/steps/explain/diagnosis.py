@@ -3,8 +3,10 @@
 import functools
 import math
 import pickle
+from contextlib import suppress
 from pathlib import Path
 
+from autograder.base.errors import CourseError
 from autograder.base.files import made_once
 from autograder.base.limits import Limits
 from autograder.course.known_answers import source_of
@@ -25,10 +27,17 @@ class Diagnostician:
         self._known = functools.cache(self._shared_run)
 
     def diagnose(self, task: Task, verdicts: list[Verdict]) -> Variant | None:
+        return next(iter(self.suspects(task, verdicts)), None)
+
+    def suspects(self, task: Task, verdicts: list[Verdict]) -> list[Variant]:
+        """The mistakes that fail the checks as this answer did, nearest first."""
         if any(verdict.fault and verdict.fault.kind != "error" for verdict in verdicts):
-            return None
-        answer = behaviour_of(verdicts)
-        known = {mistake: self._known(task, mistake, "known") for mistake in task.mistakes}
+            return []
+        answer, known = behaviour_of(verdicts), {}
+        for mistake in task.mistakes:
+            # Its edit may no longer fit the model answer. `release` says so to the author.
+            with suppress(CourseError, SyntaxError):
+                known[mistake] = self._known(task, mistake, "known")
         distances = {mistake: answer.distance(run, {}) for mistake, run in known.items()}
         if not any(map(math.isfinite, distances.values())):
             # A second run of a mistake shows whether it varies enough to explain the gap.
@@ -36,8 +45,8 @@ class Diagnostician:
                 if answer.paired_scores(run):
                     noise = run.unusual_noise(self._known(task, mistake, "known again"))
                     distances[mistake] = answer.distance(run, noise)
-        nearest = min(distances, key=distances.__getitem__, default=None)
-        return nearest if nearest and math.isfinite(distances[nearest]) else None
+        possible = [mistake for mistake in distances if math.isfinite(distances[mistake])]
+        return sorted(possible, key=distances.__getitem__)
 
     def _shared_run(self, task: Task, mistake: Variant, streams: str) -> Behaviour:
         if self._folder is None:

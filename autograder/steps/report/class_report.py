@@ -2,12 +2,12 @@
 
 import re
 import statistics
-from collections import defaultdict
-from dataclasses import dataclass
+from collections import Counter, defaultdict
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from autograder.base.files import write_whole
-from autograder.course.results import CheckResult, TaskResult
+from autograder.course.results import CheckResult, Explanation, TaskResult
 from autograder.course.scheme import Item
 from autograder.steps.marking.lab_class import LabClass
 from autograder.steps.marking.standing import Standing
@@ -33,6 +33,15 @@ class Alike:
 
     task: TaskResult
     students: list[str]
+
+
+@dataclass
+class Topic:
+    """Answers with a like explanation, in any task, with the first as an example."""
+
+    example: Explanation
+    students: dict[str, None] = field(default_factory=dict)  # each once, in order
+    tasks: Counter[str] = field(default_factory=Counter)  # answers, by the task's title
 
 
 def write_report(group: LabClass, standings: list[Standing], path: Path | None = None) -> Path:
@@ -95,16 +104,25 @@ def _rate(item: Item, graded: list[Standing]) -> Rate:
     return Rate(item, full, part, len(scores) - full - part, mean)
 
 
-def _failures(graded: list[Standing]) -> tuple[list[Alike], list[Alike]]:
+def _failures(graded: list[Standing]) -> tuple[list[Topic], list[Alike]]:
+    """Those that are explained, and the others. The commonest come first."""
+    topics: dict[str, Topic] = {}
     groups: dict[tuple[object, ...], Alike] = {}
     for standing in graded:
         for task in standing.result.tasks if standing.result else []:
-            if not task.full:
-                way = task.mistake or tuple(map(_behaviour, task.checks))
-                alike = groups.setdefault((task.function, way), Alike(task, []))
-                alike.students.append(standing.student)
-    ranked = sorted(groups.values(), key=lambda alike: -len(alike.students))
-    return [a for a in ranked if a.task.mistake], [a for a in ranked if not a.task.mistake]
+            if task.full or task.held or task.fault == "unwritten":
+                continue
+            if found := task.explanation:
+                topic = topics.setdefault(found.topic, Topic(found))
+                topic.students[standing.student] = None
+                topic.tasks[task.title] += 1
+            else:
+                way = task.function, *map(_behaviour, task.checks)
+                groups.setdefault(way, Alike(task, [])).students.append(standing.student)
+    return (
+        sorted(topics.values(), key=lambda topic: -len(topic.students)),
+        sorted(groups.values(), key=lambda alike: -len(alike.students)),
+    )
 
 
 def _behaviour(check: CheckResult) -> tuple[object, ...]:

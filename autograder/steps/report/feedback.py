@@ -4,7 +4,8 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 
 from autograder.course.catalogue import SHIPPED_CATALOGUES, translator
-from autograder.course.results import Evidence, Result
+from autograder.course.results import Evidence, Phrase, Result, TaskResult
+from autograder.steps.explain.wording import say
 from autograder.steps.marking.marks import Mark
 from autograder.steps.marking.standing import Standing
 from autograder.steps.report.pages import render, wording
@@ -29,9 +30,37 @@ def feedback_page(
         code_score=sum(marks[task.cell].score or 0 for task in result.tasks),
         written_score=sum(marks[answer.cell].score or 0 for answer in result.written),
         waiting=sum(marks[a.cell].score is None and a.cell not in dropped for a in result.written),
+        held_notice=held_notice,
         picture=picture,
         figure=figure,
         standard_errors=standard_errors,
+    )
+
+
+def explanation_text(task: TaskResult, translate: Callable[[str], str] = str) -> str:
+    """Why marks were lost, and the input to try, for wherever there is only plain text."""
+    lines = list(map(translate, task.notes))
+    if task.held:
+        return "\n".join([held_notice(task).worded(translate), *lines])
+    if found := task.explanation:
+        headline = found.headline
+        if found.kind == "mistake":
+            headline = say("Known mistake: {0}.", headline)
+        lines[:0] = [phrase.worded(translate) for phrase in (headline, *found.details)]
+    if example := task.example:
+        told: list[Phrase | str] = [say("Try it in your notebook:"), example.code]
+        told += [say("Yours gives: {0}", example.yours)] if example.yours else []
+        told += [say("It should give: {0}", example.expected)] if example.expected else []
+        told += [example.note] if example.note else []
+        lines += [line if isinstance(line, str) else line.worded(translate) for line in told]
+    return "\n".join(lines)
+
+
+def held_notice(task: TaskResult) -> Phrase:
+    return say(
+        "This answer {0}, which the grader cannot give it yet. It waits for staff, and these "
+        "points are not final.",
+        Phrase(task.held),
     )
 
 

@@ -14,6 +14,7 @@ from autograder.base.wire import Packer, Unpacker
 from autograder.course.lab import Lab
 from autograder.steps.run.inside import seeding
 from autograder.steps.run.inside.calling import call_batch
+from autograder.steps.run.inside.editing import with_edits
 
 
 class TrustedRunner:
@@ -33,13 +34,14 @@ class TrustedRunner:
         request = batch.request(inputs, self._cpu)
         arguments = Unpacker(inputs.block, depth, function=functions.__getitem__)
         function = self.namespace[batch.name]
+        called = with_edits(function, request["trial"]) if batch.trial else function
         # Known mistakes warn, on purpose.
         with (
             warnings.catch_warnings(action="ignore"),
             seeding.borrowed(),
             _replaced(function, batch.stand_ins),
         ):
-            reply = call_batch(function, request, arguments, outputs)
+            reply = call_batch(called, request, arguments, outputs)
         return batch.values(reply, Unpacker(outputs.block, depth))
 
 

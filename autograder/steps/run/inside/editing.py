@@ -4,19 +4,25 @@ An edit replaces the code of function objects, so it reaches them through any de
 partial, and it is undone when the call ends.
 """
 
+import ast
 import copy
 import functools
 import gc
 import itertools
 import signal
+import sys
 import warnings
 from collections.abc import Callable
-from types import CodeType, FunctionType
+from contextlib import suppress
+from types import CodeType, FrameType, FunctionType
 from typing import Any
 
 import numpy as np
 
 from autograder.steps.run.inside import seeding
+from autograder.steps.run.inside.imports import compile_leniently
+
+MOST_STEPS = 10**6
 
 
 class TooSlow(BaseException):
@@ -26,6 +32,8 @@ class TooSlow(BaseException):
 def with_edits(function: Callable[..., Any], trial: dict[str, Any]) -> Callable[..., Any]:
     """`trial` is a `base.calls.Trial`. Its edits are used in turn, one for each call."""
     edits = itertools.cycle(trial["edits"])
+    if trial["counting"]:
+        function = functools.partial(_counted, function)
 
     def call(*arguments: Any) -> Any:
         if trial["screening"]:
@@ -43,6 +51,26 @@ def with_edits(function: Callable[..., Any], trial: dict[str, Any]) -> Callable[
             raise RuntimeError(type(error).__name__) from None
 
     return call
+
+
+def _counted(function: Callable[..., Any], *arguments: Any) -> tuple[int, int]:
+    """A measure of its cost that, unlike a clock, is the same on every run."""
+    steps, value = 0, None
+
+    def count(frame: FrameType, event: str, argument: Any) -> Any:
+        nonlocal steps
+        steps += 1
+        is_followed = steps < MOST_STEPS and frame.f_code.co_filename.startswith("<")
+        return count if is_followed else None
+
+    sys.settrace(count)
+    try:
+        with suppress(Exception):
+            value = function(*arguments)
+    finally:
+        sys.settrace(None)
+    parts = value if isinstance(value, tuple) else [value]
+    return steps, sum(part.size for part in parts if isinstance(part, np.ndarray))
 
 
 def _call(function: Callable[..., Any], arguments: Any, edit: Any, cpu: float) -> Any:
@@ -67,7 +95,11 @@ def _interrupt(signum: int, frame: object) -> None:
 @functools.lru_cache(maxsize=8)
 def _swaps(filename: str, line: int, source: str) -> list[tuple[FunctionType, CodeType]]:
     with warnings.catch_warnings(action="ignore"):
-        module = compile("\n" * (line - 1) + source, filename, "exec")
+        source = "\n" * (line - 1) + source
+        if "import " in source:
+            module = compile_leniently(ast.parse(source), filename)
+        else:
+            module = compile(source, filename, "exec")  # several times as fast
     return [
         (target, code)
         for code in module.co_consts

@@ -1,0 +1,92 @@
+"""Counts the work of explaining, in estimated seconds.
+
+No clock is read, so an explanation is the same on a busy machine as on an idle one. A call's cost
+comes from the lines and calls that Python runs in it, and from the size of its values.
+"""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+from autograder.base.calls import Batch, Runner, Trial
+from autograder.base.faults import Fault
+from autograder.steps.explain.values import is_whole, size_of
+
+PER_BATCH = 1e-3
+PER_CALL = 3e-5
+PER_STEP = 1e-6
+PER_NUMBER = 4e-8
+PER_EDIT = 2e-4  # to compile it
+PER_PLOT = 0.01
+PER_STAGE = 3e-3
+PER_RESTART = 0.5
+LEAST_CPU = 0.15  # that a call is allowed
+SLOWDOWN = 40  # a call is stopped when it takes this many times its estimate
+COUNTING_CPU = 5
+
+Change = tuple[str, int, str] | None
+
+
+class Spent(Exception):
+    """The budget has run out."""
+
+
+class Metered:
+    """A runner of the student's code that charges for each call, with or without an edit."""
+
+    def __init__(self, runner: Runner) -> None:
+        self._runner = runner
+        self._costs: dict[tuple[int, ...], float] = {}
+        self.left = 0.0
+        self.edit: Change = None
+
+    def charge(self, seconds: float) -> None:
+        if self.left <= 0:
+            raise Spent
+        self.left -= seconds
+
+    def cost(self, batch: Batch) -> float:
+        """Of one of its calls. Calls on arguments of like sizes are taken to cost alike."""
+        call = max(batch.calls[:: max(1, len(batch.calls) // 3)], key=size_of)
+        key = (len(batch.stand_ins), *map(_magnitude, call))
+        if key not in self._costs:
+            counting = Trial([None], COUNTING_CPU, screening=True, counting=True)
+            [found] = self._call(replace(batch, calls=[call], plots=False, trial=counting))
+            counts = found if isinstance(found, tuple) and all(map(is_whole, found)) else ()
+            steps, numbers = (max(0, count) for count in (*counts, 0, 0)[:2])
+            self._costs[key] = PER_CALL + PER_STEP * steps + PER_NUMBER * (numbers + size_of(call))
+            self.left -= 3 * self._costs[key]
+        return self._costs[key] + PER_PLOT * batch.plots
+
+    def start_stage(self, time_factor: float) -> None:
+        self.charge(PER_STAGE)
+        self._runner.start_stage(time_factor)
+
+    def call(self, batch: Batch) -> list[Any]:
+        cost = self.cost(batch)
+        self.charge(PER_BATCH + cost * len(batch.calls))
+        if self.edit:
+            batch = replace(batch, trial=Trial([self.edit], LEAST_CPU + SLOWDOWN * cost))
+        return self._call(batch)
+
+    def screen(self, batch: Batch, edits: Sequence[Change]) -> list[Any]:
+        """Every call gets the same random numbers, and an error is a value."""
+        cost = self.cost(batch)
+        cpu = LEAST_CPU + SLOWDOWN * cost
+        self.charge(PER_BATCH + cost * len(batch.calls) + PER_EDIT * len({*edits} - {None}))
+        self._runner.start_stage(1)
+        values = self._call(replace(batch, trial=Trial(edits, cpu, screening=True)))
+        self.left -= cpu * sum(getattr(value, "type_name", "") == "TooSlow" for value in values)
+        return values
+
+    def _call(self, batch: Batch) -> list[Any]:
+        try:
+            return self._runner.call(batch)
+        except Fault as fault:
+            self.left -= PER_RESTART * fault.fatal + LEAST_CPU * ("TooSlow" in fault.message)
+            raise
+
+
+def _magnitude(argument: Any) -> int:
+    return round(math.log(2 + (abs(argument) if is_whole(argument) else size_of(argument)), 4))

@@ -1,0 +1,57 @@
+"""One small change to a definition, and the sort of mistake that it would mend."""
+
+import ast
+from dataclasses import dataclass
+from enum import Enum
+
+from autograder.steps.explain.place.definitions import Definition, Splice
+from autograder.steps.explain.wording import say
+
+
+class Hint(Enum):
+    """What the student is told of an edit. None of them says what to write."""
+
+    OPERATOR = say("Check the operation.")
+    COMPARISON = say("Check the comparison: which way it points, and what happens on a tie.")
+    LOGIC = say("Check when this condition holds.")
+    CONSTANT = say("Check this fixed value.")
+    FIXED = say("This is fixed, where it should depend on the arguments.")
+    VARIABLE = say("Check that this is the quantity that you mean.")
+    OFF_BY_ONE = say("It is off by one.")
+    RANGE = say("Check which entries this takes.")
+    FUNCTION = say("Check that this function does what the task asks for.")
+    ARGUMENTS = say("Check the arguments of this call, and their defaults.")
+    NEEDLESS = say("It does something that the task does not ask for.")
+    MISSING = say("A step is missing here.")
+    BEFORE = say("A step is missing just before it.")
+    AFTER = say("A step is missing just after it.")
+    OTHERWISE = say("Something should also happen when this condition does not hold.")
+    FORMULA = say("Compare it with the task, term by term.")
+    INSIDE_OUT = say("Check which step should be applied first.")
+    NESTING = say("Check its indentation: when, and how often, should it run?")
+    ORDER = say("Check the order of the steps: which values are up to date when it runs?")
+    UPDATE = say("Check what this keeps from one round to the next.")
+    FLOW = say("Check what should run after this.")
+
+
+@dataclass(frozen=True, eq=False)
+class Edit:
+    definition: Definition
+    places: tuple[ast.AST, ...]  # what the student is pointed at
+    splices: tuple[Splice, ...]
+    hint: Hint
+    size: float  # 1 for a slip of one token
+    move: str = ""  # alike for the same change in another place
+    second: "Edit | None" = None  # another mistake, whose splices are among these
+
+    def change(self, rounds: int = 0) -> tuple[str, int, str]:
+        return self.definition.change(self.splices, rounds)
+
+
+def replacing(
+    definition: Definition, node: ast.AST, text: str, hint: Hint, size: float = 1, move: str = ""
+) -> Edit:
+    bare = not isinstance(node, ast.expr) or isinstance(node, ast.Slice)
+    splice = (*definition.span(node), text if bare else f"({text})")
+    move = move or f"{definition.text(node)} to {text}"
+    return Edit(definition, (node,), (splice,), hint, size, move)
