@@ -23,3 +23,11 @@ def bench(tmp_path_factory):
 def course(tmp_path, bench):
     """A course of the test's own, with an empty gradebook."""
     return bench.spare_course(tmp_path / "course")
+
+
+@pytest.fixture
+def tiny(tmp_path, bench):
+    """A course with one small lab of its own."""
+    from week import Tiny
+
+    return Tiny(tmp_path / "course", bench)

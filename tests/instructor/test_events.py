@@ -8,6 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 import nbformat
 import pytest
 from courses import open_gradebook, run, submit
+from records import column
 from week import LAB, QUESTION, TASK, read_rows, write_rows, write_zip
 
 from autograder.base.errors import CourseError
@@ -33,10 +34,6 @@ def test_half(answer, rng):
     x = rng.normal()
     expect.close("Half", read.number(answer(x)), x / 2)
 '''
-
-
-def column(tiny, name):
-    return {student: row[name] for student, row in tiny.exported().items()}
 
 
 def hand_in_at(tiny, times):

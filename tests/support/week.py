@@ -54,10 +54,7 @@ class Tiny:
         (self.root / "course.toml").write_text(text)
 
     def cli(self, *arguments, code=0):
-        with contextlib.chdir(self.root):
-            result = CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False)
-        assert result.exit_code == code, result.output
-        return result.output
+        return cli(self.root, *arguments, code=code)
 
     def exported(self):
         self.cli("export", "--output", "marks.csv")
@@ -82,6 +79,14 @@ class Tiny:
     @property
     def tests(self):
         return self.course.own_tests(LAB) / "test_tasks.py"
+
+
+def cli(folder, *arguments, code=0):
+    """A command, in this process."""
+    with contextlib.chdir(folder):
+        result = CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False)
+    assert result.exit_code == code, result.output
+    return result.output
 
 
 def bare_course(folder):
