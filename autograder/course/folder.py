@@ -13,6 +13,7 @@ from autograder.course.settings import Settings, read_settings
 from autograder.course.store.database import Store
 
 SETTINGS_FILES = ("course.toml", "nbgrader_config.py")
+INDEX = "source/README.md"
 # What git must not carry: the secret, students' work and their marks.
 PRIVATE = (
     "/.bayeslab/",
@@ -110,6 +111,15 @@ class Course:
     def as_shipped(self, lab: str) -> Path:
         """The lab as the package had it, by which `upgrade` tells the instructor's edits."""
         return self.root / "as_shipped" / f"{lab}.zip"
+
+    @property
+    def index(self) -> Path:
+        """The students' page about all the labs."""
+        return self.root / INDEX
+
+    @property
+    def index_as_shipped(self) -> Path:
+        return self.root / "as_shipped" / self.index.name
 
     def export(self, name: str) -> Path:
         return self.root / "exports" / name

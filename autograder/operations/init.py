@@ -7,7 +7,7 @@ from pathlib import Path
 
 from autograder.base.errors import CourseError
 from autograder.base.files import remove_if_empty, write_whole
-from autograder.course.folder import SETTINGS_FILES, Course, find_name
+from autograder.course.folder import INDEX, SETTINGS_FILES, Course, find_name
 from autograder.course.lab import load_lab
 from autograder.course.lab_folders import SHIPPED, shipped_folders, shipped_labs
 from autograder.course.whole_lab import add_lab, whole_lab, zipped
@@ -63,9 +63,12 @@ def create_course(
 
 
 def _fill(course: Course, labs: list[str], model: Course | None) -> None:
-    for name in (*SETTINGS_FILES, "source/README.md"):
+    for name in (*SETTINGS_FILES, INDEX):
         original = model.root / name if model and (model.root / name).exists() else SHIPPED / name
         write_whole(course.root / name, original.read_bytes())
+    base = model.index_as_shipped if model else SHIPPED / INDEX
+    if base.exists():
+        write_whole(course.index_as_shipped, base.read_bytes())
     (course.root / "submitted").mkdir()
     for lab in labs:
         if model and model.as_shipped(lab).exists():

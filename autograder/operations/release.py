@@ -72,7 +72,7 @@ def remove_old_releases(course: Course, language: str, into: Path | None = None)
 
 def update_index(course: Course, folder: Path, language: str) -> None:
     """source/README.md, with a row in its table for each lab that is there, and for no other."""
-    original = course.root / "source" / "README.md"
+    original = course.index
     if not original.exists():
         return
     text = translated_paragraphs(original.read_text(encoding="utf-8"), language)

@@ -12,7 +12,7 @@ import zipfile
 from pathlib import Path
 
 import pytest
-from courses import BIN, LAB1, run
+from courses import BIN, CHECKOUT, LAB1, run
 from packages import Package
 from records import in_the_formgrader
 from week import cli, read_rows
@@ -83,6 +83,7 @@ def test_its_old_handouts_are_graded_to_the_same_marks(
 def test_an_upgrade_keeps_its_edits_and_its_marks(root, bench):
     said = cli(root, "upgrade")
     assert re.search("ipynb.*: your edit stays", said)
+    assert Course(root).index.read_text() == CHECKOUT.index.read_text()
     assert "# Week 2:" in Course(root).source(LAB1).read_text()
     assert "# Our own copy." in (root / "hidden_tests" / LAB4 / "test_tasks.py").read_text()
     assert as_before(root)

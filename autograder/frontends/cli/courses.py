@@ -9,6 +9,7 @@ from autograder.base.errors import CourseError
 from autograder.frontends.cli.shared import LabNames, current_course, say
 
 app = typer.Typer()
+CLASH = "you and the package both changed it; yours stays"
 
 
 @app.command()
@@ -72,6 +73,7 @@ def upgrade(
         newer_copy,
         plan_upgrade,
         take_upgrade,
+        upgrade_index,
     )
 
     course, taken, failed = current_course(), [], False
@@ -81,12 +83,7 @@ def upgrade(
             say(f"{lab}:" if plan.changes or plan.clashes else f"{lab} is up to date.")
             say(*(f"  {change}" for change in plan.changes))
             say(*(f"  {part}: your edit stays" for part in plan.kept if plan.changes))
-            say(
-                *(
-                    f"  {part}: you and the package both changed it; yours stays"
-                    for part in plan.clashes
-                )
-            )
+            say(*(f"  {part}: {CLASH}" for part in plan.clashes))
             if not dry_run and (backup := take_upgrade(course, plan)):
                 say(f"  The lab as it was: {backup}")
             if plan.clashes and not dry_run:
@@ -95,6 +92,8 @@ def upgrade(
         except CourseError as error:
             typer.echo(f"Error: {error}", err=True)
             failed = True
+    index = upgrade_index(course, dry_run)
+    say(*index.changes, *(f"{part}: {CLASH}" for part in index.clashes))
     if dry_run:
         say("Nothing was changed. Without --dry-run, these changes are made.")
     elif taken:

@@ -14,7 +14,7 @@ from autograder.base.files import unused_path
 from autograder.course.folder import SETTINGS_FILES, Course
 from autograder.course.lab_folders import files_in
 from autograder.course.store.database import FORMAT
-from autograder.operations.migration.format1_labs import own_lab, remember_releases
+from autograder.operations.migration.format1_labs import own_index, own_lab, remember_releases
 from autograder.operations.migration.format1_records import add_records, recorded_labs
 
 STATE = ".bayeslab"
@@ -46,6 +46,7 @@ def migrate(course: Course) -> str:
     with course.lock("grade"):
         backup = _back_up(course, state)
         if not course.is_checkout:
+            own_index(course)
             for lab in course.lab_names():
                 own_lab(course, lab)
         with course.store.creating((state / "secret").read_text().strip()) as ledger_of:

@@ -18,6 +18,7 @@ from autograder.course.whole_lab import Files, add_lab, files_held, own_labkit, 
 
 # For each lab that shipped with format 1, the digest of each of its files and cells.
 DIGESTS = Path(__file__).with_name("format1_digests.json")
+INDEX_DIGEST = "7f0c569e654b360531c4"
 UNKNOWN = "What shipped here has been edited, and is not known."
 OWN_FOLDERS = ("source", "exports")  # which may hold a lab's notebook that was never handed out
 
@@ -38,6 +39,11 @@ def own_lab(course: Course, lab: str) -> None:
             write_whole(course.root / name, content)
     with suppress(CourseError, SyntaxError):  # a lab that will not load still has its marks
         own_labkit(course, lab)
+
+
+def own_index(course: Course) -> None:
+    if course.index.exists() and digest([text := course.index.read_bytes()]) == INDEX_DIGEST:
+        write_whole(course.index_as_shipped, text)
 
 
 def _as_it_shipped(ours: Files, kit: Files, theirs: Files, digests: dict[str, str]) -> Files:

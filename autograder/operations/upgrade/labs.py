@@ -6,7 +6,8 @@ from pathlib import Path
 
 from autograder.base.errors import CourseError
 from autograder.base.files import unused_path, write_whole
-from autograder.course.folder import Course, find_name
+from autograder.course import lab_folders
+from autograder.course.folder import INDEX, Course, find_name
 from autograder.course.lab import lab_in
 from autograder.course.lab_folders import shipped_folders, shipped_labs
 from autograder.course.whole_lab import (
@@ -20,7 +21,7 @@ from autograder.course.whole_lab import (
 )
 from autograder.operations.init import add_shipped_lab
 from autograder.operations.soundness import require_sound
-from autograder.operations.upgrade.merging import merge_file
+from autograder.operations.upgrade.merging import Merged, merge_file
 
 
 @dataclass
@@ -88,6 +89,20 @@ def take_upgrade(course: Course, upgrade: Upgrade) -> Path | None:
             (course.root / name).unlink()
         write_whole(course.as_shipped(lab), zipped(theirs))
     return backup
+
+
+def upgrade_index(course: Course, dry_run: bool) -> Merged:
+    """The students' page, which says how to set up and what may be used."""
+    paths = course.index_as_shipped, course.index, lab_folders.SHIPPED / INDEX
+    base, ours, theirs = (path.read_bytes() if path.exists() else None for path in paths)
+    merged = merge_file(INDEX, base, ours, theirs)
+    if not dry_run and theirs is not None and theirs != base:
+        if merged.clashes:
+            write_whole(newer_copy(course) / INDEX, theirs)
+        if merged.content is not None:
+            write_whole(course.index, merged.content)
+        write_whole(course.index_as_shipped, theirs)
+    return merged
 
 
 def newer_copy(course: Course) -> Path:

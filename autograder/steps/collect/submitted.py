@@ -47,7 +47,9 @@ def notice_submitted(course: Course, ledger: Ledger) -> None:
         holds, time = signature(files, found.refusals), stamped(course, student, lab)
         old = placed.get(student)
         known = [one for one in (old, old and old.coming) if one and one.files == holds]
-        if known and any(one.time == time for one in known):
+        if same := [one for one in known if one.time == time]:
+            if old and old.coming:
+                ledger.note_copy(student, replace(same[-1], coming=None))
             continue
         if known:
             upload = known[-1].upload
