@@ -22,6 +22,8 @@ class Student:
     accounts: list[str]
     counting: Arrival
     source: Arrival  # their latest on the platform, even if a file that came by email counts
+    members: tuple["Student", ...] = ()  # if this is a group
+    group: str = ""  # if this is a member of one
 
     @property
     def submitter(self) -> Submitter:
@@ -82,6 +84,11 @@ class Register:
         return {key: student for student in self.students.values() for key in student.accounts}
 
     @cached_property
+    def members(self) -> dict[str, Student]:
+        """Each person, whether they worked alone or in a group."""
+        return {one.id: one for s in self.students.values() for one in s.members or [s]}
+
+    @cached_property
     def downloads(self) -> list[Download]:
         """Those of which anything is still in use."""
         live = (arrival.download for arrival in self.arrivals if not arrival.withdrawn)
@@ -93,8 +100,14 @@ class Register:
         return next((d.strays for d in reversed(self.downloads) if not d.by_hand), {})
 
     def find(self, who: str) -> str | None:
-        """The student with this id, email address or name."""
+        """The student with this id, email address or name, or else their group."""
         if who in self.students:
+            return who
+        found = self.find_member(who)
+        return found and (self.members[found].group or found)
+
+    def find_member(self, who: str) -> str | None:
+        if who in self.members:
             return who
         listed = self._listed.with_id(who)
         if listed:

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import cached_property
 
 from autograder.base.notebooks import read_source
@@ -50,7 +51,12 @@ class LabClass:
         return self._standings[student]
 
     def standings(self) -> list[Standing]:
+        """One for each piece of work, so one for a whole group."""
         return list(self._standings.values())
+
+    def member_standings(self) -> list[Standing]:
+        """One for each person. A group's members have its marks, time and extension."""
+        return [replace(s, who=one) for s in self.standings() for one in s.who.members or [s.who]]
 
     @cached_property
     def lab_version(self) -> str:
