@@ -1,6 +1,6 @@
 """Set the library's answers beside ArviZ's on its two eight-schools fits. Run by library.py.
 
-Where the methods differ, a second row shows that the named difference is the whole of it.
+Where the defaults differ, a second row shows that the named difference is the whole of it.
 """
 
 import sys

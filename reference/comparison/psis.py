@@ -46,17 +46,17 @@ class PsisLoo(Elpd):
 
     @property
     def notes(self) -> list[str]:
-        if not len(self.flagged):
+        if not len(flagged := self.flagged):
             return []
         note = (
-            f"{len(self.flagged)} of {len(self.pointwise)} observations have Pareto k above "
-            f"{self.k_threshold:.2f} (at {some_labels(self.labels, self.flagged)}), so PSIS-LOO "
+            f"{len(flagged)} of {len(self.pointwise)} observations have Pareto k above "
+            f"{self.k_threshold:.2f} (at {some_labels(self.labels, flagged)}), so PSIS-LOO "
             "is unreliable there. Look at those observations, and use reloo, exact_loo, "
             "refit_loo or kfold."
         )
-        if (self.pareto_k[self.flagged] <= 0.7).any():
+        if (self.pareto_k[flagged] <= 0.7).any():
             note += " Where k is below 0.7, more draws may be enough."
-        if unfitted := np.isinf(self.pareto_k[self.flagged]).sum():
+        if unfitted := np.isinf(self.pareto_k[flagged]).sum():
             note += f" For {unfitted}, ties or too few draws prevented the tail fit."
         return [note]
 

@@ -14,6 +14,8 @@ from reference.validation import Floats
 MIN_DRAWS = 6
 # Most chains forget their past within a few lags, so later ones are computed only on need.
 LAG_ROUNDS = (12, 48)
+# With so few, a second round would cost more than the lags that the first saves.
+FEW_VALUES = 2**14
 
 
 def whole_chains(draws: Any, var_names: Names = None, minimum: int = MIN_DRAWS) -> Samples:
@@ -87,7 +89,8 @@ def effective_size(x: Floats) -> Floats:
     # The last few lags rest on too few products to use.
     usable = 2 * max((n - 4) // 2, 0) + 2
     tau, pending = np.empty(quantities), np.arange(quantities)
-    for lags in (*(lags for lags in LAG_ROUNDS if lags < usable), usable):
+    rounds = LAG_ROUNDS if x.size > FEW_VALUES else LAG_ROUNDS[1:]
+    for lags in (*(lags for lags in rounds if lags < usable), usable):
         gamma = kernels.lagged_products(centred, lags) / (chains * n)
         within, pooled = gamma[:, :1] * n / (n - 1), gamma[:, :1] + between[:, None]
         rho = 1 - (within - gamma) / pooled

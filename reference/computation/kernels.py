@@ -7,6 +7,7 @@ from scipy import special
 
 from reference.validation import Floats, Indices
 
+PLAIN_TERMS = 2**15
 DEGREE = 8
 FACTORS_PER_LOG = 8
 # Beyond this many lags, a Fourier transform is faster than a dot product for each.
@@ -21,6 +22,8 @@ def sum_log1p(theta: Floats, x: Floats) -> Floats:
     polynomial in t with no negative coefficient, which one matrix product evaluates at every t.
     """
     rows, size = x.shape
+    if theta.size * size <= PLAIN_TERMS:
+        return np.asarray(np.log1p(-theta[:, :, None] * x[:, None, :]).sum(axis=2))
     logs = -(-size // (DEGREE * FACTORS_PER_LOG))
     u = np.zeros((rows, DEGREE * FACTORS_PER_LOG * logs))
     np.divide(x, x[:, -1:], out=u[:, :size])

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from pandas import Index
 
 BLOCK_VALUES = 2**16
+WORKING_BYTES = 6 * 2**20
 TILE_DRAWS = 512
 FETCH_WIDTH, FETCH_VALUES = 32, 2**19
 
@@ -113,6 +114,10 @@ class Samples:
         # Reading a few columns at a time would waste most of each trip to memory.
         affordable = max(FETCH_VALUES // self.draws, self.size // 10)
         fetch = width * max(1, min(FETCH_WIDTH, affordable) // width)
+        if self.size > width:
+            # glibc keeps freed memory only up to twice the largest array that it has seen freed.
+            # Without this one, paging each block's temporaries in again can double the time.
+            np.empty(WORKING_BYTES, np.uint8)
         start = 0
         for fetched in self._transposed(min(fetch, self.size)):
             for first in range(0, len(fetched), width):

@@ -13,7 +13,8 @@ RNG = np.random.default_rng(1)
 
 @pytest.mark.parametrize("size", [5, 64, 65, 700])
 @pytest.mark.parametrize("k", [-2, 0.3, 25])
-def test_sum_log1p(size, k):
+def test_sum_log1p(size, k, monkeypatch):
+    monkeypatch.setattr(kernels, "PLAIN_TERMS", 0)
     x = np.sort(stats.genpareto.rvs(k, size=(3, size), random_state=RNG))
     theta = np.array([0.999999, 0.3, 1e-9, -1e-9, -5, -1e6, -1e45]) / x[:, -1:]
     with np.errstate(all="ignore"):
