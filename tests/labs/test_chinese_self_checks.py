@@ -11,7 +11,6 @@ from autograder.course.blind_answers import blind_answers
 from autograder.course.edition import edition
 from autograder.course.known_answers import source_of
 from autograder.steps.run.trusted import model_namespace, runner_for
-from labkit import phrases
 
 # Python's own errors, the student's lines and the names of things stay as they are.
 CODE = re.compile(
@@ -25,6 +24,7 @@ RESULTS = ("None", "'text'", "np.ones((2, 3, 5))", "float('nan')", "0.123", "[0,
 @pytest.mark.parametrize("name", CHECKOUT.lab_names())
 def test_self_checks_speak_only_chinese(bench, name, monkeypatch, capsys):
     lab = bench.lab(name)
+    phrases = lab.modules.builtins["__import__"]("labkit.phrases").phrases  # the lab's own copy
     book = phrases.Phrasebook(json.loads(edition(lab, "zh").generated["labkit/phrases.json"]))
     monkeypatch.setattr(phrases, "_phrasebook", lambda: book)
     answers = [(a.function, a.source) for a in blind_answers(lab) if not a.right]

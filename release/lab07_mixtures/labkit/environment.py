@@ -17,7 +17,7 @@ from labkit.stops import is_own
 
 # By the names under which they are imported. The standard library may be used as well.
 PACKAGES = ("numpy", "scipy", "pandas", "matplotlib", "seaborn", "statsmodels", "sklearn", "tqdm")
-ALWAYS_THERE = {"__main__", "labkit", "IPython", "mpl_toolkits", "pylab"}
+ALWAYS_THERE = {"__main__", "labkit", __package__, "IPython", "mpl_toolkits", "pylab"}
 OUTDATED = (DeprecationWarning, FutureWarning)
 
 
