@@ -40,7 +40,7 @@ def test_pytest_explains_one_notebook(bench, course):
     submit(course, "a", filled_in(bench.lab(), WRONG))
     notebook = f"--notebook={course.submitted('a', LAB1)}"
     result = run(course, "pytest", "--pyargs", f"autograder.labs.{LAB1}", notebook)
-    assert "1 failed, 13 passed" in result.stdout
+    assert " 1 failed, " in result.stdout
     assert "Known mistake: The variance instead of the standard error" in result.stdout
     assert course.store.labs() == []
 

@@ -12,7 +12,7 @@ from autograder.base.faults import Fault
 from autograder.rule import Answer, Task
 from autograder.rule.stage import Stage, current_stage
 from autograder.rule.task import Check
-from autograder.steps.check.examples import Keep, marking_examples, shrink
+from autograder.steps.check.examples import Keep, marking_examples
 
 
 @dataclass(frozen=True)
@@ -87,23 +87,6 @@ class Examiner:
         if check.examples is not None:
             return self._run(check, candidate, number, self._stored_examples(check))
         return self._run(check, candidate, number, [self._generator(check, number, "inputs")])
-
-    def simplest_failure(self, check: Check, candidate: Candidate) -> Stage | None:
-        """The failing stage of one shrunk Hypothesis example."""
-        assert check.examples is not None
-        fatal = False
-
-        def fails(example: Any) -> bool:
-            nonlocal fatal
-            if fatal:
-                return False
-            stage = self._run(check, candidate, 0, [example])
-            fatal = isinstance(stage.stopped_by, Fault) and stage.stopped_by.fatal
-            return stage.rejects and not fatal
-
-        example = shrink(check.examples, fails, self.seed(check.name, "shrink"))
-        stage = None if example is None else self._run(check, candidate, 0, [example])
-        return stage if stage and stage.rejects else None
 
     def store_examples(self, tasks: Iterable[Task]) -> None:
         for check in (check for task in tasks for check in task.checks):

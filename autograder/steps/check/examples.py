@@ -1,14 +1,11 @@
-"""Hypothesis's examples for a check: generated once, stored, and shrunk when one fails."""
+"""Hypothesis's examples for a check: generated once, and stored."""
 
 import io
 from collections.abc import Callable
-from contextlib import suppress
 from functools import partial
-from random import Random
 from typing import Any
 
-from hypothesis import HealthCheck, Phase, Verbosity, find, given, seed, settings
-from hypothesis.errors import HypothesisException
+from hypothesis import HealthCheck, Phase, Verbosity, given, seed, settings
 from hypothesis.strategies import SearchStrategy
 
 from autograder.base.wire import Packer, Unpacker, read_message
@@ -17,7 +14,6 @@ from autograder.base.wire import Packer, Unpacker, read_message
 Keep = Callable[[str, Callable[[], bytes]], bytes]
 
 EXAMPLES = 25
-SHRINK_CALLS = 40
 DEPTH = 20
 QUIET = settings(
     max_examples=EXAMPLES,
@@ -26,7 +22,7 @@ QUIET = settings(
     derandomize=False,
     verbosity=Verbosity.quiet,
     suppress_health_check=list(HealthCheck),
-    phases=[Phase.generate, Phase.shrink],
+    phases=[Phase.generate],
 )
 
 
@@ -54,26 +50,3 @@ def _generate(strategy: SearchStrategy[Any], key: int) -> bytes:
 def size_of(example: Any) -> int:
     packer = Packer(DEPTH)
     return len(packer.message(packer.pack(example)))
-
-
-def shrink(strategy: SearchStrategy[Any], fails: Callable[[Any], bool], key: int) -> Any | None:
-    """A simple failing example, if a few calls find one. Marks never depend on it."""
-    failing: list[Any] = []
-    calls = 0
-
-    class Enough(BaseException):
-        """Ends the search at once, which an Exception would not."""
-
-    def attempt(example: Any) -> bool:
-        nonlocal calls
-        calls += 1
-        if calls > SHRINK_CALLS:
-            raise Enough
-        if fails(example):
-            failing.append(example)
-            return True
-        return False
-
-    with suppress(Enough, HypothesisException):
-        find(strategy, attempt, settings=QUIET, random=Random(key))
-    return min(reversed(failing), key=size_of, default=None)

@@ -46,6 +46,13 @@ def _bag(value: Any) -> Counter[str]:
     return Counter(map(repr, value.items() if isinstance(value, dict) else value))
 
 
+def _has_same_entries(yours: Any, right: Any) -> bool:
+    ours, theirs = numbers(yours), numbers(right)
+    if ours is None or theirs is None:
+        return type(yours) is type(right) and _bag(yours) == _bag(right)
+    return ours.shape == theirs.shape and same(np.sort(ours, None), np.sort(theirs, None))
+
+
 def _rearranged(what: Phrase) -> Iterator[tuple[Holds, Phrase]]:
     yield (
         lambda y, r: np.ndim(r) == 2 and same(y, np.transpose(r)),
@@ -61,7 +68,7 @@ def _rearranged(what: Phrase) -> Iterator[tuple[Holds, Phrase]]:
         say("{0} differs from the right text only in its spaces.", what),
     )
     yield (
-        lambda y, r: type(y) is type(r) and len(y) == len(r) and _bag(y) == _bag(r),
+        lambda y, r: len(y) == len(r) and _has_same_entries(y, r),
         say("{0} has the right entries, but in the wrong order.", what),
     )
 

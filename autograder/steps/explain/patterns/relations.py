@@ -12,6 +12,7 @@ from autograder.steps.explain.values import EXACT, SEQUENCES, Tolerance, flat, i
 from autograder.steps.explain.wording import say
 
 TIGHT = Tolerance(1e-7, 1e-12)
+ALLOWED = Tolerance(1e-6, 6e-5)  # a right value may have been accepted as a rounded one
 ENOUGH = 2  # different wrong values, for a relation with nothing to fit
 Formula = Callable[[Any], Any]
 FACTORS: dict[str, Formula] = {
@@ -55,7 +56,8 @@ def relation(what: Phrase, pairs: list[Pair]) -> Phrase | None:
     if len(np.unique(right[differs])) < ENOUGH:
         return None
     for change, phrase in _formulas(what, yours, right, differs):
-        if TIGHT.close(yours, change(right)).all():
+        changed = change(right)
+        if np.where(differs, TIGHT.close(yours, changed), ALLOWED.close(yours, changed)).all():
             return phrase
     gaps = set((yours - right)[differs].tolist())
     if gaps in ({1}, {-1}) and differs.sum() >= 5:
