@@ -225,7 +225,8 @@ def plot_predictions(counts: Mapping[float, ArrayLike], successes: int, trials: 
 def plot_over_counts(counts: ArrayLike, a_values: Sequence[float], table: ArrayLike) -> None:
     """The columns of a table of log Bayes factors."""
     ax = panels()
-    for a, column, colour in zip(a_values, np.squeeze(table).T, COLOURS, strict=True):
+    columns = np.asarray(table).squeeze().T
+    for a, column, colour in zip(a_values, columns, COLOURS, strict=True):
         ax.plot(counts, column, ".-", color=colour, label=f"a = {a:g}")
     ax.axhline(0, color=GREY, linewidth=0.8)
     ax.set(xlabel="successes", ylabel="log BF10", title="What other counts would have said")
