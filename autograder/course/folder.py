@@ -93,7 +93,10 @@ class Course:
 
     def find_known_lab(self, prefix: str) -> str:
         """A lab that has left source/ still has its marks."""
-        return find_name(prefix, sorted({*self.lab_names(), *self.store.labs()}))
+        names, stored = self.lab_names(), self.store.labs()
+        if prefix not in stored and any(name.lower().startswith(prefix.lower()) for name in names):
+            return find_name(prefix, names)
+        return find_name(prefix, sorted({*names, *stored}))
 
     def folders(self, lab: str) -> LabFolders:
         own = LabFolders(

@@ -7,7 +7,7 @@ from datetime import datetime, timedelta
 
 from autograder.base.errors import CourseError
 from autograder.base.notebooks import read_source
-from autograder.course.folder import Course, find_name
+from autograder.course.folder import Course
 from autograder.course.outline import Outline, Part, outline_of
 from autograder.course.settings import Extension, LabSettings, LatePolicy, hint
 
@@ -82,10 +82,11 @@ def scheme_for(course: Course, lab: Outline) -> Scheme:
 
 def _lab_settings(course: Course, lab: str) -> tuple[str, LabSettings]:
     found = []
-    names = sorted({*course.lab_names(), *course.store.labs()})
+    has_left = not course.source(lab).exists()
     for key, settings in course.settings.labs.items():
         try:
-            found += [(key, settings)] if find_name(key, names) == lab else []
+            if course.find_known_lab(key) == lab or (has_left and lab.startswith(key)):
+                found.append((key, settings))
         except CourseError as error:
             raise CourseError(f"course.toml: in [labs.{key}], {error}") from error
     if len(found) > 1:

@@ -126,6 +126,30 @@ def test_work_follows_a_corrected_roster(tiny, corrected):
         assert column(tiny, QUESTION) == {"u1": "", "u2": "2"}
 
 
+@pytest.mark.parametrize("named", ["s1", "Ann Sample", "ann@example.org"])
+def test_an_emailed_file_follows_a_corrected_id(tiny, named):
+    header, row = ["id", "name", "email", "Canvas ID"], ["Ann Sample", "ann@example.org", 1]
+    write_rows(tiny.course.roster, [header, ["s1", *row]])
+    tiny.grade(canvas_zip(tiny, "d.zip", ("sampleann_1_10", "variance", "Draft")))
+    tiny.grade(emailed(tiny, "right", "Finished"), student=named)
+    tiny.mark_all(2)
+    write_rows(tiny.course.roster, [header, ["s01", *row]])
+    assert column(tiny) == {"s01": "6"}
+
+
+def test_an_emailed_file_stays_with_its_sender_when_accounts_were_swapped(tiny):
+    def roster(ann, bo):
+        rows = [["id", "name", "Canvas ID"], ["s1", "Ann Sample", ann], ["s2", "Bo Sample", bo]]
+        write_rows(tiny.course.roster, rows)
+
+    roster(2, 1)
+    uploads = ("sampleann_1_10", "variance", ""), ("samplebo_2_11", "seeded", "")
+    tiny.grade(canvas_zip(tiny, "d.zip", *uploads))
+    tiny.grade(emailed(tiny, "right", ""), student="Ann Sample")
+    roster(1, 2)
+    assert column(tiny) == {"s1": "4", "s2": "3"}
+
+
 def test_a_withdrawn_download_stops_counting_and_stays_in_the_history(tiny):
     tiny.settings(LATENESS)
     tiny.grade(canvas_zip(tiny, "ours.zip", ("ann_1_10", "right", "Ours")))

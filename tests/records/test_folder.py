@@ -6,12 +6,14 @@ import subprocess
 
 import pytest
 from courses import CHECKOUT, run
-from records import canvas_zip, column
+from records import canvas_zip, column, emailed
 from week import LAB, cli
 
 from autograder.base.errors import CourseError
 from autograder.course.folder import Course
 from autograder.operations import init as making
+
+COPIES = ("submitted", ".bayeslab")
 
 
 @pytest.fixture
@@ -49,6 +51,34 @@ def test_a_clone_stops_and_says_what_is_missing(marked, tmp_path):
     assert next_year.secret != marked.course.secret
     shutil.copy(marked.course.gradebook, clone)
     assert "1 complete" in cli(clone, "status")
+
+
+def test_a_store_that_comes_back_from_a_colleague_is_not_undone_by_old_copies(marked):
+    before = marked.course.gradebook.read_bytes()
+    kept = {name: shutil.copytree(marked.root / name, marked.root.parent / name) for name in COPIES}
+    marked.grade(emailed(marked, "seeded", "Mine"), student="ann_1")
+    for name, folder in kept.items():  # as they were left here, while the colleague worked
+        shutil.rmtree(marked.root / name)
+        shutil.copytree(folder, marked.root / name)
+    assert column(marked) == {"ann_1": "2"}
+    assert (marked.grade().moved, column(marked)) == ([], {"ann_1": "2"})
+
+    marked.course.gradebook.write_bytes(before)  # an older backup takes the newer file in
+    marked.grade()
+    assert column(marked) == {"ann_1": "2"}
+
+
+def test_marks_on_a_renamed_question_or_lab_are_named(marked):
+    marked.edit(marked.lab.path, '"why_wider"', '"why_so"')
+    notes = dict(marked.grade().notes)
+    assert [who for note, who in notes.items() if "Marked on why_wider" in note] == [["ann_1"]]
+    marked.edit(marked.lab.path, '"why_so"', '"why_wider"')
+    marked.grade()
+    marked.settings("labs.lab12.points.why_wider = 4")
+    marked.cli("new", "lab12_other")
+    shutil.rmtree(marked.lab.path.parent)
+    assert column(marked) == {"ann_1": "8"}
+    assert "Not in source/" in marked.cli("status")
 
 
 @pytest.mark.parametrize("where", ["file", "store"])

@@ -1,7 +1,7 @@
 """Takes a download, and the roster given with it, into the store."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from pathlib import Path
 
@@ -10,8 +10,10 @@ from autograder.course.folder import Course
 from autograder.course.people import Person
 from autograder.course.store.facts import Download, HandInTime, Roster, Upload
 from autograder.course.store.ledger import Ledger
+from autograder.platforms.interface import Bundle, plain_bundle
 from autograder.platforms.roster import read_roster, submission_time
 from autograder.steps.collect.download import Opened, opened, stored_upload
+from autograder.steps.collect.matching import RosterIndex, contradicts
 from autograder.steps.collect.register import Register, roster_for
 
 # Says whether any of a download is of this lab, and raises if it is another lab's.
@@ -41,7 +43,7 @@ def collect(
         ledger.add(Roster(given))
     submitted = course.root / "submitted"
     if path is not None and not path.resolve().is_relative_to(submitted):
-        owner = student and (Register(course, ledger).find(student) or student)
+        owner = _owner(Register(course, ledger), student) if student else None
         with opened(course, ledger.lab, path, roster_for(course, ledger), owner) as download:
             return _take_in(course, ledger, download, given, recognise)
     if path is not None and not path.exists():
@@ -51,6 +53,26 @@ def collect(
     names = list(filter(None, [register.find(wanted)])) if wanted else list(register.students)
     _add_times(course, ledger, given, [register.students[name].source.upload for name in names])
     return Collected(names)
+
+
+def _owner(register: Register, who: str) -> Bundle:
+    """A file given by hand joins its owner's account, and so stays with their other work.
+
+    If the roster has that account under a stranger's name, it goes with the roster's person.
+    """
+    name = register.find(who)
+    student = register.students[name] if name else None
+    if student and (not student.person or not contradicts(student.submitter, student.person)):
+        upload = student.source.upload
+        submitter = replace(upload.submitter, flagged_late=False, order=0)
+        return Bundle(upload.account, upload.default_id, submitter, {})
+    listed = RosterIndex(register.roster).candidates(who)
+    if len(listed) > 1:
+        ids = ", ".join(person.id for person in listed)
+        raise CourseError(f"{who!r} could be any of {ids}. Use one of those ids.")
+    bundle = plain_bundle(listed[0].id if listed else name or who, {})
+    full_name = listed[0].name if listed else ""
+    return replace(bundle, submitter=replace(bundle.submitter, name=full_name or bundle.default_id))
 
 
 def _take_in(

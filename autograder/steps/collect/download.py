@@ -13,7 +13,7 @@ from autograder.course.people import Person
 from autograder.course.store.facts import Upload
 from autograder.course.store.ledger import Ledger
 from autograder.platforms import NO_PLATFORM, platform_of
-from autograder.platforms.interface import Bundle, plain_bundle
+from autograder.platforms.interface import Bundle
 from autograder.steps.collect.enrolment import MAX_ID_BYTES, student_id
 from autograder.steps.collect.handed_in import (
     EXCHANGE_FILES,
@@ -38,7 +38,7 @@ class Opened:
 
 @contextmanager
 def opened(
-    course: Course, lab: str, path: Path, roster: list[Person], owner: str | None
+    course: Course, lab: str, path: Path, roster: list[Person], owner: Bundle | None
 ) -> Iterator[Opened]:
     """With `owner`, all that is at `path` is that one student's."""
     if not path.exists():
@@ -49,7 +49,7 @@ def opened(
         usable, strays = _usable(entries, set(course.lab_names()) - {lab})
         platform = NO_PLATFORM if owner else platform_of(usable)
         if owner:
-            bundles = [plain_bundle(owner, {"/".join(entry.parts): entry for entry in usable})]
+            bundles = [replace(owner, files={"/".join(entry.parts): entry for entry in usable})]
         else:
             known = {alias.casefold() for person in roster for alias in person.aliases}
             bundles = list(platform.read_download(usable, known, course.settings.limits))

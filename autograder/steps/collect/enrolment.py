@@ -44,20 +44,25 @@ def student_id(name: str) -> str:
 
 
 def enrol(
-    accounts: list[Account], earlier: Mapping[str, Enrolment], roster: list[Person]
+    accounts: list[Account], earlier: Mapping[str, Enrolment], roster: list[Person], is_given: bool
 ) -> list[Enrolled]:
-    """A student keeps their id, unless the roster now shows it to be wrong."""
+    """A student keeps their id, unless the roster now shows it to be wrong.
+
+    `is_given` says that the roster came with a download. If it is the platform's own sheet and has
+    none of the ids in use, it is another list of the same people, and no correction.
+    """
     index = RosterIndex(roster)
     matches = _matches(accounts, index)
     claims = defaultdict(list)
     for account in accounts:
         if person := matches.people.get(account.key):
             claims[person].append(account)
+    other_ids = is_given and not any(index.with_id(e.student) for e in earlier.values() if e.listed)
     kept = {
         account.key: enrolment
         for account in accounts
         if (enrolment := earlier.get(account.key))
-        and _still_right(account, enrolment, index, matches, claims)
+        and _still_right(account, enrolment, index, matches, claims, other_ids)
     }
 
     def turn(account: Account) -> tuple[bool, int]:
@@ -110,11 +115,11 @@ def _still_right(
     index: RosterIndex,
     matches: Matches,
     claims: Mapping[Person, list[Account]],
+    other_ids: bool,
 ) -> bool:
     person, owner = matches.people.get(account.key), index.with_id(enrolment.student)
     if person:
-        # A platform's own sheet may just have other ids than the roster that gave this one.
-        corrected = enrolment.listed and owner is None and not person.platform_ids
+        corrected = enrolment.listed and owner is None and not (other_ids and person.platform_ids)
         return owner in (None, person) and not corrected
     if owner is None or not enrolment.listed:
         return True

@@ -86,6 +86,12 @@ def unclaimed(roster: list[Person], matches: Matches) -> list[Person]:
     return [person for person in roster if person not in claimed]
 
 
+def contradicts(submitter: Submitter, person: Person) -> bool:
+    """Whether an account that was matched by a platform's id has another name than the person."""
+    by_id = submitter.platform in person.platform_ids and submitter.name and person.name
+    return bool(by_id) and not RosterIndex([person]).candidates(submitter.name)
+
+
 def _is_surely(person: Person, submitter: Submitter) -> bool:
     if person.platform_ids.get(submitter.platform) == submitter.platform_id:
         return True

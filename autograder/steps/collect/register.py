@@ -53,7 +53,8 @@ class Register:
             if not arrival.withdrawn:
                 live[arrival.upload.account].append(arrival)
         earlier = {enrolment.account: enrolment for enrolment in self.enrolments}
-        enrolled = enrol([_account(key, live[key]) for key in live], earlier, self.roster)
+        accounts = [_account(key, live[key]) for key in live]
+        enrolled = enrol(accounts, earlier, self.roster, ledger.latest(Roster) is not None)
         self.students: dict[str, Student] = {}
         self.matches = Matches()
         self._former_ids: dict[str, list[str]] = {}

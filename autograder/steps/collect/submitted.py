@@ -3,11 +3,14 @@
 nbgrader's exchange collects into it, and instructors add and correct files in it.
 """
 
+import functools
 import shutil
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import Path
+
+import msgspec
 
 from autograder.base.files import remove_if_empty, unused_path, write_folder, write_whole
 from autograder.base.limits import MB
@@ -16,6 +19,7 @@ from autograder.course.lab_folders import digest
 from autograder.course.store.facts import Download, Enrolment, HandInTime, Upload
 from autograder.course.store.ledger import Ledger, content_digest
 from autograder.platforms.interface import plain_bundle
+from autograder.steps.collect.counting import arrivals
 from autograder.steps.collect.handed_in import TIMESTAMP, handed_in
 from autograder.steps.collect.register import Student
 from autograder.steps.collect.timestamps import stamp_path, stamp_text, stamped
@@ -41,6 +45,8 @@ def signature(files: Mapping[str, str], refusals: list[str]) -> str:
 def notice_submitted(course: Course, ledger: Ledger) -> None:
     """Adds facts for the files and times that someone else has put there."""
     lab, placed, uploads = ledger.lab, ledger.copies(Placed), []
+    seen_here = _seen_here(course, lab)
+    stored = functools.cache(lambda: {arrival.upload.work for arrival in arrivals(ledger)})
     for student in course.submitted_students(lab):
         found = handed_in(course.submitted(student, lab).parent, course.settings.limits)
         files = {name: content_digest(content) for name, content in found.files.items()}
@@ -50,6 +56,10 @@ def notice_submitted(course: Course, ledger: Ledger) -> None:
         if same := [one for one in known if one.time == time]:
             if old and old.coming:
                 ledger.note_copy(student, replace(same[-1], coming=None))
+            continue
+        here = seen_here.get(student)
+        if here and (here.files, here.time) == (holds, time) and here.upload.work in stored():
+            ledger.note_copy(student, here)  # untouched, while another copy of the store moved on
             continue
         if known:
             upload = known[-1].upload
@@ -63,6 +73,18 @@ def notice_submitted(course: Course, ledger: Ledger) -> None:
         ledger.note_copy(student, Placed(upload, holds, time))
     if uploads:
         ledger.add(Download(NAME, uploads, by_hand=True))
+
+
+def _seen_here(course: Course, lab: str) -> dict[str, Placed]:
+    """gradebook.db may have been away with a colleague, so this folder keeps a note of its own."""
+    try:
+        return msgspec.json.decode(_note(course, lab).read_bytes(), type=dict[str, Placed])
+    except (OSError, msgspec.DecodeError):
+        return {}
+
+
+def _note(course: Course, lab: str) -> Path:
+    return course.cache / "submitted" / f"{lab}.json"
 
 
 def _upload(
@@ -98,8 +120,6 @@ def plan_submitted(
 
 
 def place_submitted(course: Course, lab: str, plan: Mapping[str, Placed | None]) -> None:
-    if not plan:
-        return
     with course.store.ledger(lab, write=True) as ledger:
         for student, new in plan.items():
             folder = course.submitted(student, lab).parent
@@ -110,6 +130,8 @@ def place_submitted(course: Course, lab: str, plan: Mapping[str, Placed | None])
             else:
                 _place(course, ledger, student, new)
                 ledger.note_copy(student, new)
+        placed = ledger.copies(Placed)
+    write_whole(_note(course, lab), msgspec.json.encode(placed))
 
 
 def _place(course: Course, ledger: Ledger, student: str, new: Placed) -> None:

@@ -31,7 +31,7 @@ class LabClass:
         self.shown = ledger.copies(Shown)
         self.unused_extensions: list[str] = []
         self.extensions = self._assign_extensions()
-        given = defaultdict(list)
+        given = self._given = defaultdict[str, list[GivenMark]](list)
         for mark in ledger.all(GivenMark):
             if student := self.register.by_account.get(mark.account):
                 given[student.id].append(mark)
@@ -57,6 +57,15 @@ class LabClass:
     def member_standings(self) -> list[Standing]:
         """One for each person. A group's members have its marks, time and extension."""
         return [replace(s, who=one) for s in self.standings() for one in s.who.members or [s.who]]
+
+    @property
+    def marks_left_over(self) -> dict[str, list[str]]:
+        """Who was marked on each item that has since left the lab."""
+        items, left = {item.name for item in self.scheme.items}, defaultdict(list)
+        for student, marks in self._given.items():
+            for item in {mark.item for mark in marks if mark.score is not None} - items:
+                left[item].append(student)
+        return left
 
     @cached_property
     def lab_version(self) -> str:

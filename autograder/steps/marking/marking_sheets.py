@@ -117,7 +117,7 @@ def read_sheets(group: LabClass, paths: list[Path], overwrite: bool) -> Imported
             continue
         who = f"{row.where} ({standing.student})"
         if not _is_current(row, standing, item):
-            imported.skipped.append(f"{who}: resubmitted since the sheet was made")
+            imported.skipped.append(f"{who}: resubmitted or reassigned since it was made")
             continue
         marking = standing.markings[item.cell]
         given = marking.given

@@ -73,6 +73,13 @@ def for_staff(group: LabClass) -> Iterator[Note]:
 def cautions(group: LabClass, standings: list[Standing]) -> Iterator[Note]:
     """What may make a total wrong, though it can be worked out, and for whom."""
     yield from for_staff(group)
+    for item, students in group.marks_left_over.items():
+        yield (
+            f"Marked on {item}, which has left the lab. Restore that id to count them",
+            students,
+        )
+    if not group.lab_version:
+        yield "Not in source/. Its marks stay under this name, and no other", [group.lab.name]
     graded, now = [standing for standing in standings if standing.result], group.lab_version
     yield (
         f"Graded before the lab or its tests changed; run `bayeslab grade {group.lab.name}`",
