@@ -88,6 +88,14 @@ class Course:
         folders = (self.root / "source").glob("*")
         return sorted(path.name for path in folders if (path / f"{path.name}.ipynb").is_file())
 
+    def labs_in_use(self) -> list[str]:
+        """Those for which anything has been handed in or decided, or that course.toml names."""
+        found = {*self.store.labs(), *filter(self.submitted_students, self.lab_names())}
+        names = sorted({*found, *self.lab_names()})
+        for key in self.settings.labs:
+            found.update(name for name in names if name.lower().startswith(key.lower()))
+        return sorted(found)
+
     def find_lab(self, prefix: str) -> str:
         return find_name(prefix, self.lab_names())
 

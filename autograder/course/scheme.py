@@ -30,6 +30,13 @@ class Scheme:
     deadline: datetime | None
     extensions: Sequence[Mapping[str, Extension]]  # the lab's, then the whole course's
     late: LatePolicy
+    weight: float = 1  # in the term
+    always_counts: bool = False  # it is never dropped as one of the lowest
+    weighted: bool = False  # course.toml gives it a weight, so the term waits for it
+
+    @property
+    def counts(self) -> bool:
+        return bool(self.weight and self.worth)
 
     @property
     def worth(self) -> float:
@@ -77,7 +84,9 @@ def scheme_for(course: Course, lab: Outline) -> Scheme:
         counting = worth, name in settings.completion, most if extra is None else extra
         items.append(Item(name, part.cell, part.title, most, part.written, *counting))
     extensions = settings.extensions, course.settings.extensions
-    return Scheme(items, settings.deadline, extensions, course.settings.late)
+    weight = 1 if settings.weight is None else settings.weight
+    in_term = weight, settings.always_counts, bool(settings.weight)
+    return Scheme(items, settings.deadline, extensions, course.settings.late, *in_term)
 
 
 def _lab_settings(course: Course, lab: str) -> tuple[str, LabSettings]:

@@ -7,7 +7,7 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, time, tzinfo
 from pathlib import Path
-from typing import Annotated, Any, get_args, get_origin, get_type_hints
+from typing import Annotated, Any, Literal, get_args, get_origin, get_type_hints
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 import msgspec
@@ -23,6 +23,10 @@ Names = Annotated[list[str], Meta(description='a list of names, as in ["one", "o
 Language = Annotated[
     str, Meta(pattern=f"(?i)^({'|'.join(LANGUAGES)})$", description=" or ".join(LANGUAGES))
 ]
+Count = Annotated[int, Meta(ge=0, description="a whole number, 0 or more")]
+Attempt = Annotated[Literal["last", "best"], Meta(description='"last" or "best"')]
+Missing = Annotated[Literal["empty", "zero"], Meta(description='"empty" or "zero"')]
+YesOrNo = Annotated[bool, Meta(description="true or false")]
 POSITIVE = Meta(gt=0, lt=10**9, description="a positive number")
 Extension = datetime | Number  # a new deadline, or extra days
 
@@ -36,12 +40,23 @@ class LatePolicy:
 
 
 @dataclass(frozen=True)
+class TermPolicy:
+    drop_lowest: Count = 0
+    slip_days: Number = 0
+    slip_days_per_lab: Number | None = None
+    attempt: Attempt = "last"
+    missing: Missing = "empty"
+
+
+@dataclass(frozen=True)
 class LabSettings:
     deadline: datetime | None = None
     extensions: dict[str, Extension] = field(default_factory=dict)
     completion: Names = field(default_factory=list)
     drop: Names = field(default_factory=list)
     points: dict[str, Number] = field(default_factory=dict)
+    weight: Number | None = None
+    always_counts: YesOrNo = False
 
 
 @dataclass(frozen=True)
@@ -50,6 +65,7 @@ class Settings:
     time_zone: tzinfo = UTC
     max_extra_credit: Number | None = None
     late: LatePolicy = field(default_factory=LatePolicy)
+    term: TermPolicy = field(default_factory=TermPolicy)
     extensions: dict[str, Number] = field(default_factory=dict)
     labs: dict[str, LabSettings] = field(default_factory=dict)
     limits: Limits = field(default_factory=Limits)

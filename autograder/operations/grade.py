@@ -77,6 +77,8 @@ def grade_class(
         standings = [group.standing(name) for name in collected.students]
         pending = [s.student for s in standings if force or not _is_done(course, engine, s)]
         _grade_pending(engine, group, pending, jobs, progress)
+        if course.settings.term.attempt == "best":
+            pending += _grade_other_attempts(engine, course, collected.students, jobs, progress)
         group = refresh_pages(course, lab.name)
     outcome = _outcome(group, collected, set(pending))
     outcome.moved = list(_all_moves(group, before))
@@ -114,6 +116,24 @@ def _grade_pending(
     with in_parallel(partial(attempt, engine, group), students, jobs) as finished:
         for done in progress(finished, len(students)):
             record(group, done.student, done.grading, done.notebook)
+
+
+def _grade_other_attempts(
+    engine: Engine, course: Course, students: list[str], jobs: int, progress: Progress
+) -> list[str]:
+    """Each result may leave another attempt as the one that could be best."""
+    tried: dict[tuple[str, str], None] = {}
+    while True:
+        with changing(course, engine.lab.name) as change:
+            pass
+        standings = [change.after.standing(name) for name in students]
+        undone = [s for s in standings if not _is_done(course, engine, s)]
+        # One with a result is graded again only to bring back its notebook for markers.
+        tries = [(s.student, f"{s.who.counting.upload.work} {s.state}") for s in undone]
+        if not (tries := [one for one in tries if one not in tried]):
+            return [student for student, _ in tried]
+        tried |= dict.fromkeys(tries)
+        _grade_pending(engine, change.after, [student for student, _ in tries], jobs, progress)
 
 
 def files_of(course: Course, lab: str, upload: Upload) -> HandedIn:

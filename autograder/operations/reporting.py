@@ -19,8 +19,8 @@ def classes(course: Course, names: list[str] | None) -> list[LabClass]:
     """By default, the labs for which anything has been handed in."""
     if names:
         return [read_class(course, lab) for lab in dict.fromkeys(map(course.find_known_lab, names))]
-    labs = {*course.store.labs(), *filter(course.submitted_students, course.lab_names())}
-    return [group for lab in sorted(labs) if (group := read_class(course, lab)).students]
+    groups = (read_class(course, lab) for lab in course.labs_in_use())
+    return [group for group in groups if group.students or group.adjustments.of_others]
 
 
 def export(
@@ -51,13 +51,13 @@ def export(
         name = f"{to}.csv"
     if len(filled) == 1:
         name = f"{filled[0].group.lab.name}-{name}"
-    return _write(course, output or course.export(name), content), filled
+    return write_export(course, output or course.export(name), content), filled
 
 
 def return_feedback(course: Course, lab: str, output: Path | None) -> tuple[Path, LabClass]:
     group = refresh_pages(course, lab)
     path = output or course.export(f"{lab}-feedback.zip")
-    return _write(course, path, feedback_zip(group)), group
+    return write_export(course, path, feedback_zip(group)), group
 
 
 def history(course: Course, lab: str, student: str | None) -> list[str]:
@@ -67,7 +67,7 @@ def history(course: Course, lab: str, student: str | None) -> list[str]:
         return list(lines)
 
 
-def _write(course: Course, path: Path, content: bytes) -> Path:
+def write_export(course: Course, path: Path, content: bytes) -> Path:
     if path.resolve() == course.gradebook:
         raise CourseError(f"{path} holds the course's marks. Choose another --output.")
     with course.lock("exports"):

@@ -28,6 +28,7 @@ class Canvas(Platform):
     )
     lasting_ids = True
     sorts_names = True
+    excused_mark = "EX"
     tells_times = False
     sheet = "the gradebook that Canvas exports"
 

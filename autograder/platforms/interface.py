@@ -46,6 +46,7 @@ class Platform:
     file_name: re.Pattern[str] | None = None  # of each file or folder at the top of a download
     makes_folders = False
     lasting_ids = False  # a person has one id, and not one for each assignment
+    excused_mark = ""  # what its sheet takes in place of a mark, if anything
     sorts_names = False  # file names have the family name first
     tells_times = True  # or else only who was late
     sheet = ""  # what its sheet of marks is called, if we can fill it

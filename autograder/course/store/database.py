@@ -80,9 +80,10 @@ class Store:
             return str(database.execute("select secret from bayeslab_course").fetchone()[0])
 
     def labs(self) -> list[str]:
-        """Those for which anything has been handed in, even if they have since left source/."""
+        """Those for which anything was handed in or adjusted, even if they have left source/."""
         with self._opened() as database:
-            query = "select distinct lab from bayeslab_fact where kind = 'Download' order by lab"
+            kinds = "('Download', 'Adjustment')"
+            query = f"select distinct lab from bayeslab_fact where kind in {kinds} order by lab"
             return [lab for [lab] in database.execute(query)]
 
     def kept(self, key: str, make: Callable[[], bytes]) -> bytes:

@@ -2,12 +2,15 @@
 
 import hashlib
 from datetime import datetime
+from typing import Literal
 
 from msgspec import Struct
 
 from autograder.course.outline import Outline
 from autograder.course.people import Person, Submitter
 from autograder.course.results import Result
+
+AdjustmentKind = Literal["add", "set", "excuse", "clear"]
 
 
 class Fact(Struct, frozen=True, kw_only=True, omit_defaults=True):
@@ -101,6 +104,21 @@ class Grading(Fact, frozen=True):
     @property
     def subject(self) -> str:
         return self.work
+
+
+class Adjustment(Fact, frozen=True):
+    """Of one person's whole lab, handed in or not. It replaces their earlier ones."""
+
+    person: Person  # all that was then known of them
+    accounts: list[str]  # theirs in this lab, if any
+    kind: AdjustmentKind
+    points: float
+    reason: str
+
+    def applied(self, total: float | None) -> float | None:
+        if self.kind == "add":
+            return None if total is None else max(total + self.points, 0)
+        return {"set": self.points, "excuse": None, "clear": total}[self.kind]
 
 
 class GivenMark(Fact, frozen=True):

@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from autograder.base.errors import CourseError
 from autograder.frontends.cli.shared import (
     LabName,
     LabNames,
@@ -54,21 +55,39 @@ def export(
     column: Annotated[
         str | None, typer.Option(metavar="TITLE", help="The assignment's title in that sheet.")
     ] = None,
+    term: Annotated[
+        bool, typer.Option("--term", help="One row for each student, with their term's total.")
+    ] = False,
     output: Output = None,
 ) -> None:
-    """Write the marks: by task, or into your platform's own sheet."""
+    """Write the marks: by task, for the term, or into your platform's own sheet."""
     from autograder.operations.reporting import export
     from autograder.steps.report import status
 
+    if term:
+        if template or column:
+            raise CourseError("--term writes a sheet of its own, with no --template or --column.")
+        return _export_term(labs, to, output)
     path, filled = export(current_course(), labs, to, template, column, output)
     for lab in filled:
         group, standings = lab.group, lab.standings
         line = f"{group.lab.name}: {lab.count} totals exported."
-        if unfinished := sum(not standing.complete for standing in standings):
+        if unfinished := sum(not (s.complete or s.excused) for s in standings):
             line += f" {unfinished} have no total yet, and were not given zero."
         say(line, *status.note_lines([*status.without_marks(standings), *lab.notes], everyone=True))
         say(*status.note_lines([*status.waiting(group), *status.cautions(group, standings)]))
     say(f"Wrote {path}")
+
+
+def _export_term(labs: list[str] | None, to: str, output: Path | None) -> None:
+    from autograder.operations.term import export_term
+    from autograder.steps.report.status import note_lines
+
+    path, totals, notes = export_term(current_course(), labs, to, output)
+    count = sum(one.total is not None for one in totals)
+    rest = " The others have no total yet, and were not given zero." * (count < len(totals))
+    say(f"The term: {count} of {len(totals)} students have a total.{rest}")
+    say(*note_lines(notes, everyone=True), f"Wrote {path}")
 
 
 @app.command()

@@ -4,19 +4,22 @@ from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 
 from autograder.base.notebooks import read_source
 from autograder.course.folder import Course
 from autograder.course.outline import Outline, outline_of
 from autograder.course.scheme import scheme_for
 from autograder.course.settings import Extension
-from autograder.course.store.facts import GivenMark, Grading, Syllabus
+from autograder.course.store.facts import Adjustment, GivenMark, Grading, Syllabus
 from autograder.course.store.ledger import Ledger
-from autograder.steps.collect.register import Register
+from autograder.steps.collect.register import Register, Student
 from autograder.steps.collect.submitted import notice_submitted, place_submitted, plan_submitted
+from autograder.steps.marking.adjustments import assign_adjustments
+from autograder.steps.marking.attempts import attempts_by_student, best, with_counting
 from autograder.steps.marking.gradebook import Shown, notice_gradebook, update_gradebook
 from autograder.steps.marking.standing import Standing, standing_of
+from autograder.steps.marking.term import Term
 
 
 class LabClass:
@@ -27,25 +30,70 @@ class LabClass:
         self.lab = _outline(course, ledger)
         self.scheme = scheme_for(course, self.lab)
         self.register = Register(course, ledger)
-        self.students, self.matches = self.register.students, self.register.matches
+        self.matches = self.register.matches
         self.shown = ledger.copies(Shown)
         self.unused_extensions: list[str] = []
         self.extensions = self._assign_extensions()
-        given = self._given = defaultdict[str, list[GivenMark]](list)
+        self.adjustments = assign_adjustments(self.lab.name, self.register, ledger.all(Adjustment))
+        self._given = defaultdict[str, list[GivenMark]](list)
         for mark in ledger.all(GivenMark):
             if student := self.register.by_account.get(mark.account):
-                given[student.id].append(mark)
-        self._standings = {
-            name: standing_of(
-                student,
-                self.scheme,
-                ledger.latest(Grading, student.counting.upload.work),
-                given[name],
-                self.extensions.get(name),
-                graded_before=name in self.shown,
-            )
-            for name, student in self.students.items()
-        }
+                self._given[student.id].append(mark)
+        best_counts = course.settings.term.attempt == "best"
+        self._attempts = attempts_by_student(self.register, every_one=best_counts)
+        works = {arrival.upload.work for theirs in self._attempts.values() for arrival in theirs}
+        self._gradings = {work: ledger.latest(Grading, work) for work in works}
+        syllabus = ledger.latest(Syllabus)
+        self._graded_version = syllabus.lab_version if syllabus else ""
+
+    @cached_property
+    def students(self) -> dict[str, Student]:
+        """Each with the upload that counts, which may be their best and not their last."""
+        return {name: standing.who for name, standing in self._standings.items()}
+
+    @cached_property
+    def term(self) -> Term:
+        """This lab with all the others, which are read only when first wanted."""
+        with self.course.store.ledger(""):  # as of one moment
+            names = [lab for lab in self.course.labs_in_use() if lab != self.lab.name]
+            others = [read_class(self.course, lab) for lab in names]
+        term = Term(self.course, [self, *others])
+        for other in others:
+            other.term = term
+        return term
+
+    @cached_property
+    def _standings(self) -> dict[str, Standing]:
+        return {name: self._standing(student) for name, student in self.register.students.items()}
+
+    def _standing(self, student: Student) -> Standing:
+        name, tried = student.id, []
+        for arrival in self._attempts[name]:
+            who = with_counting(student, arrival)
+            grading, extension = self._gradings[arrival.upload.work], self.extensions.get(name)
+            before = name in self.shown
+            standing = standing_of(who, self.scheme, grading, self._given[name], extension, before)
+            tried.append(replace(standing, slip_days_left=partial(self._slip_days_left, who)))
+        chosen = tried[0] if len(tried) == 1 else best(tried, self._graded_version)
+        return chosen if student.members else self._personal(chosen, chosen.who)
+
+    def _personal(self, work: Standing, who: Student) -> Standing:
+        adjustment = self.adjustments.of_students.get(who.id)
+        left = partial(self._slip_days_left, who)
+        return replace(work, who=who, adjustment=adjustment, slip_days_left=left)
+
+    def _slip_days_left(self, who: Student) -> float:
+        """A group has those of its member who has fewest."""
+        if not self.course.settings.term.slip_days:
+            return 0
+        return min(self.term.slip_days_left(self.lab.name, one.id) for one in who.members or [who])
+
+    @cached_property
+    def _member_standings(self) -> dict[str, Standing]:
+        people = (
+            (work, one) for work in self.standings() for one in work.who.members or [work.who]
+        )
+        return {one.id: self._personal(work, one) for work, one in people}
 
     def standing(self, student: str) -> Standing:
         return self._standings[student]
@@ -56,7 +104,16 @@ class LabClass:
 
     def member_standings(self) -> list[Standing]:
         """One for each person. A group's members have its marks, time and extension."""
-        return [replace(s, who=one) for s in self.standings() for one in s.who.members or [s.who]]
+        return list(self._member_standings.values())
+
+    def moved_by_slip_days(self) -> list[Standing]:
+        """Those whose total can change with what they spend on other labs."""
+        several = {name for name, tried in self._attempts.items() if len(tried) > 1}
+        graded = (s for s in self.member_standings() if s.result)
+        return [s for s in graded if s.days_late or (s.who.group or s.student) in several]
+
+    def member_standing(self, student: str) -> Standing:
+        return self._member_standings[student]
 
     @property
     def marks_left_over(self) -> dict[str, list[str]]:

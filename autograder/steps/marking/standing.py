@@ -1,6 +1,6 @@
 """Where one student stands in a lab. Weights and penalties are applied here, and never stored."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from functools import cached_property
@@ -9,7 +9,7 @@ from typing import Literal
 from autograder.course.results import Result
 from autograder.course.scheme import Item, Scheme
 from autograder.course.settings import Extension
-from autograder.course.store.facts import GivenMark, Grading
+from autograder.course.store.facts import Adjustment, GivenMark, Grading
 from autograder.steps.collect.register import Student
 from autograder.steps.marking.marks import Mark, Marking, markings
 
@@ -26,6 +26,9 @@ class Standing:
     markings: Mapping[str, Marking] = field(default_factory=dict)  # by cell
     time: datetime | None = None
     extension: Extension | None = None
+    adjustment: Adjustment | None = None
+    # Asked only of late work, since it reads the earlier labs.
+    slip_days_left: Callable[[], float] = field(default=lambda: 0, compare=False)
 
     @property
     def student(self) -> str:
@@ -51,14 +54,31 @@ class Standing:
         return self.marks[item.cell].score if item.cell in self.marks else None
 
     @cached_property
-    def waiting(self) -> list[Item]:
-        """The answers that count, and that a person has still to mark."""
+    def unmarked(self) -> list[Item]:
         counting = [item for item in self.scheme.items if item.worth and self.state == "graded"]
         return [item for item in counting if self.score(item) is None]
 
     @property
+    def waiting(self) -> list[Item]:
+        """The answers that count, and that a person has still to mark."""
+        return [] if self.settled else self.unmarked
+
+    @property
+    def marked(self) -> bool:
+        return self.state == "graded" and not self.unmarked
+
+    @property
+    def excused(self) -> bool:
+        return bool(self.adjustment and self.adjustment.kind == "excuse")
+
+    @property
+    def settled(self) -> bool:
+        """Staff have said what the lab comes to, whatever its marks and lateness."""
+        return bool(self.adjustment and self.adjustment.kind != "add")
+
+    @property
     def complete(self) -> bool:
-        return self.state == "graded" and not self.waiting
+        return self.total is not None
 
     @property
     def raw(self) -> float:
@@ -69,17 +89,35 @@ class Standing:
         return sum(item.counted(self.score(item) or 0) for item in self.scheme.items)
 
     @cached_property
+    def _overdue(self) -> float:
+        """Graded or not. A file that came by email is as late as their upload was."""
+        counting = self.who.counting
+        own = counting.upload.submitter.platform and not counting.download.by_hand
+        flagged = (counting.upload.submitter if own else self.who.submitter).flagged_late
+        return self.scheme.days_late(self.time, flagged, self.extension)
+
+    @property
     def days_late(self) -> float:
-        flagged = self.who.submitter.flagged_late
-        return self.scheme.days_late(self.time, flagged, self.extension) if self.result else 0
+        return self._overdue if self.result else 0
+
+    @cached_property
+    def slip_days(self) -> float:
+        if not self._overdue or self.settled or not self.scheme.counts:
+            return 0
+        return min(self._overdue, self.slip_days_left())
+
+    @property
+    def days_charged(self) -> float:
+        return 0 if self.settled else self._overdue - self.slip_days
 
     @property
     def penalty(self) -> float:
-        return self.scheme.penalty(self.days_late, max(self.earned, 0))
+        return self.scheme.penalty(self.days_charged, max(self.earned, 0))
 
     @property
     def total(self) -> float | None:
-        return self.earned - self.penalty if self.complete else None
+        total = self.earned - self.penalty if self.marked else None
+        return self.adjustment.applied(total) if self.adjustment else total
 
 
 def standing_of(
@@ -90,16 +128,16 @@ def standing_of(
     extension: Extension | None = None,
     graded_before: bool = False,
 ) -> Standing:
+    timed = Standing(student, scheme, "ungraded", time=student.counting.time, extension=extension)
     if grading is None:
         cause = "changed since it was graded" if graded_before else "not graded yet"
-        return Standing(student, scheme, "ungraded", cause)
+        return replace(timed, cause=cause)
     if (result := grading.result) is None:
         blame = "a fault of the grader: " if grading.of_grader else ""
-        return Standing(student, scheme, "failed", blame + grading.cause, grading)
+        return replace(timed, state="failed", cause=blame + grading.cause, grading=grading)
     points = {task.cell: task.max_points for task in result.tasks}
     points |= {answer.cell: answer.max_points for answer in result.written}
     if points != {item.cell: item.max_points for item in scheme.items}:
-        return Standing(student, scheme, "ungraded", "the lab's tasks have changed", grading)
+        return replace(timed, cause="the lab's tasks have changed", grading=grading)
     marked = markings(scheme.items, result, student.counting.upload, given)
-    time = student.counting.time
-    return Standing(student, scheme, "graded", "", grading, marked, time, extension)
+    return replace(timed, state="graded", grading=grading, markings=marked)

@@ -54,11 +54,12 @@ def write_report(group: LabClass, standings: list[Standing], path: Path | None =
 def class_report(group: LabClass, standings: list[Standing]) -> str:
     graded = [standing for standing in standings if standing.result]
     # Until every written answer is marked, totals would not be comparable.
-    final = all(standing.complete for standing in graded)
+    counted = [standing for standing in graded if not standing.excused]
+    final = all(standing.complete for standing in counted)
     code = [item for item in group.scheme.items if not item.written]
     totals = [
         s.total or 0 if final else sum(item.counted(s.score(item) or 0) for item in code)
-        for s in graded
+        for s in counted
     ]
     most = group.scheme.worth if final else sum(item.worth for item in code)
     known, unknown = _failures(graded)

@@ -6,59 +6,77 @@ from typing import Any
 
 from autograder.base.sheets import new_sheet, shown
 from autograder.course.scheme import Item
+from autograder.steps.marking.adjustments import adjustment_text
 from autograder.steps.marking.lab_class import LabClass
 from autograder.steps.marking.standing import Standing
+from autograder.steps.marking.term import Absence, absences
 
 TOTALS = ["Raw total", "Weighted total", "Days late", "Late penalty", "Total", "Out of", "Status"]
 
 
 def marks_as_sheet(groups: list[LabClass]) -> bytes:
-    """A row for each student and lab."""
+    """A row for each student and lab. The last two columns are there only if anyone needs them."""
     names = list(dict.fromkeys(item.name for group in groups for item in group.scheme.items))
-    rows = (row for group in groups for row in _rows(group, names))
-    return new_sheet([["Student", "Name", "Email", "Lab", *TOTALS, *names], *rows])
+    rows = [row for group in groups for row in _rows(group, names)]
+    header = ["Student", "Name", "Email", "Lab", *TOTALS, *names, "Slip days", "Adjustment"]
+    in_use = any(row[-2] not in ("", "0") or row[-1] for row in rows)
+    return new_sheet(row if in_use else row[:-2] for row in [header, *rows])
 
 
 def _rows(group: LabClass, names: list[str]) -> Iterator[list[str]]:
     worth = shown(group.scheme.worth)
-    for s in group.standings():
+
+    def total(one: Standing | Absence) -> list[str]:
+        return [shown(one.total), worth, ": ".join(filter(None, status_of(one)))]
+
+    def adjusted(one: Standing | Absence) -> str:
+        return adjustment_text(one.adjustment) if one.adjustment else ""
+
+    for s in group.member_standings():
         who = [s.student, s.who.name, s.who.person.email if s.who.person else "", group.lab.name]
-        totals = [s.raw, s.earned, s.days_late, s.penalty, s.total] if s.complete else [None] * 5
+        parts = [s.raw, s.earned, s.days_late, s.penalty] if s.marked else [None] * 4
         scores = {item.name: s.score(item) for item in group.scheme.items}
         marks = (shown(scores.get(name)) for name in names)
-        yield [*who, *map(shown, totals), worth, ": ".join(filter(None, _status(s))), *marks]
-    for person in group.matches.missing:
-        who = [person.id, person.name, person.email, group.lab.name]
-        yield [*who, *[""] * 5, worth, "missing", *[""] * len(names)]
+        yield [*who, *map(shown, parts), *total(s), *marks, shown(s.slip_days), adjusted(s)]
+    for absent in absences(group):
+        who = [absent.person.id, absent.person.name, absent.person.email, group.lab.name]
+        yield [*who, *[""] * 4, *total(absent), *[""] * len(names), "", adjusted(absent)]
 
 
-def _status(standing: Standing) -> tuple[str, str]:
+def status_of(one: Standing | Absence) -> tuple[str, str]:
     """One word, and its cause."""
-    if standing.cause:
-        return standing.state, standing.cause
-    if standing.waiting:
-        return "waiting", ", ".join(item.name for item in standing.waiting)
+    if one.excused:
+        return "excused", ""
+    if one.adjustment and one.total is not None:
+        return "complete", ""
+    if one.cause or isinstance(one, Absence):
+        return one.state, one.cause
+    if one.waiting:
+        return "waiting", ", ".join(item.name for item in one.waiting)
     return "complete", ""
+
+
+def adjustment_entry(one: Standing | Absence) -> dict[str, Any] | None:
+    fact = one.adjustment
+    return {"kind": fact.kind, "points": fact.points, "reason": fact.reason} if fact else None
 
 
 def marks_as_json(groups: list[LabClass]) -> bytes:
     entries = []
     for group in groups:
-        for standing in group.standings():
-            entries.append(_entry(group, standing.student, *_status(standing), standing))
-        entries += [_entry(group, person.id, "missing", "") for person in group.matches.missing]
+        entries += [_entry(group, s.student, s) for s in group.member_standings()]
+        entries += [_entry(group, absent.person.id, absent) for absent in absences(group)]
     return json.dumps(entries, ensure_ascii=False, indent=1).encode(errors="replace") + b"\n"
 
 
-def _entry(
-    group: LabClass, student: str, status: str, cause: str, standing: Standing | None = None
-) -> dict[str, Any]:
+def _entry(group: LabClass, student: str, one: Standing | Absence) -> dict[str, Any]:
+    standing, (status, cause) = one if isinstance(one, Standing) else None, status_of(one)
     result = standing.result if standing else None
     tasks = {task.cell: task for task in result.tasks} if result else {}
 
     def points(item: Item) -> dict[str, Any]:
         score = standing.score(item) if standing else None
-        return {"points": _rounded(score), "max_points": item.max_points}
+        return {"points": rounded(score), "max_points": item.max_points}
 
     def explanation(item: Item) -> dict[str, str] | None:
         task = tasks.get(item.cell)
@@ -73,7 +91,9 @@ def _entry(
         "lab": group.lab.name,
         "status": status,
         "cause": cause or None,
-        "total": _rounded(standing.total if standing else None),
+        "total": rounded(one.total),
+        "slip_days": standing.slip_days if standing else 0,
+        "adjustment": adjustment_entry(one),
         "tasks": {
             item.name: {**points(item), "explanation": explanation(item)}
             for item in items
@@ -83,5 +103,5 @@ def _entry(
     }
 
 
-def _rounded(points: float | None) -> float | None:
+def rounded(points: float | None) -> float | None:
     return None if points is None else round(points, 4)

@@ -5,9 +5,18 @@ from collections.abc import Iterator
 
 from autograder.base.errors import CourseError
 from autograder.base.sheets import shown
-from autograder.course.store.facts import Download, Fact, GivenMark, Grading, HandInTime, Withdrawal
+from autograder.course.store.facts import (
+    Adjustment,
+    Download,
+    Fact,
+    GivenMark,
+    Grading,
+    HandInTime,
+    Withdrawal,
+)
 from autograder.course.store.ledger import Ledger
 from autograder.steps.collect.counting import Arrival
+from autograder.steps.marking.adjustments import adjustment_text
 from autograder.steps.marking.lab_class import LabClass
 
 
@@ -23,7 +32,13 @@ def download_lines(group: LabClass, ledger: Ledger) -> Iterator[str]:
 
 
 def student_lines(group: LabClass, ledger: Ledger, who: str) -> Iterator[str]:
-    accounts = accounts_of(group, who)
+    events = _adjustments(group, ledger, who)
+    try:
+        accounts = accounts_of(group, who)
+    except CourseError:
+        if not events:
+            raise
+        accounts = set()
     arrivals = [a for a in group.register.arrivals if a.upload.account in accounts]
     versions = {work: n for n, work in enumerate(dict.fromkeys(a.upload.work for a in arrivals), 1)}
     positions = {download.number: n for n, download in enumerate(ledger.all(Download), 1)}
@@ -31,10 +46,9 @@ def student_lines(group: LabClass, ledger: Ledger, who: str) -> Iterator[str]:
     standing = group.standing(student.id) if student else None
     counting = {marking.given.number for marking in standing.markings.values()} if standing else ()
 
-    events: list[tuple[Fact, str]] = []
     for arrival in arrivals:
         text = _arrival(group, arrival, versions[arrival.upload.work], positions)
-        counts = student is not None and arrival is student.counting
+        counts = standing is not None and arrival is standing.who.counting
         events.append((arrival.download, f"{text} [counts]" if counts else text))
     for withdrawal in ledger.all(Withdrawal):
         whose = accounts if withdrawal.accounts is None else accounts & set(withdrawal.accounts)
@@ -60,6 +74,18 @@ def student_lines(group: LabClass, ledger: Ledger, who: str) -> Iterator[str]:
         events.append((mark, f"{text} [counts]" if mark.number in counting else text))
     for fact, text in sorted(events, key=lambda event: event[0].number):
         yield f"{_when(group, fact)}  {text}"
+
+
+def _adjustments(group: LabClass, ledger: Ledger, who: str) -> list[tuple[Fact, str]]:
+    """They need not have handed this lab in."""
+    if not (facts := ledger.all(Adjustment)):
+        return []
+    theirs = group.term.adjustments_of(who, group.lab.name, facts)
+    events: list[tuple[Fact, str]] = []
+    for fact in theirs:
+        counts = " [counts]" if fact is theirs[-1] and fact.kind != "clear" else ""
+        events.append((fact, f"The whole lab: {adjustment_text(fact)}, by {fact.by}{counts}"))
+    return events
 
 
 def accounts_of(group: LabClass, who: str) -> set[str]:

@@ -6,13 +6,14 @@ from pathlib import Path
 
 from autograder.base.errors import CourseError
 from autograder.base.sheets import Sheet, cell_of, number_in, put
-from autograder.course.people import Person
+from autograder.course.people import Person, Submitter
 from autograder.platforms.interface import MarkColumn, Platform
 from autograder.platforms.roster import people_in
 from autograder.steps.collect.collect import worksheet_times
 from autograder.steps.collect.matching import match
 from autograder.steps.marking.lab_class import LabClass
 from autograder.steps.marking.standing import Standing
+from autograder.steps.marking.term import Absence, absences
 from autograder.steps.report.status import Note
 
 
@@ -63,15 +64,26 @@ def _fill(
         )
     filled, worth = Filled(group, _with_times(group, people)), group.scheme.worth
     kept, stale, scales = [], [], set()
-    for standing in filled.standings:
-        if not (person := matches.people.get(standing.student)):
+    entries: list[tuple[str, Person | None, Standing | Absence]]
+    entries = [(s.student, matches.people.get(s.student), s) for s in filled.standings]
+    absent = _absent_rows(platform, people, group, matches.missing)
+    entries += [(one.person.id, person, one) for person, one in absent.items()]
+    excused = []
+    for student, person, standing in entries:
+        if not person:
             continue
         row, limit = sheet.rows[person.row - 1], column.maxima[person.row]
+        # A mark that staff typed in for missing work is not ours to make zero.
+        typed = person in absent and not standing.adjustment and cell_of(row, column.position)
         if person.row in column.locked:
-            kept.append(standing.student)
-        elif standing.total is None:
+            kept.append(student)
+        elif standing.excused and platform.excused_mark:
+            put(row, column.position, platform.excused_mark)
+        elif standing.excused:
+            excused.append(student)
+        elif standing.total is None or (typed and number_in(typed) != 0):
             if cell_of(row, column.position):
-                stale.append(standing.student)
+                stale.append(student)
         else:
             scales.add(most := _maximum(sheet, limit, worth))
             mark = standing.total * most / worth
@@ -82,10 +94,14 @@ def _fill(
     filled.notes = [
         (f"Scaled from {worth:g} points to the sheet's", [f"{n:g}" for n in scales - {worth}]),
         ("Excused or locked in the sheet, and left so", kept),
+        ("Excused, which this sheet cannot say: excuse them on the platform", excused),
         ("With no total yet, so the mark that was in the sheet stays", stale),
         ("Not in the sheet, so not exported", matches.unmatched),
         ("Ambiguous in the sheet, so not exported", list(matches.ambiguous)),
-        ("In the sheet with no submission, and left as they were", [*map(str, matches.missing)]),
+        (
+            "In the sheet with no submission, and left as they were",
+            [str(person) for person in matches.missing if person not in absent],
+        ),
         (
             "Late by this sheet's times, and penalised in it alone. For feedback and other "
             f"exports to agree, run `bayeslab grade {group.lab.name} --roster {sheet.name}`",
@@ -93,6 +109,20 @@ def _fill(
         ),
     ]
     return filled
+
+
+def _absent_rows(
+    platform: Platform, people: list[Person], group: LabClass, unclaimed: list[Person]
+) -> dict[Person, Absence]:
+    """The rows of those who handed nothing in, and yet have a total or are excused."""
+    absent = {str(n): a for n, a in enumerate(absences(group)) if a.total is not None or a.excused}
+    submitters = {}
+    for key, one in absent.items():
+        number = one.person.platform_ids.get(platform.name, "")
+        aliases = (one.person.id, *one.person.aliases)
+        submitters[key] = Submitter(one.person.name, aliases, number and platform.name, number)
+    found, free = match(people, submitters).people, set(unclaimed)
+    return {person: absent[key] for key, person in found.items() if person in free}
 
 
 def _maximum(sheet: Sheet, text: str, worth: float) -> float:

@@ -39,6 +39,10 @@ def refresh_pages(course: Course, lab: str) -> LabClass:
         for standing in group.standings():
             if standing.state == "graded":
                 store_page(course, standing, lab)
+        if course.settings.term.slip_days:  # what this lab spends changes the penalties of others
+            for other in group.term.labs.values():
+                for standing in other.moved_by_slip_days() if other is not group else []:
+                    store_page(course, standing, other.lab.name)
     return group
 
 

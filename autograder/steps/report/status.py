@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 
 from autograder.base.sheets import shown
 from autograder.platforms import platform_named
+from autograder.steps.marking.adjustments import adjustment_text
 from autograder.steps.marking.lab_class import LabClass
 from autograder.steps.marking.standing import Standing
 
@@ -114,6 +115,11 @@ def all_notes(group: LabClass) -> Iterator[Note]:
         if not item.written and (mark := s.marks.get(item.cell)) and mark.by_person
     ]
     yield "Code marks set by a person", overridden
+    people = group.member_standings()
+    yield "Slip days used", [f"{s.student} ({s.slip_days:g})" for s in people if s.slip_days]
+    adjusted = [*group.adjustments.of_students.items()]
+    adjusted += [(fact.person.id, fact) for fact in group.adjustments.of_others]
+    yield "Adjusted", [f"{who} ({adjustment_text(fact)})" for who, fact in adjusted]
     yield from cautions(group, standings)
 
 

@@ -14,7 +14,7 @@ Feature = tuple[int, int, int]  # a hash, and where it starts and ends: characte
 
 HAN = "\u3400-\u9fff"
 # A Chinese character, a word or a number; or else the end of a sentence.
-TOKEN = re.compile(rf"([{HAN}])|([^\W_{HAN}]+(?:\.\d+)?)|[.!?](?=\s)|[。！？]|\n\s*\n")
+TOKEN = re.compile(rf"([{HAN}])|([^\W_{HAN}]+(?:\.\d+)?)|[.!?](?=\s)|[\u3002\uff01\uff1f]|\n\s*\n")
 REMARK = re.compile(r'#(.*)|"""((?s:.*?))"""')
 BUILTINS = frozenset(dir(builtins))
 NAMES = {"name", "arg", "asname"}

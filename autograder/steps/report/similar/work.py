@@ -47,7 +47,9 @@ Passages = dict[Place, str]
 def passages(notebook: Notebook, lab: Lab) -> Passages:
     """Of a repaired notebook, or the lab's own. A task has the helpers that it calls."""
     tasks = {task.function: "" for task in lab.tasks}
-    found, own_code, own_text = {}, [], []
+    found: Passages = {}
+    own_code: list[str] = []
+    own_text: list[str] = []
     for cell in notebook.cells:
         if is_written(cell):
             found[Place(grade_id(cell), False)] = cell.source
