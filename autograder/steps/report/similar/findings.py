@@ -25,10 +25,7 @@ class Likeness:
     one: str
     other: str  # empty for the model answers
     sides: list[tuple[Match, str, str]]  # with the two passages, the strongest first
-
-    @property
-    def score(self) -> float:
-        return sum(match.score for match, _, _ in self.sides)
+    score: float
 
 
 @dataclass(frozen=True)
@@ -45,10 +42,10 @@ def find_alike(lab: Lab, works: list[Work], most_pairs: int) -> Findings:
         Comparison(place, [w.keys[place] for w in works], given, [m.keys[place] for m in models])
         for place in models[0].passages
     ]
-    pairs, _ = alike_pairs(comparisons, len(works))
+    pairs, scores = alike_pairs(comparisons, len(works))
     shown = [
-        _likeness(works[one], ((c.match(one, other), works[other]) for c in comparisons))
-        for one, other in pairs[:most_pairs]
+        _likeness(works[one], ((c.match(one, other), works[other]) for c in comparisons), score)
+        for (one, other), score in zip(pairs[:most_pairs], scores.tolist(), strict=False)
     ]
     like_model = _like_model(comparisons, works, models)
     return Findings(len(works), shown, len(pairs) - len(shown), like_model)
@@ -66,7 +63,8 @@ def _like_model(
     return sorted((one for one in found if one.score >= WORTH_READING), key=lambda one: -one.score)
 
 
-def _likeness(work: Work, matches: Iterable[tuple[Match, Work]]) -> Likeness:
+def _likeness(work: Work, matches: Iterable[tuple[Match, Work]], score: float = 0) -> Likeness:
     ranked = sorted((pair for pair in matches if pair[0].score), key=lambda pair: -pair[0].score)
     sides = [(m, work.passages[m.place], other.passages[m.place]) for m, other in ranked]
-    return Likeness(work.student, ranked[0][1].student, sides)
+    score = score or sum(match.score for match, _ in ranked)
+    return Likeness(work.student, ranked[0][1].student, sides, score)

@@ -83,6 +83,13 @@ class Comparison:
         score = self.scores(slice(one, one + 1))[0, other]
         return Match(self.place, float(score), self._keys[both])
 
+    def closeness(self, pairs: NDArray[np.intp]) -> Numbers:
+        """From 0 to 1, however short or common the two passages are. NaN if both are empty."""
+        one, other = self._has[pairs[:, 0]], self._has[pairs[:, 1]]
+        longer = np.maximum(one.sum(axis=1), other.sum(axis=1))
+        share = one.multiply(other).sum(axis=1) / np.maximum(longer, 1)
+        return np.where(longer, np.interp(share, self._scale.share, (0, 1)), np.nan)
+
     def model_matches(self) -> Iterator[tuple[int, int, Match]]:
         """Each submission, and the edition whose model answer it is like."""
         for number, model in enumerate(self._models):
@@ -104,6 +111,8 @@ def alike_pairs(comparisons: list[Comparison], size: int) -> tuple[NDArray[np.in
         block = np.triu(np.sum([c.scores(rows) for c in comparisons], axis=0), start + 1)
         found = block >= WORTH_READING
         pairs.append(np.argwhere(found) + np.array([start, 0]))
-        scores.append(block[found])
+        # Two who are alike by chance in some answers differ in the rest. A whole copy does not.
+        throughout = np.nanmean([c.closeness(pairs[-1]) for c in comparisons], axis=0)
+        scores.append(block[found] * (1 + 2 * throughout**2))
     order = np.argsort(-np.concatenate(scores).round(4), kind="stable")
     return np.concatenate(pairs)[order], np.concatenate(scores)[order]
