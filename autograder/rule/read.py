@@ -12,10 +12,11 @@ import numpy as np
 import pandas as pd
 
 from autograder.base.wire import Opaque
-from autograder.rule.stage import Malformed
+from autograder.rule.stage import Finding, Malformed, current_stage
 from autograder.rule.types import Array
 
 RESULT = "The result"
+LOST_AXIS_SHARE = 0.25  # of the check
 
 
 def kind_of(value: Any) -> str:
@@ -36,8 +37,18 @@ def kind_of(value: Any) -> str:
 def array(
     value: Any, shape: int | Sequence[int], what: str = RESULT, *, infinite: bool = False
 ) -> Array:
-    """Numbers of this shape, finite unless allowed. Axes of length one may come and go."""
+    """Numbers of this shape, finite unless allowed.
+
+    A number or a vector may come with spare axes of length one. A shape with several axes must
+    keep such an axis in its place, as a side condition.
+    """
     shape = (shape,) if isinstance(shape, int) else tuple(shape)
+    found = _numbers(value, shape, what, infinite)
+    _keeps_axes(value, shape, what)
+    return found
+
+
+def _numbers(value: Any, shape: tuple[int, ...], what: str, infinite: bool = False) -> Array:
     wanted = f"an array of shape {shape}" if shape else "a single number"
     try:
         found = np.asarray(value)
@@ -53,14 +64,28 @@ def array(
     return found.astype(float).reshape(shape)
 
 
+def _keeps_axes(value: Any, shape: tuple[int, ...], what: str) -> None:
+    if len(shape) < 2 or np.shape(value) == shape or np.ndim(value) > len(shape):
+        return
+    wanted = f"an array of shape {shape}"
+    label = f"{what} should be {wanted}, but it is {kind_of(np.asarray(value))}."
+    if (stage := current_stage.get(None)) is not None:
+        no, yes, cost = np.zeros(()), np.ones(()), min(stage.cost, LOST_AXIS_SHARE)
+        stage.add(Finding(label, no, yes, None, lambda _: (1, 1), stage, stage.call, True, cost))
+
+
 def number(value: Any, what: str = RESULT) -> float:
     return float(array(value, (), what))
 
 
 def arrays(values: Sequence[Any], shape: int | Sequence[int] = (), what: str = RESULT) -> Array:
     """The values of a batch of calls, stacked along a new first axis."""
+    shape = (shape,) if isinstance(shape, int) else tuple(shape)
     with suppress(Malformed):  # all at once is quicker, but one by one can say what is wrong
-        return array(values, (len(values), *np.atleast_1d(shape).tolist()), what)
+        found = _numbers(values, (len(values), *shape), what)
+        for value in values[:1]:  # they could be stacked, so they share a shape
+            _keeps_axes(value, shape, what)
+        return found
     return np.stack([array(value, shape, what) for value in values])
 
 

@@ -93,6 +93,14 @@ def test_infinite_values_go_in_and_come_out():
     assert not passes(inputs, special.logsumexp, lambda x: np.log(np.exp(x).sum()))
 
 
+@pytest.mark.parametrize("kind", [text, domain.sentence])
+@pytest.mark.parametrize("space", "\t\n")
+@pytest.mark.parametrize("seed", SEEDS)
+def test_text_has_tabs_and_newlines(kind, space, seed):
+    cases = Domain(n=size(0, 9), prose=kind("n")).cases(np.random.default_rng(seed))
+    assert any(space in prose for (prose,) in cases)
+
+
 @pytest.mark.parametrize("secret", "abc")
 def test_plain_python(secret):
     sentence = Domain(n=size(0, 300), sentence=text("n"))

@@ -55,6 +55,26 @@ def test_what_does_not_is_refused(value):
         read.array(value, 2)
 
 
+@pytest.mark.parametrize(
+    ("value", "shape", "credit"),
+    [
+        ([[1, 2]], (1, 2), 1),
+        ([1, 2], (1, 2), 0.75),
+        ([[1], [2]], (1, 2), 0.75),
+        ([[1, 2]], (1, 1, 2), 0.75),
+        (1, (1, 1), 0.75),
+        ([[1], [2]], (2,), 1),
+        (1, (1,), 1),
+        ([1], (), 1),
+    ],
+)
+@pytest.mark.parametrize("batch", [False, True])
+def test_a_shape_with_several_axes_must_be_kept(stage, value, shape, credit, batch):
+    found = read.arrays([value] * 3, shape)[0] if batch else read.array(value, shape)
+    expect.close("x", found, np.reshape(value, shape))
+    assert stage.credit == credit
+
+
 def test_a_broken_expected_value_is_the_grader_s_fault(stage):
     with pytest.raises(ValueError, match="expected value must be finite"):
         expect.close("x", 1.0, np.nan)

@@ -8,6 +8,7 @@ from autograder.rule.domain.kind import Draw, Kind, Length, Style
 from autograder.rule.domain.numeric import Numbers
 
 LETTERS = "abcdeinostzABEZ"
+SEPARATORS = " ", "  ", ", ", ". ", "\n", "\t"
 
 
 def one_of(*values: Any) -> Kind:
@@ -15,12 +16,12 @@ def one_of(*values: Any) -> Kind:
     return OneOf(values)
 
 
-def text(length: Length | None = None, alphabet: str = LETTERS + "   019.,!'-") -> Kind:
+def text(length: Length | None = None, alphabet: str = LETTERS + "   \t\n019.,!'-") -> Kind:
     """A string of this length. Without one, a word of one to six of the alphabet's letters."""
     return Text(length, alphabet)
 
 
-def sentence(length: Length, separators: Sequence[str] = (" ", "  ", ", ", ". ", "\n")) -> Kind:
+def sentence(length: Length, separators: Sequence[str] = SEPARATORS) -> Kind:
     """This many words, some of them repeated. The first separator is the usual one."""
     return Sentence(Lists(text(), length), tuple(separators))
 
@@ -68,9 +69,10 @@ class Text(Kind):
 
     @property
     def _marks(self) -> list[str]:
-        """A space, a digit, a capital and a sign, as far as the alphabet has them."""
-        sorts = str.isspace, str.isdigit, str.isupper, lambda c: not (c.isalnum() or c.isspace())
-        return [found[0] for sort in sorts if (found := list(filter(sort, self.alphabet)))]
+        """Each kind of white space, a digit, a capital and a sign, if the alphabet has them."""
+        sorts = str.isdigit, str.isupper, lambda c: not (c.isalnum() or c.isspace())
+        firsts = [found[0] for sort in sorts if (found := list(filter(sort, self.alphabet)))]
+        return [*dict.fromkeys(filter(str.isspace, self.alphabet)), *firsts]
 
     def draw(self, how: Draw) -> Any:
         letters = sorted(self.alphabet)
