@@ -8,16 +8,22 @@ from scipy import special
 
 from reference import validation as check
 from reference.comparison.elpd import Elpd, Waic
+from reference.inputs.labels import Labels, labelled_values, pairing
 from reference.inputs.observations import Observations
 from reference.prediction.distributions import StudentT
 from reference.prediction.refitting import Model, Refitter, refitter
 from reference.regression.conjugate import Regression
 from reference.regression.formulas import Table, as_frame, require_columns
 from reference.regression.priors import Prior
+from reference.results import warn_unreliable
 from reference.validation import Floats, Indices, Seed
 
 # Removing a row by subtraction loses digits when less than this share is left.
 CANCELLATION = 1e-5
+FEW_RESIDUALS = (
+    "With one row left out, at most one residual is left to scale the default prior by, so "
+    "leave-one-out results are unreliable. Give a prior, or use fewer terms."
+)
 
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
@@ -186,12 +192,12 @@ def kfold(
             raise ValueError("groups can name a column only when data is given; pass the labels")
         require_columns(frame := as_frame(data), [groups])
         groups = frame[groups]
-    units = None if groups is None else _codes("groups", groups, refit.rows)
+    units = None if groups is None else _codes("groups", groups, refit.rows, refit.labels)
     if isinstance(folds, int | np.integer):
         if rng is None:
             raise ValueError("rng is needed to assign folds at random; or give each row's fold")
         folds = assign_folds(refit.rows, int(folds), rng, groups=units)
-    assigned = _codes("folds", folds, refit.rows)
+    assigned = _codes("folds", folds, refit.rows, refit.labels)
     size = check.count("the number of folds", int(assigned.max()) + 1, 2)
     if units is not None and len(np.unique(units * size + assigned)) > units.max() + 1:
         raise ValueError("folds splits a group, whose rows must be left out together")
@@ -242,6 +248,8 @@ def assign_folds(rows: int, folds: int, rng: Seed, *, groups: ArrayLike | None =
 def _left_out(model: Regression) -> tuple[Floats, Floats, float, Floats]:
     """Each row's error when left out, that error's t scale and degrees of freedom, and lppd."""
     residual, leverage, lppd = _in_sample(model)
+    if model.prior_from_data and model.a_n <= 1:
+        warn_unreliable([FEW_RESIDUALS])
     kept = np.maximum(1 - leverage, CANCELLATION)
     error = residual / kept
     a, d = model.a_n - 0.5, model.d_n - residual * error / 2
@@ -276,11 +284,16 @@ def _lppd(model: Model) -> Floats | None:
     return _in_sample(model)[2] if isinstance(model, Regression) else None
 
 
-def _codes(name: str, values: ArrayLike, rows: int) -> Indices:
+def _codes(name: str, values: ArrayLike, rows: int, labels: Labels = None) -> Indices:
+    """A Series is taken by its labels."""
     codes = check.labels(name, values)[1]
     if len(codes) != rows:
         raise ValueError(f"{name} must have one label per row ({rows}), got {len(codes)}")
-    return codes
+    try:
+        order = pairing(labels, labelled_values(values)[1])
+    except ValueError as error:
+        raise ValueError(f"{name} is for other rows than the model's: {error}") from None
+    return codes if order is None else codes[order]
 
 
 def _held_out_density(refit: Refitter, folds: Indices) -> tuple[Floats, Observations]:

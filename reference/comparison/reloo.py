@@ -10,6 +10,7 @@ from reference import validation as check
 from reference.comparison.elpd import log_mean_exp
 from reference.comparison.psis import PsisLoo
 from reference.inputs.containers import pooled
+from reference.inputs.labels import pairing
 from reference.inputs.observations import Observations, common_footing
 from reference.prediction.refitting import Model, Refitter, refitter
 from reference.prediction.thresholds import mean_estimate
@@ -17,6 +18,9 @@ from reference.regression.formulas import Table
 from reference.regression.priors import Prior
 from reference.results import warn_unreliable
 from reference.validation import Floats, Indices
+
+# The default prior is made afresh for each refit, which moves a log density a little.
+LARGEST_GAP = 0.25
 
 
 def reloo(
@@ -72,7 +76,10 @@ def reloo(
         for row in rows:
             pointwise[row], mcse[row] = _from_draws(fit(int(row)), int(row))
     else:
-        pointwise[rows], mcse[rows] = _from_forecasts(loo, refitter(fit, data, prior), rows), 0
+        refit = refitter(fit, data, prior)
+        pointwise[rows], mcse[rows] = _from_forecasts(loo, refit, rows), 0
+        if len(rows) and not callable(fit):  # one more refit is cheap only in closed form
+            _require_same_model(loo, refit)
     refitted[rows] = True
     n_eff = np.where(refitted, np.nan, loo.n_eff)
     result = replace(loo, pointwise=pointwise, pointwise_mcse=mcse, n_eff=n_eff, refitted=refitted)
@@ -95,9 +102,9 @@ def _from_draws(loglik: Any, row: int) -> tuple[float, float]:
 def _from_forecasts(loo: PsisLoo, refit: Refitter, rows: Indices) -> Floats:
     if refit.rows != len(loo.pointwise):
         raise ValueError(f"loo has {len(loo.pointwise)} observations, but the model {refit.rows}")
-    densities = np.empty(len(rows))
+    densities, places = np.empty(len(rows)), _places(loo, refit)[rows]
     for i, row in enumerate(rows):
-        predictive, seen = refit.forecast(np.delete(np.arange(refit.rows), row), rows[[i]])
+        predictive, seen = refit.forecast(np.delete(np.arange(refit.rows), places[i]), places[[i]])
         densities[i] = predictive.logpdf(np.asarray(seen.y))[0]
         scored = loo.observations.take([row])
         if scored.y is None:
@@ -105,7 +112,29 @@ def _from_forecasts(loo: PsisLoo, refit: Refitter, rows: Indices) -> Floats:
             seen = Observations(seen.labels)
         # The refit must be of the row that was scored, and come back to the scale of `loo`.
         footing = common_footing({"loo": scored, "the refit": seen})
-        for name, sign in (("the refit", 1), ("loo", -1)):
-            if (log_jacobian := footing[name].log_jacobian) is not None:
-                densities[i] += sign * log_jacobian[0]
+        if footing["loo"].log_jacobian is not None:
+            raise ValueError("loo is of a transformed response, and the model has another")
+        if (log_jacobian := footing["the refit"].log_jacobian) is not None:
+            densities[i] += log_jacobian[0]
     return densities
+
+
+def _places(loo: PsisLoo, refit: Refitter) -> Indices:
+    """Where each of the observations that were scored is among the model's rows."""
+    try:
+        order = pairing(loo.labels, refit.labels)
+    except ValueError:
+        order = None  # The same rows may go by other labels; their values will tell.
+    return np.arange(refit.rows) if order is None else order
+
+
+def _require_same_model(loo: PsisLoo, refit: Refitter) -> None:
+    """Where k is lowest PSIS is accurate, so a refit of the same model must agree with it."""
+    rows = np.argsort(loo.pareto_k)[:1]
+    rows = rows[loo.pareto_k[rows] < 0.5]
+    gaps = np.abs(_from_forecasts(loo, refit, rows) - loo.pointwise[rows])
+    if (gaps > LARGEST_GAP + 6 * loo.pointwise_mcse[rows]).any():
+        raise ValueError(
+            f"the refit differs from loo by {gaps.max():.2f} at an observation whose k is low, so "
+            "it is not the model that was scored. Are the formula and the prior the same?"
+        )

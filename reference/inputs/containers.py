@@ -1,5 +1,6 @@
 """Picking variables out of a whole fit, a Dataset, a dict or a table. xarray is never needed."""
 
+import re
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple, TypeAlias
@@ -231,8 +232,22 @@ def _pointwise_columns(table: Any, role: Role, var_name: Names) -> Any:
     variables = [s for s in dict.fromkeys(stems) if not (dimensions.is_counter(s) or _is_stans(s))]
     bracketed = any(str(column).endswith("]") for column in table.columns)
     if var_name or bracketed or "lp__" in stems or arrays.intersection(role.usual_names):
-        return _columns(table, _choose(variables, role, var_name))
+        return _by_element(_columns(table, _choose(variables, role, var_name)))
     return table
+
+
+def _by_element(table: Any) -> Any:
+    """Each array's columns as NumPy lays it out. Stan's own order differs, as does that of text."""
+    stems = list(dict.fromkeys(map(_stem, table.columns)))
+
+    def place(position: int) -> list[int]:
+        column = table.columns[position]
+        element = str(column).removeprefix(str(_stem(column)))
+        numbers = re.findall(r"\d+", element) if re.fullmatch(r"[\[\]\d,. ]*", element) else []
+        return [stems.index(_stem(column)), *map(int, numbers)]
+
+    order = sorted(range(table.shape[1]), key=place)
+    return table if order == sorted(order) else table.iloc[:, order]
 
 
 def _columns(table: Any, names: Sequence[Any]) -> Any:

@@ -60,7 +60,8 @@ def from_named(argument: str, name: Hashable, labelled: Any) -> Variable:
         return [array.index_of(dim) for dim in others]
 
     if chain is not None:
-        return Variable(name, values, True, indexes)
+        numbering = array.coords.get(chain), array.coords.get(draw)
+        return Variable(name, values, True, indexes, numbering=numbering)
     chain, number = _find(CHAIN, array.coords), _find(DRAW, array.coords)
     if chain is None or array.coords[chain].dims != (draw,):
         return Variable(

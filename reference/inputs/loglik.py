@@ -118,9 +118,25 @@ def read_replicates(y_rep: Any, fit: Any, name: Names, loglik: Samples, labels: 
     given, wanted = (np.asarray(s.variables[0].selection) for s in (samples, loglik))
     if not np.array_equal(given, wanted):
         raise ValueError("y_rep and loglik are different selections of the draws")
-    values = samples.cube().reshape(samples.draws, -1)
+    values = _draw_for_draw(samples, loglik).reshape(samples.draws, -1)
     order = matched("y_rep", samples.labels, labels)
     return values if order is None else values[:, order]
+
+
+def _draw_for_draw(replicates: Samples, loglik: Samples) -> Floats:
+    """Weights from one draw and a replicate from another would give in-sample predictions."""
+    values = replicates.cube()
+    ours, theirs = replicates.variables[0].numbering, loglik.variables[0].numbering
+    for axis, (given, wanted) in enumerate(zip(ours, theirs, strict=True)):
+        if given is None or wanted is None or np.array_equal(given.values, wanted.values):
+            continue
+        if sorted(given.values) != sorted(wanted.values):
+            raise ValueError(
+                f"y_rep and loglik have different {('chains', 'draws')[axis]}, by their labels; "
+                "each draw needs its own replicate"
+            )
+        values = values.take(np.argsort(given.values)[np.argsort(np.argsort(wanted.values))], axis)
+    return values
 
 
 def observed_values(y: Any, samples: Samples, labels: Labels = None) -> Floats:

@@ -24,6 +24,7 @@ class Observations:
     y: Floats | None = None
     original: Floats | None = None
     log_jacobian: Floats | None = None
+    second_source: Floats | None = None  # if the response is made from several columns
 
     def take(self, positions: Any) -> "Observations":
         return Observations(*(x if x is None else x[positions] for x in self._parts()))
@@ -67,6 +68,11 @@ def common_footing(records: Mapping[Any, Observations]) -> dict[Any, Footing]:
             if not transformed:
                 raise
     orders = _orders({name: record.untransformed() for name, record in records.items()})
+    if all(record.second_source is not None for record in records.values()):
+        raise ValueError(
+            "the responses differ, and each is made from several columns, so it is not known which "
+            "is the outcome. Call .on_scale(y, log_jacobian) on each result"
+        )
     for name, record in records.items():
         if record.y is None:
             raise ValueError(

@@ -33,6 +33,8 @@ class Variable:
     indexes: "Callable[[], list[Index[Any]]] | None" = None
     # Each draw's (chain, draw), if these are a selection that makes no whole chains.
     selection: NDArray[Any] | None = None
+    # The coordinates of the chains and of the draws, each None if there is none.
+    numbering: tuple[Any, Any] = (None, None)
 
     @property
     def shape(self) -> tuple[int, ...]:

@@ -88,7 +88,7 @@ def holdout(
     >>> round(ref.holdout("y ~ x", data, train=6).rmse, 1)
     0.3
     """
-    rows, forecast = refitter(model, data, prior)
+    rows, forecast, _ = refitter(model, data, prior)
     if isinstance(train, float):
         train = int(check.open_unit("train, as a share,", train) * rows + 1e-9)
     if check.count("the number of training rows", train) >= rows:
@@ -143,7 +143,7 @@ def rolling_origin(
     >>> ref.rolling_origin("y ~ x", data, origins=[4, 6], horizon=2).rows.tolist()
     [4, 5, 6, 7]
     """
-    rows, forecast = refitter(model, data, prior)
+    rows, forecast, _ = refitter(model, data, prior)
     splits = rolling_splits(rows, origins, horizon, window)
     by_origin = {
         int(test[0]): score_observations(*forecast(train, test), threshold, level)

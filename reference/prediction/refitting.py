@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, TypeAlias
 
 from reference import validation as check
+from reference.inputs.labels import Labels
 from reference.inputs.observations import Observations
 from reference.prediction.distributions import Predictive
 from reference.regression.conjugate import Regression, fit, fit_arrays
@@ -31,6 +32,7 @@ class Refitter(NamedTuple):
 
     rows: int
     forecast: Callable[[Indices, Indices], tuple[Predictive, Observations]]
+    labels: Labels
 
 
 def refitter(model: Model, data: "Table | None", prior: Prior) -> Refitter:
@@ -52,7 +54,7 @@ def refitter(model: Model, data: "Table | None", prior: Prior) -> Refitter:
         fitted = fit(model, past, prior) if isinstance(model, str) else model(past)
         return fitted.predictive(future), _observations(fitted, future)
 
-    return Refitter(len(frame), forecast)
+    return Refitter(len(frame), forecast, frame.index)
 
 
 def _observations(fitted: Any, rows: "DataFrame") -> Observations:
@@ -74,4 +76,4 @@ def _on_own_rows(model: Regression) -> Refitter:
         fitted = fit_arrays(model.X[train], model.y[train], prior)
         return fitted.predictive(model.X[test]), model.design.observations().take(test)
 
-    return Refitter(len(model.y), forecast)
+    return Refitter(len(model.y), forecast, model.design.labels)

@@ -112,7 +112,7 @@ class Design:
 
     @cached_property
     def _fitted_observations(self) -> Observations:
-        scale = self.formula.change_of_scale(self.sources) if self.formula else (None, None)
+        scale = self.formula.change_of_scale(self.sources) if self.formula else ()
         return Observations(self.labels, self.y, *scale)
 
     def __repr__(self) -> str:

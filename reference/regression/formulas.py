@@ -71,12 +71,14 @@ class Formula:
         names = [name for factor in factors for name in _columns_in(factor, frame)]
         return _plain_columns(self.response, frame)[list(dict.fromkeys(names))].copy()
 
-    def change_of_scale(self, sources: "DataFrame | None") -> tuple[Floats | None, Floats | None]:
-        """The first of these columns, and the response's log Jacobian with respect to it."""
+    def change_of_scale(self, sources: "DataFrame | None") -> tuple[Floats | None, ...]:
+        """The first of these columns, the response's log Jacobian in it, and any second one."""
         if sources is None or sources.columns.empty or sources.dtypes.iloc[0].kind != "f":
-            return None, None
+            return None, None, None
         column = sources.columns[0]
-        return sources[column].to_numpy(), log_jacobian(self.response, sources, column)
+        numeric = sources.select_dtypes("number")
+        second = numeric.iloc[:, 1].to_numpy(float) if numeric.shape[1] > 1 else None
+        return sources[column].to_numpy(), log_jacobian(self.response, sources, column), second
 
 
 def as_frame(data: Any) -> "DataFrame":

@@ -114,7 +114,7 @@ def test_reloo_takes_another_samplers_draws():
 
 def test_reloo_keeps_the_scale_and_refuses_other_rows(troubled):
     with pytest.raises(ValueError, match="same observations"):
-        ref.reloo(troubled[1], "y ~ x", ODD[::-1], prior=PRIOR)
+        ref.reloo(troubled[1], "y ~ x", ODD[::-1].reset_index(drop=True), prior=PRIOR)
     fit = ref.fit("log(y) ~ x", DATA.assign(y=np.exp(DATA.y)), PRIOR)
     loo, expected = ref.psis_loo(LOGLIK).on_scale(np.exp(DATA.y), -DATA.y), ref.exact_loo(FIT)
     assert_allclose(ref.reloo(loo, fit, k_threshold=-9).pointwise, expected.pointwise - FIT.y)
