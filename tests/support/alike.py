@@ -88,7 +88,7 @@ class AlikeClass:
 
     def _copy(self, answers):
         return {
-            name: self._disguised(text, name) if name in self._code else self._reword(text)
+            name: self.disguised(text, name) if name in self._code else self._reword(text)
             for name, text in answers.items()
         }
 
@@ -102,7 +102,7 @@ class AlikeClass:
                     words[position] = self.rng.choice(self._words)
         return stop.join(map(space.join, filter(None, sentences))) + stop
 
-    def _disguised(self, code, task):
+    def disguised(self, code, task):
         """Renamed, without comments, and with each function's first two statements swapped."""
         try:
             tree = ast.parse(code)

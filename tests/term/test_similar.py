@@ -19,7 +19,17 @@ ESSAY = (
     "about rainy evenings, so her tail probability comes out too small and she promises customers "
     "more than the couriers can deliver. Averaging over draws keeps that doubt in the forecast."
 )
-QUICK = [(LAB1, "en"), (LAB1, "zh")]
+UNUSUAL = """def simulated_se(hits):
+    count, mean, squares = 0, 0.0, 0.0
+    values = [float(hit) for hit in reversed(list(hits))]
+    for value in values:
+        count += 1
+        step = value - mean
+        mean += step / count
+        squares += step * (value - mean)
+    return (squares / max(count - 1, 1) / count) ** 0.5
+"""
+QUICK = [(LAB1, "zh")]
 CLASSES = [
     pytest.param(lab, language, marks=() if (lab, language) in QUICK else pytest.mark.slow)
     for lab in CHECKOUT.lab_names()
@@ -58,6 +68,18 @@ def test_a_leaked_model_answer_is_flagged_however_many_have_it(bench, course):
     leaked = [edition(lab, language).cells[question].source for language in ("en", "zh")]
     found = compared(course, lab, {f"s{n}": {question: leaked[n % 2]} for n in range(8)})
     assert (len(found.like_model), found.pairs) == (8, [])
+
+
+def test_code_alone_gives_away_a_copy_and_the_model_s_functions(bench, course):
+    made = AlikeClass(bench.lab(), "en", 30, seed=1, copies=0)
+    answers = {who: made.answers[who] for who in sorted(made.answers) if who != made.paster}
+    first, second, third = list(answers)[:3]
+    answers[first] |= correct_answers(made.lab, 0)
+    answers[second] |= {"simulated_se": UNUSUAL}
+    answers[third] |= {"simulated_se": made.disguised(UNUSUAL, "simulated_se")}
+    found = compared(course, made.lab, answers)
+    assert [one.one for one in found.like_model] == [first]
+    assert (second, third) in [(pair.one, pair.other) for pair in found.pairs]
 
 
 def test_the_page_shows_students_text_as_text_and_nothing_is_stored(bench, course):
