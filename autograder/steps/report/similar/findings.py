@@ -5,7 +5,13 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from autograder.course.lab import Lab
-from autograder.steps.report.similar.scoring import WORTH_READING, Comparison, Match, alike_pairs
+from autograder.steps.report.similar.scoring import (
+    WORTH_READING,
+    Comparison,
+    Match,
+    alike_pairs,
+    model_throughout,
+)
 from autograder.steps.report.similar.work import Keys, Passages, Place, given_keys, model_passages
 
 
@@ -55,10 +61,10 @@ def _like_model(
     comparisons: list[Comparison], works: list[Work], models: list[Work]
 ) -> list[Likeness]:
     best: defaultdict[int, dict[Place, tuple[Match, Work]]] = defaultdict(dict)
-    for comparison in comparisons:
-        for row, edition, match in comparison.model_matches():
-            if match.place not in best[row] or best[row][match.place][0].score < match.score:
-                best[row][match.place] = match, models[edition]
+    singly = (found for comparison in comparisons for found in comparison.model_matches())
+    for row, edition, match in [*singly, *model_throughout(comparisons)]:
+        if match.place not in best[row] or best[row][match.place][0].score < match.score:
+            best[row][match.place] = match, models[edition]
     found = (_likeness(works[row], best[row].values()) for row in sorted(best))
     return sorted((one for one in found if one.score >= WORTH_READING), key=lambda one: -one.score)
 

@@ -15,6 +15,7 @@ from autograder.steps.report.similar.work import Keys, Place
 
 Numbers = NDArray[np.floating[Any]]
 MANY, AT_LEAST = 0.2, 5  # what more than this share of the class has, and this many, is common
+NEARLY_ALL, FEWEST_TASKS = 0.8, 4
 WORTH_READING = 0.3
 BLOCK = 500  # rows compared at a time, so that memory does not grow with the number of pairs
 
@@ -61,7 +62,7 @@ class Comparison:
         self._has = sparse.csr_array(
             (own[columns].astype(np.float32), (rows, columns)), shape=(len(keys), len(self._keys))
         )
-        self._models = [np.setdiff1d(model, given) for model in models]
+        self.models = [np.setdiff1d(model, given) for model in models]
         # Likeness to the model is reported apart, and does not make a pair.
         weights = rarity(np.bincount(columns) - 1, len(keys)).astype(np.float32)
         weights[np.isin(self._keys, np.concatenate(models))] = 0
@@ -90,10 +91,13 @@ class Comparison:
         share = one.multiply(other).sum(axis=1) / np.maximum(longer, 1)
         return np.where(longer, np.interp(share, self._scale.share, (0, 1)), np.nan)
 
+    def shared_with(self, model: Keys) -> Numbers:
+        return np.asarray(self._has @ np.isin(self._keys, model).astype(np.float32))
+
     def model_matches(self) -> Iterator[tuple[int, int, Match]]:
         """Each submission, and the edition whose model answer it is like."""
-        for number, model in enumerate(self._models):
-            shared = self._has @ np.isin(self._keys, model).astype(np.float32)
+        for number, model in enumerate(self.models):
+            shared = self.shared_with(model)
             if self.place.is_code:
                 scores = MODEL_CODE.score(shared, len(model))
                 scores = scores * rarity(np.count_nonzero(scores) - 1, len(scores))
@@ -101,6 +105,16 @@ class Comparison:
                 scores = PROSE.score(shared, np.minimum(self._has.sum(axis=1), len(model)))
             for row in np.flatnonzero(scores):
                 yield int(row), number, Match(self.place, float(scores[row]), model)
+
+
+def model_throughout(comparisons: list[Comparison]) -> Iterator[tuple[int, int, Match]]:
+    """Functions that are too short to mean anything singly do when nearly all are the model's."""
+    tasks = [c for c in comparisons if c.place.is_code and len(c.models[0])]
+    same = np.array([c.shared_with(c.models[0]) == len(c.models[0]) for c in tasks])
+    rows = np.flatnonzero(same.sum(axis=0) >= max(FEWEST_TASKS, NEARLY_ALL * len(tasks)))
+    if len(rows) and (score := float(rarity(len(rows) - 1, same.shape[1])) / len(tasks)):
+        for task, row in np.argwhere(same[:, rows]):
+            yield int(rows[row]), 0, Match(tasks[task].place, score, tasks[task].models[0])
 
 
 def alike_pairs(comparisons: list[Comparison], size: int) -> tuple[NDArray[np.intp], Numbers]:
