@@ -41,6 +41,7 @@ def test_it_points_at_the_mistake_and_its_example_tells_the_two_apart(bench, sou
         assert float(pasted(answer, task.example)) == expected
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("lab", "source"),
     [
@@ -64,6 +65,7 @@ def test_an_unlisted_mistake_does_not_get_the_name_of_another(bench, lab, source
     assert not task.mistake
 
 
+@pytest.mark.slow
 def test_a_plot_is_explained_and_its_example_draws(bench):
     source = (
         "def plot_check(replicated, observed, name):\n    import matplotlib.pyplot as plt\n"

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from autograder.steps.explain.patterns.items import arrangement
-from autograder.steps.explain.patterns.relations import Pair, relation
+from autograder.steps.explain.patterns.relations import Pair, at_one_end, relation
 from autograder.steps.explain.wording import say
 
 RIGHT = [np.random.default_rng(n).normal(0, 9, (n, n + 1)) for n in (3, 4, 6)]
@@ -13,7 +13,8 @@ RIGHT = [np.random.default_rng(n).normal(0, 9, (n, n + 1)) for n in (3, 4, 6)]
 def stated(changes):
     pairs = [Pair(change(x), x, {"x": x}) for change, x in zip(changes, RIGHT, strict=True)]
     with np.errstate(all="ignore"):
-        return str(relation(say("It"), pairs) or arrangement(say("It"), pairs) or "")
+        found = (find(say("It"), pairs) for find in (relation, arrangement, at_one_end))
+        return str(next(filter(None, found), ""))
 
 
 @pytest.mark.parametrize(

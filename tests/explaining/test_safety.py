@@ -13,43 +13,49 @@ from autograder.steps.engine import Engine
 from autograder.steps.explain import explainer
 from autograder.steps.explain.diagnosis import Diagnostician
 
-STRICT = function("at_least", "return [v for v in values if v > limit]")
+RANKING = (
+    "words = text.lower().split()\nreturn sorted(set(words), key=lambda w: (-words.count(w), w))"
+)
+TOO_MANY = function("commonest_words", RANKING + "[: k + 1]")
 
 
 def test_a_failure_in_any_step_leaves_the_mark(plain, monkeypatch):
-    before = explained(plain, "at_least", STRICT, NAME)
-    assert before == explained(plain, "at_least", STRICT, NAME)
+    before = explained(plain, "commonest_words", TOO_MANY, NAME)
+    assert before == explained(plain, "commonest_words", TOO_MANY, NAME)
     for step in ("find_place", "sharp_pattern", "broad_pattern", "example_for"):
         monkeypatch.setattr(explainer, step, lambda *given: 1 / 0)
     monkeypatch.setattr(Diagnostician, "suspects", lambda *given: 1 / 0)
-    after = explained(plain, "at_least", STRICT, NAME)
+    after = explained(plain, "commonest_words", TOO_MANY, NAME)
     assert before.explanation is not None
     assert after == dataclasses.replace(before, explanation=None, example=None)
 
 
 def test_a_listed_mistake_that_no_longer_fits_is_passed_over(plain, monkeypatch):
     lab = plain.lab(NAME)
-    monkeypatch.setattr(lab.tasks[2], "mistakes", [])
-    lab.tasks[2].mistake("Reworded", "Its text is gone.", {"no such text": "x"})
-    lab.tasks[2].mistake("Strict", "Ties count.", {">=": ">"})
+    monkeypatch.setattr(lab.tasks[1], "mistakes", [])
+    lab.tasks[1].mistake("Reworded", "Its text is gone.", {"no such text": "x"})
+    lab.tasks[1].mistake("Too many", "Count them.", {"[:k]": "[: k + 1]"})
     monkeypatch.setattr(plain, "engine", lambda name: Engine(plain.course, lab, plain.sandbox))
-    assert explained(plain, "at_least", STRICT, NAME).explanation.text == "Strict. Ties count."
+    assert (
+        explained(plain, "commonest_words", TOO_MANY, NAME).explanation.text
+        == "Too many. Count them."
+    )
 
 
 def test_edits_reach_neither_a_later_mark_nor_the_feedback(plain):
     """The first answer notes each edit that it is run with, and the later ones would report it."""
-    body = "sys.seen.add(sys._getframe().f_code)\nreturn len(items) - len(set(items))"
-    spying = "import sys\nsys.seen = set()\n" + function("longest_run", body)
+    body = "sys.seen.add(sys._getframe().f_code)\nreturn [(c, text.count(c)) for c in text]"
+    spying = "import sys\nsys.seen = set()\n" + function("run_lengths", body)
+    merging = plain.lab(NAME).model_answer(plain.lab(NAME).tasks[2])
+    assert "return joined" in merging
     answers = {
-        "longest_run": spying,
-        "word_counts": function("word_counts", "return {'versions seen': len(sys.seen)}"),
-        "at_least": function(
-            "at_least", "return [v for v in values if v >= limit] * len(sys.seen)"
-        ),
+        "run_lengths": spying,
+        "commonest_words": function("commonest_words", "return [f'{len(sys.seen)} seen']"),
+        "merge_bookings": merging.replace("return joined", "return joined * len(sys.seen)"),
     }
     first, second, third = plain.grade(filled_in(plain.lab(NAME), answers), NAME).result.tasks
     assert not first.full
-    assert second.example.yours == "{'versions seen': 1}"
+    assert second.example.yours == "['1 seen']"
     assert third.full
 
 

@@ -2,6 +2,7 @@
 
 import re
 
+import pytest
 from courses import LAB1, run, submit
 from explained import explained
 
@@ -23,6 +24,7 @@ def test_chinese_has_no_english_but_code(bench):
     assert re.findall("[A-Za-z]{2,}", re.sub("`[^`]*`", "", text)) == []
 
 
+@pytest.mark.slow
 def test_lost_marks_come_first_and_one_mistake_in_two_tasks_is_one_count(bench, course):
     submit(course, "sample-a", filled_in(bench.lab(), ROUNDED))
     submit(course, "sample-b", filled_in(bench.lab(), {"simulated_se": ROUNDED["simulated_se"]}))

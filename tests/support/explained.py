@@ -18,7 +18,7 @@ def explained(bench, function, source, lab=LAB1, language="en"):
 def pasted(source, example):
     """What the example prints, in a notebook that holds this answer."""
     names, printed = {}, io.StringIO()
-    exec(f"import numpy as np\nfrom scipy import stats\nLIMIT = 3\n{source}", names)
+    exec(f"import numpy as np\nfrom scipy import stats\n{source}", names)
     with contextlib.redirect_stdout(printed):
         exec(example.code, names)
     return printed.getvalue().strip()

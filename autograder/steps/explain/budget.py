@@ -84,7 +84,10 @@ class Metered:
         try:
             return self._runner.call(batch)
         except Fault as fault:
-            self.left -= PER_RESTART * fault.fatal + LEAST_CPU * ("TooSlow" in fault.message)
+            if fault.fatal:
+                self.left -= PER_RESTART
+            if "TooSlow" in fault.message:
+                self.left -= LEAST_CPU
             raise
 
 

@@ -140,10 +140,14 @@ def _brief(value: Any) -> str:
         return f"{value.iloc[:3, :8].to_string(max_colwidth=20)}\nshape {value.shape}"
     if isinstance(value, dict):
         items = [f"{reprlib.repr(k)}: {_brief(v)}" for k, v in [*value.items()][:SHOWN_ITEMS]]
-        return "{" + ",\n ".join(items + ["..."] * (len(value) > SHOWN_ITEMS)) + "}"
+        if len(value) > SHOWN_ITEMS:
+            items.append("...")
+        return "{" + ",\n ".join(items) + "}"
     if isinstance(value, list | tuple):
         items = [_brief(item) for item in value[:SHOWN_ITEMS]]
-        text = ", ".join(items + [f"... {len(value)} in all"] * (len(value) > SHOWN_ITEMS))
+        if len(value) > SHOWN_ITEMS:
+            items.append(f"... {len(value)} in all")
+        text = ", ".join(items)
         return f"({text})" if isinstance(value, tuple) else f"[{text}]"
     if callable(value):
         return "a function supplied by the grader"

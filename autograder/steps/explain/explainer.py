@@ -31,6 +31,7 @@ from autograder.steps.explain.examples.example import example_for, untried_examp
 from autograder.steps.explain.faults import fault_explanation
 from autograder.steps.explain.likeness import really_is
 from autograder.steps.explain.patterns.search import broad_pattern, sharp_pattern
+from autograder.steps.explain.place.claims import as_far_as_known
 from autograder.steps.explain.place.definitions import Code, Definition, names_in
 from autograder.steps.explain.place.pointing import pointer
 from autograder.steps.explain.place.search import find_place
@@ -144,8 +145,10 @@ class Explainer:
 
     def _locate(self, study: Study) -> None:
         task = study.subject.task
-        edit = find_place(study.subject, study.definitions, self._model(task), self._fresh)
-        study.place = pointer(edit, task.function) if edit else None
+        model = self._model(task)
+        edit = find_place(study.subject, study.definitions, model, self._fresh)
+        if edit:
+            study.place = pointer(as_far_as_known(edit, model), task.function)
 
     def _reading(self, study: Study, code: Code) -> tuple[list[int], list[str]]:
         """The arguments that an answer never names, and the notebook's data that it does."""

@@ -20,11 +20,13 @@ from autograder.steps.explain.values import (
     mapped,
     same,
     size_of,
+    with_argument,
 )
 
 MOST_PROBES = 16
 SECONDS = 0.05  # for the runs on one input
 ENTRIES = 12
+FAR = 1e5
 LEVEL = 1e-5  # the chance that one summary tells a mistake from itself
 
 
@@ -63,13 +65,26 @@ def _break_alike(subject: Subject, mistake: Runner, probe: Probe) -> bool:
         def move(x: Any) -> Any:
             if not isinstance(x, np.ndarray) or x.dtype.kind != "f" or not np.isfinite(x).all():
                 return x
-            return x if np.abs(x).max(initial=0) < 30 else factor * (x - centred * x.max())
+            if np.abs(x).max(initial=0) < 30:
+                return x
+            return factor * (x - x.max()) if centred else factor * x
 
         return tuple(mapped(argument, move) for argument in probe.arguments)
 
     calls = [moved(1, True), moved(0.1, False), moved(0.01, False), moved(10, False)]
+    calls += _lone_extremes(probe.arguments)
     each = zip(subject.yours(probe, calls), subject.values(mistake, probe, calls), strict=True)
     return all(np.isfinite(flat(a)).all() == np.isfinite(flat(b)).all() for a, b in each)
+
+
+def _lone_extremes(arguments: Arguments) -> Iterator[Arguments]:
+    """One entry, far out: an answer that guards against this in part survives it."""
+    lone = tuple(
+        x[(slice(1),) * x.ndim] if isinstance(x, np.ndarray) and x.ndim else x for x in arguments
+    )
+    for position, value in enumerate(lone):
+        if isinstance(value, np.ndarray) and value.dtype.kind == "f":
+            yield with_argument(lone, position, value - FAR)
 
 
 def _departs_alike(yours: Any, theirs: Any, right: Any) -> bool:

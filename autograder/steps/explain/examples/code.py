@@ -53,7 +53,8 @@ def literal(value: Any) -> str:
     if isinstance(value, list | range):
         return f"[{', '.join(map(literal, value))}]"
     if isinstance(value, tuple):
-        return f"({', '.join(map(literal, value))}{',' * (len(value) == 1)})"
+        items = ", ".join(map(literal, value))
+        return f"({items},)" if len(value) == 1 else f"({items})"
     if isinstance(value, set | frozenset):
         return f"set({literal(sorted(value, key=repr))})"
     if isinstance(value, float) and not math.isfinite(value):

@@ -74,7 +74,8 @@ def untried_example(subject: Subject) -> Example | None:
         return None
     is_exact = not subject.task.plots and not any(map(is_stream, arguments))
     note = say("It should give a result at once.")
-    return Example(_code(subject, probe, arguments), "", displayed(right) * is_exact, note)
+    expected = displayed(right) if is_exact else ""
+    return Example(_code(subject, probe, arguments), "", expected, note)
 
 
 def _example(subject: Subject, probe: Probe) -> Example | None:
@@ -198,8 +199,9 @@ def _code(subject: Subject, probe: Probe, call: Arguments) -> str:
             return ""
         arguments[i] = Source(f"replaying({subject.names[i]!r}, {literal(got)})")
     code = call_code(subject.task.function, subject.names, arguments)
-    lines = [REPLAYING] * bool(replies) + [code if subject.task.plots else f"print({code})"]
-    return with_imports("\n".join(lines))
+    if not subject.task.plots:
+        code = f"print({code})"
+    return with_imports(f"{REPLAYING}\n{code}" if replies else code)
 
 
 def _watched(function: Callable[..., Any], replies: list[Any]) -> Callable[..., Any]:

@@ -25,7 +25,7 @@ def wrong_branch(subject: Subject, definitions: list[Definition]) -> Phrase | No
             if reached <= len(wrong) / 3 and len(right) - reached >= ENOUGH_RIGHT:
                 return say(
                     "On the inputs tried, your function is wrong only when it runs `{0}`, on line "
-                    "{1} of cell {2}.",
+                    "{1} of cell {2}. The mistake may be there, or in what leads there.",
                     definition.quoted(node),
                     definition.line_of(node),
                     definition.cell,

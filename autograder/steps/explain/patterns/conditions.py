@@ -41,6 +41,7 @@ class Condition:
     phrase: Phrase
     holds: str | Change  # a feature that the rule knows, or a test of the argument
     without: Change | None = None  # the argument, rid of the feature
+    otherwise: Change | None = None  # another way, where the first changes much else too
 
     def holds_for(self, value: Any, features: Callable[[], set[str]]) -> bool:
         if isinstance(self.holds, str):
@@ -84,10 +85,13 @@ def _explaining(
             if option.without is None:
                 is_cause = others >= ENOUGH_RIGHT and others == len(right)
             else:
-                is_cause = others > 0 and _is_right_without(subject, position, option.without)
+                # What nearly every input has cannot be what sets the wrong ones apart.
+                is_cause = others >= len(right) / 4
+                is_cause = is_cause and _is_right_without(subject, position, option.without)
+            if is_cause and option.otherwise:
+                is_cause = _is_right_after(subject, position, option.otherwise)
             if is_cause:
                 yield option.phrase
-    yield from _thresholds(names, wrong, right)
 
 
 def _is_right_after(subject: Subject, position: int, change: Change) -> bool:
@@ -205,10 +209,14 @@ def _conditions(name: str) -> list[Condition]:
             say("`{0}` holds numbers far from zero", name),
             lambda x: np.asarray(x).dtype.kind == "f" and np.abs(flat(x)).max() > EXTREME,
             _each(lambda x: x * (5 / np.abs(x[np.isfinite(x)]).max())),
+            _each(lambda x: np.clip(x, -5, 5)),
         ),
         Condition(say("`{0}` has equal entries", name), "ties", _untied),
         Condition(
-            say("`{0}` is negative, or holds a negative number", name), "negative", _each(np.abs)
+            say("`{0}` is negative, or holds a negative number", name),
+            "negative",
+            _each(np.abs),
+            _each(lambda x: x - x.min(initial=0) + 1),
         ),
         Condition(
             say("`{0}` is not in increasing order", name),
@@ -235,21 +243,3 @@ def _on_a_boundary(
             is_tied = all(ties(p, i, j) for p in wrong) and not all(ties(p, i, j) for p in right)
             if is_tied and _is_right_after(subject, i, lambda x: x + 1e-3):
                 yield say("`{0}` is exactly equal to a value of `{1}`", name, other)
-
-
-def _thresholds(names: list[str], wrong: list[Probe], right: list[Probe]) -> Iterator[Phrase]:
-    """One measure of one argument, and no other, parts many wrong calls from many right ones."""
-    found = []
-    for position, name in enumerate(names if min(len(wrong), len(right)) >= 4 else ()):
-        values = [[probe.arguments[position] for probe in side] for side in (wrong, right)]
-        if all(isinstance(value, (*SEQUENCES, str)) for side in values for value in side):
-            name, values = f"len({name})", [list(map(len, side)) for side in values]
-        elif not all(isinstance(value, int | float) for side in values for value in side):
-            continue
-        if min(values[0]) > max(values[1]):
-            found.append(say("`{0}` is more than {1}", name, max(values[1])))
-        elif max(values[0]) < min(values[1]):
-            found.append(say("`{0}` is less than {1}", name, min(values[1])))
-    # An answer that is right only on the smallest inputs is simply wrong.
-    if len(found) == 1 and len(right) >= len(wrong) / 2:
-        yield found[0]

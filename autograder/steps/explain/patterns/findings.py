@@ -12,6 +12,7 @@ from autograder.steps.explain.values import part_names
 from autograder.steps.explain.wording import say
 
 GROSS = 15  # standard errors
+SHAPES = ("Share of", "The largest of")  # how the rule labels its tests of shape
 RESTATEMENT = re.compile(
     r"^assert|[Ee]xpected|should (give|return)|should be .*, not ['\"{N]|wrong"
 )
@@ -90,7 +91,11 @@ def _direction(misses: list[Finding]) -> int:
 
 def distribution(subject: Subject) -> Phrase | None:
     steady = [misses for misses in _steady_misses(subject) if not misses[0].statement]
-    found = (describe(misses) for describe in (_spread, _link, _rest) for misses in steady)
+    # Values that are wrong in another way upset a spread or a correlation too.
+    others = [m[0].label for m in steady if not _is_spread(m[0])]
+    is_upset = any(not label.startswith((*SHAPES, "Correlation")) for label in others)
+    describers = [_rest] if is_upset else [_spread, _link, _rest]
+    found = (describe(misses) for describe in describers for misses in steady)
     return next(filter(None, found), None)
 
 
@@ -127,7 +132,7 @@ def _rest(misses: list[Finding]) -> Phrase | None:
         if side > 0:
             return say("The spread is right, but the centre is too high, in “{0}”.", label)
         return say("The spread is right, but the centre is too low, in “{0}”.", label)
-    is_shape = finding.label.startswith(("Share of", "The largest of"))
+    is_shape = finding.label.startswith(SHAPES)
     if is_shape and means and all(f.ok for f in means):
         return say(
             "The centre and the spread are right, but the shape of the distribution is not: "

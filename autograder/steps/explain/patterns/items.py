@@ -41,8 +41,9 @@ def _always(holds: Holds, pairs: list[Pair]) -> bool:
 
 
 def _bag(value: Any) -> Counter[str]:
+    """Its entries. That of a table, or of a list of pairs, is a whole row."""
     if (found := numbers(value)) is not None:
-        return Counter(f"{x:.7g}" for x in found.ravel().tolist())
+        return Counter(" ".join(f"{x:.7g}" for x in np.ravel(row)) for row in found)
     return Counter(map(repr, value.items() if isinstance(value, dict) else value))
 
 
@@ -50,6 +51,8 @@ def _has_same_entries(yours: Any, right: Any) -> bool:
     ours, theirs = numbers(yours), numbers(right)
     if ours is None or theirs is None:
         return type(yours) is type(right) and _bag(yours) == _bag(right)
+    if isinstance(right, list) and theirs.ndim > 1:
+        return _bag(yours) == _bag(right)
     return ours.shape == theirs.shape and same(np.sort(ours, None), np.sort(theirs, None))
 
 

@@ -29,7 +29,6 @@ OFFSETS: dict[str, Formula] = {
     "{n}": lambda n: n,
     "log({n})": np.log,
     "log({n}) / 2": lambda n: np.log(n) / 2,
-    "1 / {n}": lambda n: 1 / n,
 }
 
 
@@ -40,21 +39,28 @@ class Pair:
     arguments: dict[str, Any]
 
 
-def relation(what: Phrase, pairs: list[Pair]) -> Phrase | None:
-    """`pairs` holds the right results too: a relation must also say why those were right."""
+def _as_arrays(pairs: list[Pair]) -> list[Pair]:
+    """Empty unless every pair is numbers of one shape."""
     arrays = []
     for pair in pairs:
         ours, theirs = numbers(pair.yours), numbers(pair.right)
         if ours is None or theirs is None or ours.squeeze().shape != theirs.squeeze().shape:
-            return None
+            return []
         if ours.size:
             arrays.append(Pair(ours.squeeze(), theirs.squeeze(), pair.arguments))
+    return arrays
+
+
+def relation(what: Phrase, pairs: list[Pair]) -> Phrase | None:
+    """`pairs` holds the right results too: a relation must also say why those were right."""
+    if not (arrays := _as_arrays(pairs)):
+        return None
     yours, right = flat([p.yours for p in arrays]), flat([p.right for p in arrays])
     if all(isinstance(pair.right, bool) for pair in pairs):
         return _of_truth(what, yours, right)
     differs = ~EXACT.close(yours, right)
-    if len(np.unique(right[differs])) < ENOUGH:
-        return None
+    if len(np.unique(right[differs & np.isfinite(yours)])) < ENOUGH:
+        return None  # NaN and infinity follow from too many formulas
     for change, phrase in _formulas(what, yours, right, differs):
         changed = change(right)
         if np.where(differs, TIGHT.close(yours, changed), ALLOWED.close(yours, changed)).all():
@@ -64,7 +70,7 @@ def relation(what: Phrase, pairs: list[Pair]) -> Phrase | None:
         if gaps == {1}:
             return say("{0} is too high by exactly 1, when it is wrong.", what)
         return say("{0} is too low by exactly 1, when it is wrong.", what)
-    return _by_size(what, arrays) or _at_one_end(what, arrays)
+    return _by_size(what, arrays)
 
 
 def _of_truth(what: Phrase, yours: Array, right: Array) -> Phrase | None:
@@ -106,7 +112,8 @@ def _formulas(
         yield lambda x: np.clip(x, low, high), phrase
     factor = float(np.median((yours / right)[differs]))
     shown = f"{factor:.4g}" if abs(factor - 1) > 0.01 else f"{factor:.8g}"
-    yield lambda x: x * factor, say("{0} is always {1} times the right value.", what, shown)
+    if np.isfinite(factor):
+        yield lambda x: x * factor, say("{0} is always {1} times the right value.", what, shown)
     gap = float(np.median((yours - right)[differs]))
     if gap > 0:
         yield lambda x: x + gap, say("{0} is always too high by {1}.", what, gap)
@@ -152,10 +159,10 @@ def _by_size(what: Phrase, pairs: list[Pair]) -> Phrase | None:
     return None
 
 
-def _at_one_end(what: Phrase, pairs: list[Pair]) -> Phrase | None:
-    misses = [np.atleast_1d(~EXACT.close(pair.yours, pair.right)) for pair in pairs]
+def at_one_end(what: Phrase, pairs: list[Pair]) -> Phrase | None:
+    misses = [np.atleast_1d(~EXACT.close(pair.yours, pair.right)) for pair in _as_arrays(pairs)]
     misses = [miss for miss in misses if miss.any()]
-    if sum(len(miss) - 1 for miss in misses) < 8:
+    if len(misses) < 3 or sum(len(miss) - 1 for miss in misses) < 8:
         return None
     if not any(miss[:-1].any() for miss in misses):
         return say("{0} is wrong only in its last entry or row.", what)

@@ -10,7 +10,7 @@ from autograder.steps.explain.patterns.branches import wrong_branch
 from autograder.steps.explain.patterns.combining import combining
 from autograder.steps.explain.patterns.conditions import condition
 from autograder.steps.explain.patterns.items import arrangement
-from autograder.steps.explain.patterns.relations import Pair, relation
+from autograder.steps.explain.patterns.relations import Pair, at_one_end, relation
 from autograder.steps.explain.place.definitions import Definition
 from autograder.steps.explain.probing import Subject
 from autograder.steps.explain.values import Arguments, failed, part, part_names, same
@@ -22,14 +22,19 @@ def sharp_pattern(subject: Subject, unread: list[int], constants: list[str]) -> 
     found = arguments.remembers(subject)
     found = found or arguments.ignored_argument(subject, unread, constants) or _related(subject)
     if subject.wrong and not subject.task.plots:
-        found = found or arguments.as_if_given(subject) or condition(subject)
+        found = found or arguments.as_if_given(subject)
     return found
 
 
 def broad_pattern(subject: Subject, definitions: list[Definition]) -> Phrase | None:
+    """One that may only reflect the inputs tried, and so is left out when the place is known."""
     found = None
     with suppress(Spent):
-        found = wrong_branch(subject, definitions)
+        if subject.wrong and not subject.task.plots:
+            found = condition(subject)
+        found = found or wrong_branch(subject, definitions)
+    ends = (at_one_end(what, pairs) for what, pairs in _results(subject))
+    found = found or next(filter(None, ends), None)
     found = found or findings.statement(subject) or findings.distribution(subject)
     return found or _wrong_part(subject) or combining(subject)
 

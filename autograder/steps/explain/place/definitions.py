@@ -110,7 +110,8 @@ class Definition:
         parent = self.parents[node]
         tests = [getattr(parent, "test", None), *getattr(parent, "ifs", [])]
         is_joined = isinstance(parent, ast.BoolOp) and self.is_test(parent)
-        return isinstance(node, ast.Compare | ast.BoolOp) and (node in tests or is_joined)
+        is_logic = isinstance(node, ast.Compare | ast.BoolOp | ast.UnaryOp)
+        return is_logic and (node in tests or is_joined)
 
     def span(self, node: ast.AST) -> tuple[int, int]:
         assert isinstance(node, ast.expr | ast.stmt | ast.keyword)

@@ -21,7 +21,7 @@ class Hint(Enum):
     RANGE = say("Check which entries this takes.")
     FUNCTION = say("Check that this function does what the task asks for.")
     ARGUMENTS = say("Check the arguments of this call, and their defaults.")
-    NEEDLESS = say("It does something that the task does not ask for.")
+    NEEDLESS = say("Taking something out there is enough.")
     MISSING = say("A step is missing here.")
     BEFORE = say("A step is missing just before it.")
     AFTER = say("A step is missing just after it.")
@@ -43,6 +43,7 @@ class Edit:
     size: float  # 1 for a slip of one token
     move: str = ""  # alike for the same change in another place
     second: "Edit | None" = None  # another mistake, whose splices are among these
+    origin: ast.AST | None = None  # where the edited value was made, which may be the real mistake
 
     def change(self, rounds: int = 0) -> tuple[str, int, str]:
         return self.definition.change(self.splices, rounds)

@@ -114,7 +114,7 @@ def _operations(definition: Definition, node: ast.expr) -> Iterator[Change]:
                     size = 0.9 if symbol[0] == symbols[position][0] else 1
                     yield text, Hint.COMPARISON, size, f"tie {len(symbol)}" if size < 1 else ""
             if len(symbols) == 2 and symbols[0] == symbols[1]:
-                other = symbols[0][0] + "=" * (len(symbols[0]) == 1)
+                other = symbols[0] + "=" if len(symbols[0]) == 1 else symbols[0][0]
                 yield f" {other} ".join(sides), Hint.COMPARISON, 1.3
         case ast.BoolOp(operator, values):
             word, other = (" and ", " or ") if isinstance(operator, ast.And) else (" or ", " and ")

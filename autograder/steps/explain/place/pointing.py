@@ -22,6 +22,9 @@ def pointer(edit: Edit, function: str) -> Explanation:
         details += [say("Also look at {0}.", place) for place in places]
         details.append(edit.second.hint.value)
     details.append(say("With a small change there, your function passes every check."))
+    if edit.origin:
+        origin = _place(definition, edit.origin)
+        details.append(say("The mistake may also be where that value comes from: {0}.", origin))
     return Explanation("place", say("Look at {0}.", first), tuple(details), _topic(edit, function))
 
 

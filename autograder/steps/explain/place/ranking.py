@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import pairwise
 
 from autograder.steps.explain.place.definitions import MODULES, Definition, tokens
-from autograder.steps.explain.place.edit import Edit
+from autograder.steps.explain.place.edit import Edit, Hint
 from autograder.steps.explain.place.expressions import NUMERIC_STEPS, PLAIN_STEPS, expression_edits
 from autograder.steps.explain.place.ingredients import Ingredients
 from autograder.steps.explain.place.statements import statement_edits
@@ -46,7 +46,13 @@ def ranked_edits(subject: Subject, definitions: list[Definition], model: Definit
         # A change to what the model also has can only make up for a mistake elsewhere.
         return edit.size - 0.25 * max(-2, min(gain, 3)) + 0.7 * ingredients.has_as_written(edit)
 
-    return sorted(edits, key=rank)[:MOST_EDITS]
+    return sorted(edits, key=lambda edit: (rank(edit), _earliness(edit)))[:MOST_EDITS]
+
+
+def _earliness(edit: Edit) -> int:
+    """A factor can be supplied anywhere upstream. It is missing where the value is used."""
+    is_factor = edit.hint is Hint.MISSING and bool({"*", "/"} & set(tokens(edit.move)))
+    return -getattr(edit.places[0], "lineno", 0) if is_factor else 0
 
 
 def _everywhere(edits: list[Edit]) -> Iterator[Edit]:

@@ -66,7 +66,8 @@ class _Judge:
         subject, candidate = self._subject, self._subject.candidate
         left = subject.runner.left
         self._confirmations -= 1
-        subject.runner.left += TO_CONFIRM * (self._confirmations >= 0)
+        if self._confirmations >= 0:
+            subject.runner.left += TO_CONFIRM
         try:
             # No retest where it had failed, or an edit that only weakens the mistake could pass.
             for check in self._failing:
