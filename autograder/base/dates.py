@@ -11,6 +11,7 @@ def read_moment(text: str, zone: tzinfo, date_alone: time = time(0)) -> datetime
     """None unless the text has exactly one reading. `zone` serves if it names none."""
     if re.search(r"(UTC|GMT)\s*[+-]", text, re.IGNORECASE):
         return None  # POSIX and everyday use give that offset opposite signs
+    text = _from_chinese(text)
     year_first = bool(re.match(r"\s*\d{4}", text))
     try:
         with warnings.catch_warnings(action="error"):  # such as a zone that would be ignored
@@ -23,3 +24,12 @@ def read_moment(text: str, zone: tzinfo, date_alone: time = time(0)) -> datetime
         return None
     moment = one if one.hour == other.hour else datetime.combine(one, date_alone)
     return moment if moment.tzinfo else moment.replace(tzinfo=zone)
+
+
+def _from_chinese(text: str) -> str:
+    """As in 2030年1月31日 星期四 下午9:00."""
+    text = re.sub(r"(\d{4})\s*年\s*(\d+)\s*月\s*(\d+)\s*日", r"\1-\2-\3 ", text)
+    text = re.sub(r"[(（]?(星期|周)[一二三四五六日天][)）]?|，", " ", text)
+    for word, half in (("上午", "AM"), ("下午", "PM")):
+        text = f"{text.replace(word, ' ')} {half}" if word in text else text
+    return text

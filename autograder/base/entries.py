@@ -1,6 +1,7 @@
 """Lists the files of a folder or a zip in one way, refusing what is unsafe to unpack."""
 
 import os
+import re
 import stat
 import zipfile
 import zlib
@@ -9,6 +10,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from typing import IO
 
 from autograder.base.errors import CourseError, SubmissionError
 from autograder.base.limits import MB, Limits
@@ -72,15 +74,29 @@ def folder_entries(root: Path, limits: Limits) -> list[Entry]:
     return sorted(entries, key=lambda entry: entry.parts)
 
 
+def open_zip(file: Path | IO[bytes]) -> zipfile.ZipFile:
+    """Chaoxing, like Windows in Chinese, names a zip's files in GBK and does not say so."""
+    try:
+        return zipfile.ZipFile(file, metadata_encoding="utf-8")
+    except UnicodeDecodeError:
+        archive = zipfile.ZipFile(file, metadata_encoding="gbk")
+    # Western names can pass for GBK too, but only as its rare characters.
+    letters = re.findall(r"[^\x00-\x7f]", "".join(archive.namelist()))
+    if 2 * sum(bool(letter.encode("gb2312", "ignore")) for letter in letters) < len(letters):
+        archive.close()
+        raise UnicodeError("the names are in neither UTF-8 nor GBK")
+    return archive
+
+
 @contextmanager
 def zip_entries(path: Path, limits: Limits) -> Iterator[list[Entry]]:
     try:
-        archive = zipfile.ZipFile(path, metadata_encoding="utf-8")
+        archive = open_zip(path)
     except zipfile.BadZipFile as error:
         raise CourseError(f"{path.name} is not a whole zip file: {error}") from error
-    except UnicodeDecodeError as error:
+    except UnicodeError as error:
         raise CourseError(
-            f"The file names in {path.name} are not in UTF-8. Unpack it, and give the folder."
+            f"The file names in {path.name} are not in UTF-8 or GBK. Unpack it, and give that."
         ) from error
     with archive:
         entries = [zip_entry(archive, info) for info in archive.infolist() if not info.is_dir()]

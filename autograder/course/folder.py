@@ -24,6 +24,9 @@ PRIVATE = (
     "/exports/",
     "/backups/",
     "/roster.csv",
+    "/roster.xlsx",
+    "/groups.csv",
+    "/groups.xlsx",
 )
 
 
@@ -77,7 +80,17 @@ class Course:
 
     @property
     def roster(self) -> Path:
-        return self.root / "roster.csv"
+        return self._sheet("roster")
+
+    @property
+    def groups(self) -> Path:
+        return self._sheet("groups")
+
+    def _sheet(self, name: str) -> Path:
+        text, workbook = self.root / f"{name}.csv", self.root / f"{name}.xlsx"
+        if text.exists() and workbook.exists():
+            raise CourseError(f"The course has both {text.name} and {workbook.name}. Keep one.")
+        return workbook if workbook.exists() else text
 
     @property
     def is_checkout(self) -> bool:

@@ -81,7 +81,7 @@ def grade_class(
             pending += _grade_other_attempts(engine, course, collected.students, jobs, progress)
         group = refresh_pages(course, lab.name)
     outcome = _outcome(group, collected, set(pending))
-    outcome.moved = list(_all_moves(group, before))
+    outcome.moved = [*collected.regrouped, *_all_moves(group, before)]
     outcome.report = write_report(group, group.standings())
     return outcome
 
@@ -165,6 +165,8 @@ def _outcome(group: LabClass, collected: Collected, regraded: set[str]) -> Class
             outcome.results.append(standing.result)
             outcome.unchanged += standing.student not in regraded
             outcome.waiting += sum(item.written for item in standing.waiting)
+        elif standing.who.undecided:
+            outcome.refused.append((standing.student, standing.cause))
         elif (grading := standing.grading) and grading.cause:
             listed = outcome.grader_faults if grading.of_grader else outcome.refused
             listed.append((standing.student, grading.cause))
@@ -186,7 +188,8 @@ def _all_moves(group: LabClass, before: dict[str, Shown]) -> Iterator[str]:
             if student is None:
                 continue
             if student.id != name:
-                yield f"{name}'s work is now {student.id}'s, by the roster"
+                by = "groups" if student.members else "roster"
+                yield f"{name}'s work is now {student.id}'s, by the {by}"
             now = group.standing(student.id)
             if now.grading and now.grading.number != was.grading:
                 old = ledger.numbered(Grading, was.grading)

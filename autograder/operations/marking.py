@@ -4,6 +4,7 @@ from pathlib import Path
 
 from autograder.base.errors import CourseError
 from autograder.base.files import write_whole
+from autograder.base.sheets import as_named
 from autograder.course.edition import edition
 from autograder.course.folder import Course
 from autograder.course.lab import load_lab
@@ -40,7 +41,9 @@ def write_sheets(
             raise CourseError(f"{item.name} has left {lab}. Run `bayeslab grade {lab}`.")
         path = output or course.export(f"{lab}-{item.name}.csv")
         for n, content in enumerate(question_sheets(group, rubrics, item, parts, marked_too), 1):
-            files[path.with_stem(f"{path.stem}-{n}") if parts > 1 else path] = content
+            files[path.with_stem(f"{path.stem}-{n}") if parts > 1 else path] = as_named(
+                path, content
+            )
     with course.lock("exports"):
         for path, content in files.items():
             if path.exists() and path.read_bytes() != content:

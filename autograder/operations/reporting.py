@@ -4,6 +4,7 @@ from pathlib import Path
 
 from autograder.base.errors import CourseError
 from autograder.base.files import write_whole
+from autograder.base.sheets import as_named, is_workbook
 from autograder.course.folder import Course
 from autograder.platforms import PLATFORMS
 from autograder.steps.marking.lab_class import LabClass, read_class, reading
@@ -42,13 +43,13 @@ def export(
         raise CourseError("Nothing has been handed in yet, so there are no marks to export.")
     if template is None:
         content, name = OWN_FORMATS[to](groups), f"marks.{to}"
-        filled = [
-            Filled(group, group.standings(), sum(s.complete for s in group.standings()))
-            for group in groups
-        ]
+        content = as_named(output, content) if output and to == "csv" else content
+        people = [(group, group.member_standings()) for group in groups]
+        filled = [Filled(group, each, sum(s.complete for s in each)) for group, each in people]
     else:
-        content, filled = fill_sheet(platforms[to], groups, template, column)
-        name = f"{to}.csv"
+        sheet, filled = fill_sheet(platforms[to], groups, template, column)
+        name = f"{to}.xlsx" if sheet.workbook else f"{to}.csv"
+        content = sheet.to_bytes(as_workbook=is_workbook(output or Path(name)))
     if len(filled) == 1:
         name = f"{filled[0].group.lab.name}-{name}"
     return write_export(course, output or course.export(name), content), filled

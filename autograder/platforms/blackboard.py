@@ -1,7 +1,7 @@
 """Blackboard: `Title_user_attempt_TIME_file`, with a receipt beside each attempt."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from datetime import datetime
 from itertools import takewhile
 
@@ -9,16 +9,14 @@ from autograder.base.entries import Entry
 from autograder.base.errors import SubmissionError
 from autograder.base.limits import Limits
 from autograder.course.people import Submitter
-from autograder.platforms.interface import Bundle, Platform
+from autograder.platforms.interface import Bundle, Known, Platform
 
 
 class Blackboard(Platform):
     name = "blackboard"
     file_name = re.compile(r"(?P<stem>.+?)_[^\W\d_]+_(?P<time>\d{4}(-\d\d){5})(?P<file>[_.].*)")
 
-    def read_download(
-        self, entries: list[Entry], user_names: Collection[str], limits: Limits
-    ) -> Iterator[Bundle]:
+    def read_download(self, entries: list[Entry], known: Known, limits: Limits) -> Iterator[Bundle]:
         groups = self.grouped(entries, "stem")
         stems = [group[0][0]["stem"].split("_")[:-1] for group in groups]
         shared = takewhile(lambda words: len(set(words)) == 1, zip(*stems, strict=False))
@@ -30,7 +28,7 @@ class Blackboard(Platform):
             if not stem.endswith(f"_{user}"):
                 # The title and the user name may both hold underscores.
                 endings = [stem[cut.end() :] for cut in re.finditer("_", stem)]
-                listed = (ending for ending in endings if ending.casefold() in user_names)
+                listed = (ending for ending in endings if ending.casefold() in known.user_names)
                 user = next(listed, stem.removeprefix(f"{title}_"))
             order = int(time.replace("-", ""))
             submitter = Submitter(name, (user,), self.name, user.casefold(), order=order)

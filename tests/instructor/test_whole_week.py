@@ -68,7 +68,7 @@ def test_canvas_week(tiny):
     pages = returned(tiny)
     assert len(pages) == 199
     for student, total in totals.items():
-        page = pages[f"{prefix(student)}{LAB}_feedback.html"]
+        page = pages[f"{prefix(student)}{LAB}_feedback.ipynb"]
         assert f"Total <b>{total:g} / 6</b>" in page
         assert "读得好, merci" in page
         assert ("The task was unclear." in page) == (student == APPEALS)

@@ -64,6 +64,19 @@ class Roster(Fact, frozen=True):
     people: list[Person]
 
 
+class Worksheet(Fact, frozen=True):
+    """The platform's sheet for this one assignment, which has groups and due dates."""
+
+    people: list[Person]
+
+
+class Groups(Fact, frozen=True):
+    """What groups.csv said of this lab when it was graded."""
+
+    people: list[Person]
+    names_lab: bool = False
+
+
 class Enrolment(Fact, frozen=True):
     account: str
     student: str

@@ -57,7 +57,7 @@ def grade(
     ] = None,
     roster: Annotated[
         Path | None,
-        typer.Option(metavar="FILE", help="A class list, Canvas gradebook or Moodle worksheet."),
+        typer.Option(metavar="FILE", help="A class list, or the platform's sheet of marks."),
     ] = None,
     student: Annotated[
         str | None, typer.Option(metavar="ID", help="Whose work PATH is, if it is one student's.")

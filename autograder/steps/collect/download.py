@@ -9,11 +9,10 @@ from pathlib import Path, PurePosixPath
 from autograder.base.entries import Entry, file_entry, folder_entries, is_clutter, zip_entries
 from autograder.base.errors import CourseError, SubmissionError
 from autograder.course.folder import Course
-from autograder.course.people import Person
 from autograder.course.store.facts import Upload
 from autograder.course.store.ledger import Ledger
 from autograder.platforms import NO_PLATFORM, platform_of
-from autograder.platforms.interface import Bundle
+from autograder.platforms.interface import Bundle, Known
 from autograder.steps.collect.enrolment import MAX_ID_BYTES, student_id
 from autograder.steps.collect.handed_in import (
     EXCHANGE_FILES,
@@ -38,7 +37,7 @@ class Opened:
 
 @contextmanager
 def opened(
-    course: Course, lab: str, path: Path, roster: list[Person], owner: Bundle | None
+    course: Course, lab: str, path: Path, known: Known, owner: Bundle | None
 ) -> Iterator[Opened]:
     """With `owner`, all that is at `path` is that one student's."""
     if not path.exists():
@@ -51,7 +50,6 @@ def opened(
         if owner:
             bundles = [replace(owner, files={"/".join(entry.parts): entry for entry in usable})]
         else:
-            known = {alias.casefold() for person in roster for alias in person.aliases}
             bundles = list(platform.read_download(usable, known, course.settings.limits))
         why = f"unmatched: {platform.name.title()} does not name files so, and its owner is unknown"
         strays |= {"/".join(entry.parts): why for entry in platform.strays(usable)}

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from autograder.course.people import Person, Submitter
 from autograder.course.store.facts import Enrolment
@@ -36,6 +36,11 @@ class Enrolled:
     person: Person | None
     accounts: list[Account] = field(default_factory=list)
     doubts: list[Person] = field(default_factory=list)  # whom the roster leaves them to be
+
+    @property
+    def identity(self) -> Submitter:
+        submitter = self.accounts[0].submitter
+        return replace(submitter, aliases=(self.id, *submitter.aliases))
 
 
 def student_id(name: str) -> str:

@@ -50,6 +50,8 @@ class RosterIndex:
         for who, submitter in submitters.items():
             own_id = [[(submitter.platform, submitter.platform_id)]]
             found = self._first(own_id if submitter.platform in by_id else _tiers(submitter))
+            if platform_named(submitter.platform).numbers_students:
+                found = [i for i in found if not _has_other_number(self._roster[i], submitter)]
             if len(found) == 1:
                 claims[found[0]].append(who)
             elif found:
@@ -98,6 +100,13 @@ def _is_surely(person: Person, submitter: Submitter) -> bool:
     return bool(set(map(_folded, submitter.aliases)) & set(map(_folded, person.aliases)))
 
 
+def _has_other_number(person: Person, submitter: Submitter) -> bool:
+    """Namesakes are common, and the one who handed in may be missing from the list."""
+    numbers = {_folded(alias).lstrip("0") for alias in person.aliases if re.search(r"\d{5}", alias)}
+    own = _folded(submitter.platform_id).lstrip("0")
+    return own not in numbers and any(len(number) == len(own) for number in numbers)
+
+
 def _id_tiers(aliases: tuple[str, ...]) -> list[list[Key]]:
     return [
         [("id", _folded(alias)) for alias in aliases],
@@ -110,11 +119,16 @@ def _tiers(submitter: Submitter) -> list[list[Key]]:
     order = "sorted name" if platform_named(submitter.platform).sorts_names else "name"
     names = ["".join(_words(name)) for name in (submitter.name, *submitter.former_names)]
     by_name = [[(kind, name)] for name in names for kind in (order, "turned name")]
-    return [*_id_tiers(submitter.aliases), *by_name]
+    only_an_id = not submitter.platform and submitter.name in ("", *submitter.aliases)
+    lasting = [("lasting id", alias) for alias in submitter.aliases if only_an_id]
+    return [*_id_tiers(submitter.aliases), *by_name, lasting]
 
 
 def _keys(person: Person) -> Iterator[Key]:
-    yield from person.platform_ids.items()
+    for platform, number in person.platform_ids.items():
+        yield platform, number
+        if platform_named(platform).lasting_ids:
+            yield "lasting id", number
     for tier in _id_tiers((person.id, *person.aliases)):  # a spreadsheet drops leading zeros
         yield from tier
     words, family = _words(person.name)[:12], _words(person.family_name)

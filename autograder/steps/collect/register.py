@@ -1,44 +1,25 @@
 """One lab's students, as its facts now have them."""
 
 from collections import defaultdict
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
+from itertools import chain, count
 
 from autograder.base.errors import CourseError
 from autograder.course.folder import Course
-from autograder.course.people import Person, Submitter
-from autograder.course.store.facts import Download, Enrolment, Roster
+from autograder.course.people import Person, group_key
+from autograder.course.store.facts import Download, Enrolment, Groups, Roster
 from autograder.course.store.ledger import Ledger
+from autograder.platforms import platform_named
 from autograder.platforms.roster import read_roster
 from autograder.steps.collect.counting import Arrival, arrivals, counting, latest
-from autograder.steps.collect.enrolment import Account, Enrolled, enrol
+from autograder.steps.collect.enrolment import MAX_ID_BYTES, Account, Enrolled, enrol, student_id
 from autograder.steps.collect.matching import Matches, RosterIndex, unclaimed
+from autograder.steps.collect.student import Student
+from autograder.steps.collect.teams import Member, Team, Teams, shared_work
+from autograder.steps.collect.worksheets import merged_rows
 
-
-@dataclass(frozen=True)
-class Student:
-    id: str
-    person: Person | None
-    accounts: list[str]
-    counting: Arrival
-    source: Arrival  # their latest on the platform, even if a file that came by email counts
-    members: tuple["Student", ...] = ()  # if this is a group
-    group: str = ""  # if this is a member of one
-
-    @property
-    def submitter(self) -> Submitter:
-        return self.source.upload.submitter
-
-    @property
-    def name(self) -> str:
-        return self.person.name if self.person and self.person.name else self.submitter.name
-
-    @property
-    def identity(self) -> Submitter:
-        """All that the downloads and the roster say of them."""
-        more = self.person.aliases if self.person else ()
-        aliases = (self.id, *self.submitter.aliases, *more)
-        return replace(self.submitter, name=self.name, aliases=aliases)
+__all__ = ["Register", "Student", "roster_for"]
 
 
 class Register:
@@ -48,37 +29,109 @@ class Register:
         self.roster = roster_for(course, ledger)
         self.arrivals = arrivals(ledger)
         self.enrolments = ledger.all(Enrolment)
-        live: defaultdict[str, list[Arrival]] = defaultdict(list)
+        self.groups = ledger.latest(Groups) or Groups([])
+        self.worksheet = merged_rows(ledger, self.roster)
+        self._live: defaultdict[str, list[Arrival]] = defaultdict(list)
         for arrival in self.arrivals:
             if not arrival.withdrawn:
-                live[arrival.upload.account].append(arrival)
+                self._live[arrival.upload.account].append(arrival)
+        self._unmasked = _unmask(self._live)
+        accounts = [_account(key, theirs) for key, theirs in self._live.items()]
+        self.teams = Teams(accounts, self.groups.people, self.worksheet, self.roster)
+        accounts = [account for account in accounts if account.key not in self.teams.of_account]
+        self.individuals = [account.submitter for account in accounts]
         earlier = {enrolment.account: enrolment for enrolment in self.enrolments}
-        accounts = [_account(key, live[key]) for key in live]
         enrolled = enrol(accounts, earlier, self.roster, ledger.latest(Roster) is not None)
-        self.students: dict[str, Student] = {}
-        self.matches = Matches()
-        self._former_ids: dict[str, list[str]] = {}
-        for one in sorted(enrolled, key=lambda one: one.id):
+        enrolled.sort(key=lambda one: one.id)
+
+        def note(account: Account, student: str, listed: bool) -> None:
+            if account.key not in earlier or earlier[account.key].student != student:
+                self.enrolments.append(ledger.add(Enrolment(account.key, student, listed)))
+
+        for one in enrolled:
             for account in one.accounts:
-                if account.key not in earlier or earlier[account.key].student != one.id:
-                    self.enrolments.append(ledger.add(Enrolment(account.key, one.id, one.listed)))
-            self._add(one, [arrival for account in one.accounts for arrival in live[account.key]])
+                note(account, one.id, one.listed)
+        self.matches = Matches()
+        self._former_ids = {
+            one.id: [name for account in one.accounts for name in account.default_ids]
+            for one in enrolled
+        }
+        students = [self._alone(one) for one in self.teams.take(enrolled)]
+        self._taken = {student.id.casefold() for student in students}
+        for _, team in sorted(self.teams.teams.items()):
+            if team.accounts or any(member.enrolled for member in team.members):
+                students.append(self._together(team))
+                for account in team.accounts:
+                    note(account, students[-1].id, False)
+        self.students = {s.id: s for s in sorted(students, key=lambda student: student.id)}
         self.matches.missing = unclaimed(self.roster, self.matches)
 
-    def _add(self, one: Enrolled, theirs: list[Arrival]) -> None:
-        theirs.sort(key=lambda arrival: arrival.download.number)
-        from_platform = [a for a in theirs if a.upload.submitter.platform]
-        downloaded = [a for a in from_platform if not a.download.by_hand]
-        source = counting(downloaded or from_platform or theirs)
-        keys = [account.key for account in one.accounts]
-        self.students[one.id] = Student(one.id, one.person, keys, counting(theirs), source)
-        self._former_ids[one.id] = [name for a in one.accounts for name in a.default_ids]
-        if one.person:
-            self.matches.people[one.id] = one.person
-        elif one.doubts:
-            self.matches.ambiguous[one.id] = one.doubts
+    def _arrivals_of(self, accounts: list[Account]) -> list[Arrival]:
+        theirs = (arrival for account in accounts for arrival in self._live[account.key])
+        return sorted(theirs, key=lambda arrival: arrival.download.number)
+
+    def _keys(self, accounts: list[Account]) -> list[str]:
+        return [key for a in accounts for key in (a.key, *self._unmasked.get(a.key, []))]
+
+    def _alone(self, one: Enrolled) -> Student:
+        self._note_match(one.id, one.person, one.doubts)
+        theirs = self._arrivals_of(one.accounts)
+        keys = self._keys(one.accounts)
+        return Student(one.id, one.person, keys, counting(theirs), _source(theirs))
+
+    def _together(self, team: Team) -> Student:
+        name = self._free_id(team.title)
+        own = {name: team.accounts} if team.accounts else {}
+        own |= {m.enrolled.id: m.enrolled.accounts for m in team.members if m.enrolled}
+        parties = {who: self._arrivals_of(accounts) for who, accounts in own.items()}
+        whose, others, decided = shared_work(parties)
+        counts, source = counting(parties[whose]), _source(parties[whose])
+        if name in parties and not source.upload.submitter.platform:
+            source = _source(parties[name])
+        undecided = (
+            f"{' and '.join([whose, *others])} handed in different work, and nothing shows which "
+            "came last. Give the one that counts to `bayeslab grade` with --student"
+        )
+        group = Student(
+            name,
+            None,
+            [key for accounts in own.values() for key in self._keys(accounts)],
+            counts,
+            source,
+            known_as=replace(source.upload.submitter, name=team.title, aliases=(), platform_id=""),
+            passed_over=tuple(others),
+            undecided="" if decided else undecided,
+        )
+        return replace(group, members=tuple(self._member(m, group) for m in team.members))
+
+    def _member(self, member: Member, group: Student) -> Student:
+        one, person = member.enrolled, member.person
+        name = self._free_id(one.id if one and person else (person or member.row).id)
+        source, who = group.source, member.submitter
+        if one:
+            source = _source(self._arrivals_of(one.accounts))
+            self._former_ids[name] = [one.id, *self._former_ids[one.id]]
+            if not who.platform and (own := source.upload.submitter).platform:
+                who = replace(own, name=who.name or own.name, aliases=(*who.aliases, *own.aliases))
+        self._note_match(name, person, [])
+        who = replace(who, flagged_late=group.submitter.flagged_late)
+        keys = self._keys(one.accounts) if one else []
+        return Student(name, person, keys, group.counting, source, group=group.id, known_as=who)
+
+    def _free_id(self, name: str) -> str:
+        wanted = student_id(name).encode()[:MAX_ID_BYTES].decode(errors="ignore")
+        names = chain([wanted], (f"{wanted}-{number}" for number in count(2)))
+        free = next(name for name in names if name.casefold() not in self._taken)
+        self._taken.add(free.casefold())
+        return free
+
+    def _note_match(self, name: str, person: Person | None, doubts: list[Person]) -> None:
+        if person:
+            self.matches.people[name] = person
+        elif doubts:
+            self.matches.ambiguous[name] = doubts
         elif self.roster:
-            self.matches.unmatched.append(one.id)
+            self.matches.unmatched.append(name)
 
     @cached_property
     def by_account(self) -> dict[str, Student]:
@@ -100,12 +153,20 @@ class Register:
         """The files of the last download that are nobody's, and why."""
         return next((d.strays for d in reversed(self.downloads) if not d.by_hand), {})
 
+    def worksheet_rows(self, student: Student) -> list[Person]:
+        return [self.worksheet[pair] for pair in student.platform_ids if pair in self.worksheet]
+
     def find(self, who: str) -> str | None:
         """The student with this id, email address or name, or else their group."""
         if who in self.students:
             return who
-        found = self.find_member(who)
-        return found and (self.members[found].group or found)
+        if found := self.find_member(who):
+            return self.members[found].group or found
+        return self._group_ids.get(group_key(who))
+
+    @cached_property
+    def _group_ids(self) -> dict[str, str]:
+        return {group_key(s.id): s.id for s in self.students.values() if s.members}
 
     def find_member(self, who: str) -> str | None:
         if who in self.members:
@@ -125,9 +186,9 @@ class Register:
     @cached_property
     def _known(self) -> RosterIndex:
         people = []
-        for student in self.students.values():
+        for student in self.members.values():
             who = student.identity
-            aliases = (*who.aliases, *self._former_ids[student.id], who.platform_id)
+            aliases = (*who.aliases, *self._former_ids.get(student.id, []), who.platform_id)
             people.append(Person(student.id, who.name, "", tuple(filter(None, aliases)), {}))
         return RosterIndex(people)
 
@@ -136,6 +197,31 @@ def roster_for(course: Course, ledger: Ledger) -> list[Person]:
     if given := ledger.latest(Roster):
         return given.people
     return read_roster(course.roster) if course.roster.exists() else []
+
+
+def _source(theirs: list[Arrival]) -> Arrival:
+    from_platform = [a for a in theirs if a.upload.submitter.platform]
+    downloaded = [a for a in from_platform if not a.download.by_hand]
+    return counting(downloaded or from_platform or theirs)
+
+
+def _unmask(live: dict[str, list[Arrival]]) -> dict[str, list[str]]:
+    """Takes out each anonymous account whose file has since come under a name, and says whose.
+
+    The marks that were given blind then count for that student.
+    """
+    named, hidden, unmasked = {}, {}, defaultdict(list)
+    for key, theirs in live.items():
+        for who in (arrival.upload.submitter for arrival in theirs):
+            if platform_named(who.platform).is_anonymous(who):
+                hidden[who.platform, who.order] = key
+            elif who.order:
+                named[who.platform, who.order] = key
+    for file, key in hidden.items():
+        if file in named and key in live:
+            del live[key]
+            unmasked[named[file]].append(key)
+    return unmasked
 
 
 def _account(key: str, theirs: list[Arrival]) -> Account:

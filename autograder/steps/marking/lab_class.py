@@ -17,6 +17,7 @@ from autograder.steps.collect.register import Register, Student
 from autograder.steps.collect.submitted import notice_submitted, place_submitted, plan_submitted
 from autograder.steps.marking.adjustments import assign_adjustments
 from autograder.steps.marking.attempts import attempts_by_student, best, with_counting
+from autograder.steps.marking.extensions import assign_extensions
 from autograder.steps.marking.gradebook import Shown, notice_gradebook, update_gradebook
 from autograder.steps.marking.standing import Standing, standing_of
 from autograder.steps.marking.term import Term
@@ -32,8 +33,7 @@ class LabClass:
         self.register = Register(course, ledger)
         self.matches = self.register.matches
         self.shown = ledger.copies(Shown)
-        self.unused_extensions: list[str] = []
-        self.extensions = self._assign_extensions()
+        self.extensions, self.unused_extensions = assign_extensions(self.scheme, self.register)
         self.adjustments = assign_adjustments(self.lab.name, self.register, ledger.all(Adjustment))
         self._given = defaultdict[str, list[GivenMark]](list)
         for mark in ledger.all(GivenMark):
@@ -129,16 +129,6 @@ class LabClass:
         """Of the lab's files as they are now. Empty if it has left source/."""
         there = self.course.source(self.lab.name).exists()
         return self.course.folders(self.lab.name).version() if there else ""
-
-    def _assign_extensions(self) -> dict[str, Extension]:
-        granted = {}
-        for table in reversed(self.scheme.extensions):
-            for name, extension in table.items():
-                if student := self.register.find(name):
-                    granted[student] = extension
-                else:
-                    self.unused_extensions.append(name)
-        return granted
 
 
 def read_class(course: Course, lab: str) -> LabClass:

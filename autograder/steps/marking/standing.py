@@ -129,6 +129,8 @@ def standing_of(
     graded_before: bool = False,
 ) -> Standing:
     timed = Standing(student, scheme, "ungraded", time=student.counting.time, extension=extension)
+    if student.undecided:
+        return replace(timed, state="failed", cause=student.undecided, grading=grading)
     if grading is None:
         cause = "changed since it was graded" if graded_before else "not graded yet"
         return replace(timed, cause=cause)

@@ -6,7 +6,7 @@ import zipfile
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
-from autograder.base.entries import is_clutter, zip_entry
+from autograder.base.entries import is_clutter, open_zip, zip_entry
 from autograder.base.errors import SubmissionError
 from autograder.base.limits import MB, Limits
 
@@ -37,7 +37,7 @@ def unpacked(files: dict[str, bytes], limits: Limits) -> tuple[list[File], list[
         if not is_zip or not outer.content.startswith(b"PK"):
             continue
         try:
-            archive = zipfile.ZipFile(io.BytesIO(outer.content))
+            archive = _opened(outer.content)
         except (zipfile.BadZipFile, ValueError, NotImplementedError):
             problems.append(f"{outer.name} is not a whole zip file")
             continue
@@ -63,6 +63,13 @@ def unpacked(files: dict[str, bytes], limits: Limits) -> tuple[list[File], list[
                 f"or {limits.file_mb:g} MB (limits.file_mb)"
             )
     return found, problems
+
+
+def _opened(content: bytes) -> zipfile.ZipFile:
+    try:
+        return open_zip(io.BytesIO(content))
+    except UnicodeError:
+        return zipfile.ZipFile(io.BytesIO(content))  # a notebook serves under a garbled name too
 
 
 def companions(notebook: File, files: list[File], limits: Limits) -> tuple[dict[str, bytes], int]:

@@ -3,13 +3,17 @@
 import io
 import zipfile
 
-from autograder.base.files import write_whole
+from autograder.base.files import remove_folder, write_whole
 from autograder.course.folder import Course
 from autograder.platforms import platform_named
-from autograder.steps.collect.handed_in import EXCHANGE_FILES
+from autograder.steps.collect.handed_in import EXCHANGE_FILES, is_notebook
+from autograder.steps.collect.register import Student
 from autograder.steps.marking.lab_class import LabClass, read_class
 from autograder.steps.marking.standing import Standing
 from autograder.steps.report.feedback import feedback_page
+from autograder.steps.report.feedback_notebook import feedback_notebook
+
+IN_A_GROUP = ".group"  # beside a member's page, which must go if they leave it
 
 
 def page_of(course: Course, standing: Standing) -> bytes:
@@ -22,10 +26,12 @@ def store_page(course: Course, standing: Standing, lab: str) -> None:
     """With the files by which nbgrader's exchange finds the submission that a page is for."""
     student = standing.student
     files = {course.feedback(student, lab): page_of(course, standing)}
+    if group := standing.who.group:
+        files[course.feedback(student, lab).with_name(IN_A_GROUP)] = group.encode()
     for name in EXCHANGE_FILES:
-        original = course.submitted(student, lab).with_name(name)
+        original = course.submitted(group or student, lab).with_name(name)
         if original.is_file() and not original.is_symlink():
-            for place in (course.autograded, course.feedback):
+            for place in [course.feedback] if group else [course.autograded, course.feedback]:
                 files[place(student, lab).with_name(name)] = original.read_bytes()
     for path, content in files.items():
         if not path.exists() or path.read_bytes() != content:
@@ -36,7 +42,12 @@ def refresh_pages(course: Course, lab: str) -> LabClass:
     """Marks are read under the lock, so that an older page never replaces a newer."""
     with course.lock("pages"):
         group = read_class(course, lab)
-        for standing in group.standings():
+        members = [s for s in group.member_standings() if s.who.group and s.state == "graded"]
+        staying = {standing.student for standing in members}
+        for note in list(course.feedback("", lab).parents[1].glob(f"*/{lab}/{IN_A_GROUP}")):
+            if note.parents[1].name not in staying:
+                remove_folder(note.parent)
+        for standing in (*group.standings(), *members):
             if standing.state == "graded":
                 store_page(course, standing, lab)
         if course.settings.term.slip_days:  # what this lab spends changes the penalties of others
@@ -47,11 +58,36 @@ def refresh_pages(course: Course, lab: str) -> LabClass:
 
 
 def feedback_zip(group: LabClass) -> bytes:
-    content, lab = io.BytesIO(), group.lab.name
+    """A platform shows all of a group the file that is named after the group's own upload."""
+    files: dict[str, bytes] = {}
+    for standing in group.standings():
+        if standing.state == "graded":
+            who = standing.who
+            if who.members and who.source.upload.account in group.register.teams.of_account:
+                files |= _returned(group, who, uploaded=True)
+            for one in who.members or [who]:
+                files |= _returned(group, one, one.source.upload.account in one.accounts)
+    return _zipped(files)
+
+
+def _returned(group: LabClass, student: Student, uploaded: bool) -> dict[str, bytes]:
+    lab, upload = group.lab.name, student.source.upload
+    page = group.course.feedback(student.id, lab).read_bytes()
+    if not uploaded:
+        return {f"{student.id}/{lab}_feedback.html": page}
+    platform = platform_named(upload.submitter.platform)
+    name = platform.feedback_name(student.id, upload.submitter, lab)
+    if not platform.renames_feedback:
+        return {f"{name}.html": page}
+    notebook = feedback_notebook(page.decode())
+    if any(map(is_notebook, upload.files)):
+        return {f"{name}.ipynb": notebook}
+    return {f"{name}.zip": _zipped({"feedback.html": page, "feedback.ipynb": notebook})}
+
+
+def _zipped(files: dict[str, bytes]) -> bytes:
+    content = io.BytesIO()
     with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED) as archive:
-        for standing in group.standings():
-            if standing.state == "graded":
-                student, submitter = standing.student, standing.who.submitter
-                name = platform_named(submitter.platform).feedback_name(student, submitter, lab)
-                archive.writestr(name, group.course.feedback(student, lab).read_bytes())
+        for name, data in files.items():
+            archive.writestr(name, data)
     return content.getvalue()

@@ -9,8 +9,9 @@ from autograder.platforms import platform_named
 from autograder.steps.marking.adjustments import adjustment_text
 from autograder.steps.marking.lab_class import LabClass
 from autograder.steps.marking.standing import Standing
+from autograder.steps.report.platform_notes import Note as Note
+from autograder.steps.report.platform_notes import platform_cautions, unlisted_groups
 
-Note = tuple[str, list[str]]  # a heading, and whom or what it is about
 MAX_NAMES = 12
 
 
@@ -49,6 +50,7 @@ def roster_notes(group: LabClass) -> Iterator[Note]:
     yield "Unmatched: graded, but not on the roster", matches.unmatched
     doubts = [f"{who} ({' or '.join(p.id for p in ps)}?)" for who, ps in matches.ambiguous.items()]
     yield "Ambiguous on the roster, so graded apart", doubts
+    yield unlisted_groups(group, matches.people)
 
 
 def for_staff(group: LabClass) -> Iterator[Note]:
@@ -97,6 +99,7 @@ def cautions(group: LabClass, standings: list[Standing]) -> Iterator[Note]:
             "No time of submission is known, so no late penalty (Moodle's worksheet has times)",
             [s.student for s in untimed if platform_named(s.who.submitter.platform).tells_times],
         )
+    yield from platform_cautions(group)
     yield "Extensions in course.toml that match no submission", group.unused_extensions
 
 
@@ -106,6 +109,8 @@ def all_notes(group: LabClass) -> Iterator[Note]:
     yield "Not collected", [f"{path} ({why})" for path, why in group.register.strays.items()]
     yield from waiting(group)
     yield from roster_notes(group)
+    groups = (s for s in group.students.values() if s.members)
+    yield "Groups", [f"{s.id} ({', '.join(one.id for one in s.members)})" for s in groups]
     yield "Late, with days", [f"{s.student} ({s.days_late:g})" for s in standings if s.days_late]
     overridden = [
         f"{s.student} {item.name} = {shown(mark.score)} "
