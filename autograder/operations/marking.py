@@ -41,9 +41,8 @@ def write_sheets(
             raise CourseError(f"{item.name} has left {lab}. Run `bayeslab grade {lab}`.")
         path = output or course.export(f"{lab}-{item.name}.csv")
         for n, content in enumerate(question_sheets(group, rubrics, item, parts, marked_too), 1):
-            files[path.with_stem(f"{path.stem}-{n}") if parts > 1 else path] = as_named(
-                path, content
-            )
+            part = path.with_stem(f"{path.stem}-{n}") if parts > 1 else path
+            files[part] = as_named(part, content)
     with course.lock("exports"):
         for path, content in files.items():
             if path.exists() and path.read_bytes() != content:

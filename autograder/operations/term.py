@@ -4,6 +4,7 @@ import math
 from pathlib import Path
 
 from autograder.base.errors import CourseError
+from autograder.base.sheets import as_named
 from autograder.course.folder import Course
 from autograder.course.store.facts import Adjustment, AdjustmentKind
 from autograder.operations.reporting import write_export
@@ -39,7 +40,8 @@ def export_term(
         raise CourseError("None of these labs has submissions, points and a weight above 0.")
     totals = term_totals(term, labs)
     path = output or course.export(f"term.{to}")
-    write_export(course, path, FORMATS[to](term, labs, totals))
+    content = FORMATS[to](term, labs, totals)
+    write_export(course, path, as_named(path, content) if to == "csv" else content)
     return path, totals, list(term_notes(term, labs, totals))
 
 

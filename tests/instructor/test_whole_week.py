@@ -119,6 +119,8 @@ def test_moodle_week(tiny):
         row[2] = f"{totals[student]:.2f}" if student in totals else ""
     expected = write_rows(tiny.root / "expected.csv", rows, encoding="utf-8-sig")
     assert (tiny.root / "upload.csv").read_bytes() == expected.read_bytes()
+    assert "--roster Grades.csv" in said
+    tiny.cli("grade", "lab12", "--roster", template, code=1)
 
     pages = returned(tiny)
     assert len(pages) == 199

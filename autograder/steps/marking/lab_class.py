@@ -10,7 +10,6 @@ from autograder.base.notebooks import read_source
 from autograder.course.folder import Course
 from autograder.course.outline import Outline, outline_of
 from autograder.course.scheme import scheme_for
-from autograder.course.settings import Extension
 from autograder.course.store.facts import Adjustment, GivenMark, Grading, Syllabus
 from autograder.course.store.ledger import Ledger
 from autograder.steps.collect.register import Register, Student

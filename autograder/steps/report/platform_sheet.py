@@ -114,7 +114,10 @@ def _fill(
         ("With no total yet, so the mark that was in the sheet stays", stale),
         ("Not in the sheet, so not exported", matches.unmatched),
         ("Ambiguous in the sheet, so not exported", list(matches.ambiguous)),
-        ("In the sheet with no submission, and left as they were", [str(person) for person in matches.missing if person not in absent]),
+        (
+            "In the sheet with no submission, and left as they were",
+            [str(person) for person in matches.missing if person not in absent],
+        ),
         unlisted_groups(group, matches.people),
         (f"Late or on time by this sheet's dates, and in it alone. {to_agree}", differ),
         (f"Groups by this sheet, and in it alone. {to_agree}", regrouped),
