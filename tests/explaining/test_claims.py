@@ -71,3 +71,15 @@ def test_neither_a_bystander_nor_a_kindred_mistake_is_blamed(bench, signature, b
     task = explained(bench, signature.partition("(")[0], source, "lab07_mixtures")
     assert not task.full
     assert task.explanation is None or untrue not in task.explanation.text
+
+
+@pytest.mark.slow
+def test_results_stuck_at_0_or_1_do_not_show_a_changed_argument(bench):
+    source = (
+        "def posterior_probability(log_bf, prior_probability):\n"
+        "    prior = np.clip(prior_probability, 1e-6, 1 - 1e-6)\n"
+        "    return special.expit(log_bf + special.logit(prior))"
+    )
+    text = explained(bench, "posterior_probability", source, "lab04_bayes_factors").explanation.text
+    assert "`np.clip(" in text
+    assert "as if" not in text

@@ -85,7 +85,7 @@ def as_if_given(subject: Subject) -> Phrase | None:
     has_fractions = any(np.any(flat(p.yours) * 840 % 1 > 1e-6) for p in telling)
     if len({repr(p.yours) for p in telling}) < 3 and not has_fractions and len(telling) < 8:
         return None  # a few round values could match by chance
-    agreeing = [p for p in subject.probes if p.agrees and size_of(p.arguments) > 3][:MOST_PROBES]
+    agreeing = [p for p in subject.probes if p.agrees and _can_refute(p.arguments)][:MOST_PROBES]
     cheapest = min(telling, key=lambda p: (size_of(p.arguments) < 8, size_of(p.arguments)))
 
     def gives(probe: Probe, change: Change) -> bool:
@@ -101,6 +101,11 @@ def as_if_given(subject: Subject) -> Phrase | None:
         if all(gives(probe, change) for probe in [cheapest, *wrong, *agreeing]):
             return phrase
     return None
+
+
+def _can_refute(arguments: Arguments) -> bool:
+    """Tiny lists are often special cases. Plain numbers are not."""
+    return size_of(arguments) > 3 or not any(map(_has_rows, arguments))
 
 
 def _changes(names: list[str], arguments: Arguments) -> Iterator[tuple[Change, Phrase]]:

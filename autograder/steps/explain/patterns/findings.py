@@ -63,6 +63,8 @@ def _is_plain(probe: Probe) -> bool:
 
 def _is_sound(finding: Finding) -> bool:
     """Values that are far off centre or scale also fail tests of their finer structure."""
+    if finding.label.startswith(SHAPES):
+        return False  # it names a statistic, and no cause
     first = [f for f in finding.stage.findings if f.se is not None and not f.statement][:2]
     return finding.statement and not any(np.any(f.excess > GROSS * np.asarray(f.se)) for f in first)
 

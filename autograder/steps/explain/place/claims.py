@@ -80,7 +80,7 @@ def _is_a_rewrite(edit: Edit) -> bool:
         case Hint.COMPARISON:
             return "==" in added or "!=" in added
         case Hint.FLOW:
-            return "while" in added
+            return isinstance(node, ast.If)
         case Hint.AFTER:  # it may only overwrite what the statement has just set
             return any(name in added for name, _ in assignments([node]))
     return False
