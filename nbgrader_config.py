@@ -13,4 +13,3 @@ c.GenerateFeedback.exporter_class = "autograder.nbgrader_plugin.FeedbackExporter
 c.GenerateFeedback.preprocessors = []
 c.GenerateFeedback.force = True  # grading has written a page already, without the written marks
 c.ExchangeFactory.release_feedback = "autograder.nbgrader_plugin.ReleaseCurrentFeedback"
-c.HTMLExporter.preprocessors = ["autograder.formgrader.ShowRubrics"]

@@ -1,5 +1,12 @@
-"""A name in every course's nbgrader_config.py. It stays here wherever its code moves."""
+"""A name in the nbgrader_config.py of courses from 0.1, which stock nbgrader imports."""
 
-from autograder.frontends.formgrader import ShowRubrics
+from typing import Any
 
-__all__ = ["ShowRubrics"]
+from nbconvert.preprocessors import Preprocessor
+
+
+class ShowRubrics(Preprocessor):
+    """Changes nothing: rubrics are shown at the desk."""
+
+    def preprocess(self, nb: Any, resources: Any) -> tuple[Any, Any]:
+        return nb, resources

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
 ORIGINAL = "en"
 LANGUAGES = (ORIGINAL, "zh")
 COMMON = "common"
+SITE = "site"  # the wording of the web pages
 SHIPPED_CATALOGUES = Path(str(files("autograder") / "language"))
 
 

@@ -1,11 +1,14 @@
 """A lab's tasks and questions with their points: all that totals need to know of it."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 
 from autograder.base.notebooks import Notebook, grade_id, heading, is_written, points
 
 CHECK = "check_"  # before a task's name, the id of the cell with its self-check and its points
+# How a heading states them, in English and in Chinese.
+STATED_POINTS = re.compile(r" *[(\uff08]([\d.]+) *(?:points?|分)[)\uff09] *$")
 
 
 @dataclass(frozen=True)
@@ -40,3 +43,8 @@ def outline_of(name: str, notebook: Notebook, titles: Mapping[str, str] | None =
             tasks.append(Part(function, cell_id, title, points(cell), written=False))
     title = heading(notebook.cells[0]) if notebook.cells else ""
     return Outline(name, title or name, tasks + questions)
+
+
+def without_points(title: str) -> str:
+    """For where the points are shown beside it, as the course counts them."""
+    return STATED_POINTS.sub("", title)

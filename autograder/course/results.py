@@ -136,6 +136,7 @@ class WrittenAnswer:
     state: Literal["answered", "blank", "lost"]
     digest: str  # by which a mark knows the answer that it was given to
     text: str = ""  # if it is lost, whatever the student wrote elsewhere
+    question: str = ""  # without its heading
 
 
 @dataclass(frozen=True)

@@ -30,6 +30,7 @@ class Scheme:
     deadline: datetime | None
     extensions: Sequence[Mapping[str, Extension]]  # the lab's, then the whole course's
     late: LatePolicy
+    lab: Outline
     weight: float = 1  # in the term
     always_counts: bool = False  # it is never dropped as one of the lowest
     weighted: bool = False  # course.toml gives it a weight, so the term waits for it
@@ -86,7 +87,7 @@ def scheme_for(course: Course, lab: Outline) -> Scheme:
     extensions = settings.extensions, course.settings.extensions
     weight = 1 if settings.weight is None else settings.weight
     in_term = weight, settings.always_counts, bool(settings.weight)
-    return Scheme(items, settings.deadline, extensions, course.settings.late, *in_term)
+    return Scheme(items, settings.deadline, extensions, course.settings.late, lab, *in_term)
 
 
 def _lab_settings(course: Course, lab: str) -> tuple[str, LabSettings]:

@@ -9,6 +9,7 @@ from autograder.course.edition import paragraphs, prose_cells, self_check_wordin
 from autograder.course.lab import RUBRIC, Lab
 from autograder.course.lab_folders import SHIPPED
 from autograder.course.literals import wordings
+from autograder.course.stated_points import DROPPED, REWEIGHTED
 from autograder.steps.report.pages import template_wordings
 
 GRADER_MODULES = (
@@ -28,6 +29,8 @@ GRADER_MODULES = (
     "steps/explain/evidence.py",
     "steps/report/feedback.py",
 )
+SITE_MODULES = ("frontends/web/*.py", "operations/desk/*.py", "steps/marking/entries.py")
+UNGRADED = ("changed since it was graded", "not graded yet", "the lab's tasks have changed")
 SELF_CHECK_MODULES = ("selfcheck.py", "stops.py", "environment.py")
 # Titles and advice are taken from the tasks, and the rest of these files is code.
 NOT_FOR_STUDENTS = ("solutions", "mistakes")
@@ -43,7 +46,18 @@ def common_messages() -> list[str]:
     ]
     found += template_wordings("feedback.html", "evidence.html")
     found += paragraphs((SHIPPED / "source" / "README.md").read_text(encoding="utf-8"))
-    return _unique([Lab.answer_stub, RUBRIC, *found])
+    return _unique([Lab.answer_stub, RUBRIC, DROPPED, REWEIGHTED, *found])
+
+
+def site_messages() -> list[str]:
+    package = Path(str(files("autograder")))
+    found = [
+        text for name in SITE_MODULES for path in sorted(package.glob(name)) for text in _said(path)
+    ]
+    folder = package / "frontends" / "web" / "templates"
+    found += template_wordings(*sorted(path.name for path in folder.iterdir()), folder=folder)
+    shared = set(common_messages())
+    return [text for text in _unique([*found, *UNGRADED]) if text not in shared]
 
 
 def lab_messages(lab: Lab) -> list[str]:

@@ -12,10 +12,10 @@ from pathlib import Path
 from babel.messages import Catalog
 from babel.messages.pofile import read_po, write_po
 
-from autograder.course.catalogue import COMMON, LANGUAGES, ORIGINAL, catalogue_path
+from autograder.course.catalogue import COMMON, LANGUAGES, ORIGINAL, SITE, catalogue_path
 from autograder.course.folder import Course
 from autograder.course.lab import load_lab
-from autograder.language.extraction import common_messages, lab_messages
+from autograder.language.extraction import common_messages, lab_messages, site_messages
 
 # Tried in this order, so a number inside a formula counts as part of the formula.
 FIXED_PARTS = re.compile(
@@ -77,6 +77,7 @@ def write_catalogue(path: Path, catalogue: Catalog) -> None:
 
 def all_messages(course: Course) -> Iterator[tuple[str, list[str]]]:
     yield COMMON, common_messages()
+    yield SITE, site_messages()
     for name in course.lab_names():
         yield name, lab_messages(load_lab(course, name))
 

@@ -23,6 +23,7 @@ from autograder.steps.marking.gradebook import Shown
 from autograder.steps.marking.lab_class import LabClass, changing
 from autograder.steps.marking.recorder import record
 from autograder.steps.marking.standing import Standing
+from autograder.steps.marking.worths import follow_worths
 from autograder.steps.repair.recognising import recognise
 from autograder.steps.report.class_report import write_report
 from autograder.steps.report.returning import refresh_pages
@@ -93,6 +94,7 @@ def follow_lab(ledger: Ledger, lab: Lab) -> None:
         ledger.add(Syllabus(lab.outline, lab.version))
         ledger.nbgrader.describe(lab.released)
         remember_handout(ledger, lab.language, lab.released)
+        follow_worths(ledger, lab.source)
 
 
 def _is_done(course: Course, engine: Engine, standing: Standing) -> bool:

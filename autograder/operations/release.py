@@ -14,6 +14,8 @@ from autograder.course.folder import Course
 from autograder.course.handouts import remember_handout
 from autograder.course.lab import Lab, load_lab
 from autograder.course.outline import outline_of
+from autograder.course.scheme import scheme_for
+from autograder.course.stated_points import with_course_points
 from autograder.course.store.facts import Handout, Syllabus
 from autograder.course.whole_lab import own_labkit
 from autograder.operations.soundness import require_sound
@@ -38,6 +40,7 @@ def release(
     if own_labkit(course, lab.name):
         lab = load_lab(course, lab.name)
     translated = edition(lab, language or course.settings.language)
+    translated = with_course_points(translated, scheme_for(course, lab.outline))
     files = release_files(translated)
     require_sound(course, lab)
     with course.store.ledger(lab.name, write=True) as ledger:

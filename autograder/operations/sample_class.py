@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from autograder.base.notebooks import Notebook, grade_id, to_bytes
 from autograder.course.known_answers import MODEL, source_of
 from autograder.course.lab import Lab
+from autograder.operations.sample_answers import written_samples
 from autograder.rule.task import Task, Variant
 
 SAMPLE_TEXT = "A synthetic answer, written by the demo so that there is something to mark."
@@ -52,6 +53,9 @@ def sample_class(lab: Lab) -> dict[str, bytes]:
         "endless-loop": starting_with(lab, last, "while True: pass"),
         "syntax-error": starting_with(lab, last, "if True print('unfinished')"),
     }
-    files = {name: to_bytes(filled_in(lab, cells)) for name, cells in answers.items()}
+    files = {
+        name: to_bytes(filled_in(lab, written_samples(lab, name) | cells))
+        for name, cells in answers.items()
+    }
     files["truncated"] = files["blank"][:2000]
     return {f"sample-{name}": content for name, content in files.items()}

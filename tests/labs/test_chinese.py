@@ -7,10 +7,10 @@ import pytest
 from babel.messages import Catalog
 from courses import CHECKOUT, LAB1, run, scores, submit
 
-from autograder.course.catalogue import COMMON, catalogue_path
+from autograder.course.catalogue import COMMON, SITE, catalogue_path
 from autograder.course.edition import edition
 from autograder.course.known_answers import source_of
-from autograder.language.extraction import common_messages, lab_messages
+from autograder.language.extraction import common_messages, lab_messages, site_messages
 from autograder.language.upkeep import problems, read_catalogue
 from autograder.operations.release import release_files
 from autograder.operations.sample_class import filled_in
@@ -22,9 +22,10 @@ CHINESE = re.compile(r"[\u4e00-\u9fff]")
 ENGLISH_PROSE = re.compile(r"\b(?:[A-Za-z]{2,} ){3}[a-z]{2,}")
 
 
-@pytest.mark.parametrize("name", [COMMON, *CHECKOUT.lab_names()])
+@pytest.mark.parametrize("name", [COMMON, SITE, *CHECKOUT.lab_names()])
 def test_catalogue_is_complete_current_and_faithful(bench, name):
-    messages = common_messages() if name == COMMON else lab_messages(bench.lab(name))
+    shared = {COMMON: common_messages, SITE: site_messages}
+    messages = shared[name]() if name in shared else lab_messages(bench.lab(name))
     assert list(problems(read_catalogue(catalogue_path("zh", name)), messages)) == []
 
 
@@ -62,7 +63,7 @@ def test_same_answers_same_marks_and_all_told_in_chinese(bench, name):
     assert not any(chinese.cells[question].source[:20] in released for question in lab.written)
 
     answers = {task.function: source_of(lab, task, task.mistakes[-1]) for task in lab.tasks[::2]}
-    answers[lab.written[0]] = chinese.answer_stub
+    answers |= dict.fromkeys(lab.written, "合成的回答。") | {lab.written[0]: chinese.answer_stub}
     english = bench.grade(filled_in(lab, answers), name).result
     graded = bench.grade(filled_in(chinese, answers), name)
     assert graded.result.tasks == english.tasks

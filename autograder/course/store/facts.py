@@ -4,13 +4,14 @@ import hashlib
 from datetime import datetime
 from typing import Literal
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from autograder.course.outline import Outline
 from autograder.course.people import Person, Submitter
 from autograder.course.results import Result
 
 AdjustmentKind = Literal["add", "set", "excuse", "clear"]
+Role = Literal["student", "marker", "instructor"]
 
 
 class Fact(Struct, frozen=True, kw_only=True, omit_defaults=True):
@@ -134,6 +135,41 @@ class Adjustment(Fact, frozen=True):
         return {"set": self.points, "excuse": None, "clear": total}[self.kind]
 
 
+class ItemWorths(Fact, frozen=True):
+    """Set at the desk, for one question's rubric items."""
+
+    item: str
+    in_source: dict[str, float]  # what the notebook then said
+    worths: dict[str, float]
+
+    @property
+    def subject(self) -> str:
+        return self.item
+
+
+class Invitation(Fact, frozen=True):
+    """A personal link to the site."""
+
+    digest: str  # of its token, which is not stored
+    person: str
+    role: Role
+    local: bool = False  # only for `bayeslab mark`
+
+    @property
+    def subject(self) -> str:
+        return self.digest
+
+
+class Revocation(Fact, frozen=True):
+    """Ends all of a person's earlier links."""
+
+    person: str
+
+    @property
+    def subject(self) -> str:
+        return self.person
+
+
 class GivenMark(Fact, frozen=True):
     """All that a person has said of one answer, as it now stands. It applies to no other."""
 
@@ -144,10 +180,17 @@ class GivenMark(Fact, frozen=True):
     score: float | None
     extra_credit: float = 0
     comment: str = ""
+    credits: dict[str, float] = {}  # the share of each rubric item, if the score is made of those
+    save: str = ""  # the desk's name for one saving, which may have marked identical answers too
 
     @property
     def subject(self) -> str:
         return self.account
+
+    def rescored(self, score: float | None) -> "GivenMark":
+        """Another score is no longer made of the same rubric items."""
+        credits = self.credits if score == self.score else {}
+        return structs.replace(self, score=score, credits=credits, save="")
 
     def is_for(self, answer: str, work: str) -> bool:
         return self.answer == answer if self.answer else self.work == work

@@ -33,7 +33,8 @@ class Ledger:
         self.nbgrader = NbgraderTables(database, lab)
         self._database = database
         self._unsaved: defaultdict[type, list[Any]] = defaultdict(list)
-        [self._last] = database.execute("select max(number) from bayeslab_fact").fetchone()
+        query = "select coalesce(max(number), 0) from bayeslab_fact"
+        self.last: int = database.execute(query).fetchone()[0]
 
     def all(self, kind: type[Kind], subject: str | None = None) -> list[Kind]:
         """Oldest first."""
@@ -61,10 +62,16 @@ class Ledger:
         row = self._database.execute(query, (number, kind.__name__)).fetchone()
         return _decoded(kind, *row) if row else None
 
+    def since(self, number: int, any_lab: bool = False) -> list[tuple[str, str]]:
+        """The kind and subject of each stored fact after this one."""
+        # The plus keeps SQLite from going through all of the lab's facts by its index.
+        query = "select kind, subject from bayeslab_fact where number > ? and (+lab = ? or ?)"
+        return self._database.execute(query, (number, self.lab, any_lab)).fetchall()
+
     def add(self, fact: Kind) -> Kind:
-        self._last = (self._last or 0) + 1
+        self.last += 1
         now = datetime.now(UTC).replace(microsecond=0)
-        fact = replace(fact, number=self._last, at=now, by=fact.by or _user())
+        fact = replace(fact, number=self.last, at=now, by=fact.by or current_user())
         if self.writable:
             row = fact.number, self.lab, type(fact).__name__, fact.subject
             body = msgspec.json.encode(fact).decode()
@@ -127,7 +134,7 @@ def _damaged(record: str, error: Exception) -> CourseError:
     return CourseError(f"gradebook.db is damaged at {record} ({error}). Restore it from a backup.")
 
 
-def _user() -> str:
+def current_user() -> str:
     try:
         return getpass.getuser()
     except (KeyError, OSError):  # a container's user may have no name

@@ -1,4 +1,4 @@
-"""Commands for what a person decides: the formgrader, sheets, appeals and mistaken downloads."""
+"""Commands for what a person decides: sheets, appeals and mistaken downloads."""
 
 from pathlib import Path
 from typing import Annotated
@@ -8,22 +8,6 @@ import typer
 from autograder.frontends.cli.shared import LabName, Output, course_and_lab, say
 
 app = typer.Typer()
-
-
-@app.command()
-def mark(
-    lab: LabName,
-    port: Annotated[int, typer.Option(min=0, max=65535, help="Or the next free one.")] = 8888,
-    browser: Annotated[bool, typer.Option(help="Open it in the default browser.")] = True,
-) -> None:
-    """Mark written answers in nbgrader's formgrader, on this computer only."""
-    from autograder.frontends.formgrader import serve
-    from autograder.operations.marking import catch_up
-
-    course, lab = course_and_lab(lab)
-    catch_up(course, lab)
-    serve(course, lab, port, browser)
-    catch_up(course, lab)
 
 
 @app.command()

@@ -38,7 +38,7 @@ def notice_gradebook(ledger: Ledger, student: str | None = None) -> None:
             row = rows.get(who, {}).get(cell)
             if row and row.by_person != (old.score, old.extra_credit, old.comment):
                 score, extra, comment = row.by_person
-                new = structs.replace(old, score=score, extra_credit=extra, comment=comment)
+                new = structs.replace(old.rescored(score), extra_credit=extra, comment=comment)
                 ledger.add(structs.replace(new, by="nbgrader"))
                 changed[cell] = new
         if changed:
@@ -94,4 +94,4 @@ def _note(marking: Marking) -> str:
 
 
 def _unmarked(mark: GivenMark) -> GivenMark:
-    return structs.replace(mark, score=None, extra_credit=0, comment="")
+    return structs.replace(mark.rescored(None), extra_credit=0, comment="")

@@ -97,6 +97,20 @@ class LabClass:
     def standing(self, student: str) -> Standing:
         return self._standings[student]
 
+    def reread(self, ledger: Ledger, student: str) -> Standing:
+        """With their latest grading and marks, in a time that does not grow with the class."""
+        notice_gradebook(ledger, student)
+        who = self.register.students[student]
+        given = [mark for account in who.accounts for mark in ledger.all(GivenMark, account)]
+        self._given[student] = sorted(given, key=lambda mark: mark.number)
+        for arrival in self._attempts[student]:
+            self._gradings[arrival.upload.work] = ledger.latest(Grading, arrival.upload.work)
+        standing = self._standings[student] = self._standing(who)
+        self.students[student] = standing.who
+        for one in standing.who.members or [standing.who]:
+            self._member_standings[one.id] = self._personal(standing, one)
+        return standing
+
     def standings(self) -> list[Standing]:
         """One for each piece of work, so one for a whole group."""
         return list(self._standings.values())

@@ -1,13 +1,13 @@
 """Marking by question: one question's answers go out as a sheet, and marks come back from it."""
 
 import hashlib
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from difflib import SequenceMatcher
 from pathlib import Path
 
 from autograder.base.errors import CourseError
+from autograder.base.markup import without_pictures
 from autograder.base.sheets import (
     cell_of,
     from_text,
@@ -28,7 +28,6 @@ HEADER = ["Key", "Answer", "Mark", "Out of", "Comment"]
 MAX_ANSWER = 30_000  # characters: a spreadsheet's cell holds little more
 MAX_ROWS_NAMED = 12
 LOST = "[Not found in its place. Look through the notebook with `bayeslab mark`.]"
-PICTURE = re.compile(r"data:image/\w+;base64,[A-Za-z0-9+/=]+")
 
 
 @dataclass
@@ -73,7 +72,7 @@ def _answer(standing: Standing, item: Item) -> WrittenAnswer:
 
 
 def _text(answer: WrittenAnswer) -> str:
-    text = PICTURE.sub("a picture: see it with `bayeslab mark`", answer.text)
+    text = without_pictures(answer.text, "[A picture: see it with `bayeslab mark`.]")
     if answer.state == "lost":
         text = f"{LOST}\n\n{text}".strip()
     if len(text) > MAX_ANSWER:

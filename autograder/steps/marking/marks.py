@@ -56,7 +56,7 @@ class Marking:
         """A new fact. Setting a mark also settles extra credit that was being held."""
         extra = self.given.extra_credit
         extra = extra if 0 <= extra <= self.item.max_extra_credit else 0
-        return replace(self.given, score=score, extra_credit=extra, comment=comment, by=by)
+        return replace(self.given.rescored(score), extra_credit=extra, comment=comment, by=by)
 
 
 def markings(

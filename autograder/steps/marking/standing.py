@@ -6,7 +6,7 @@ from datetime import datetime
 from functools import cached_property
 from typing import Literal
 
-from autograder.course.results import Result
+from autograder.course.results import Result, TaskResult, WrittenAnswer
 from autograder.course.scheme import Item, Scheme
 from autograder.course.settings import Extension
 from autograder.course.store.facts import Adjustment, GivenMark, Grading
@@ -29,15 +29,21 @@ class Standing:
     adjustment: Adjustment | None = None
     # Asked only of late work, since it reads the earlier labs.
     slip_days_left: Callable[[], float] = field(default=lambda: 0, compare=False)
+    by_hand: Result | None = None  # stands in for the result that an unreadable upload lacks
 
     @property
     def student(self) -> str:
         return self.who.id
 
+    @property
+    def named(self) -> str:
+        name = self.who.name
+        return self.student if name in ("", self.student) else f"{name} ({self.student})"
+
     @cached_property
     def result(self) -> Result | None:
         if self.state != "graded" or not self.grading or not self.grading.result:
-            return None
+            return self.by_hand
         return replace(self.grading.result, student=self.student)  # the id may have been corrected
 
     @cached_property
@@ -88,6 +94,11 @@ class Standing:
     def earned(self) -> float:
         return sum(item.counted(self.score(item) or 0) for item in self.scheme.items)
 
+    def subtotal(self, written: bool) -> float:
+        """Of the written answers or of the code, as the course counts them."""
+        items = (item for item in self.scheme.items if item.written == written)
+        return sum(item.counted(self.score(item) or 0) for item in items)
+
     @cached_property
     def _overdue(self) -> float:
         """Graded or not. A file that came by email is as late as their upload was."""
@@ -136,10 +147,31 @@ def standing_of(
         return replace(timed, cause=cause)
     if (result := grading.result) is None:
         blame = "a fault of the grader: " if grading.of_grader else ""
-        return replace(timed, state="failed", cause=blame + grading.cause, grading=grading)
+        failed = replace(timed, state="failed", cause=blame + grading.cause, grading=grading)
+        return _by_hand_if_marked(failed, given)
     points = {task.cell: task.max_points for task in result.tasks}
     points |= {answer.cell: answer.max_points for answer in result.written}
     if points != {item.cell: item.max_points for item in scheme.items}:
         return replace(timed, cause="the lab's tasks have changed", grading=grading)
     marked = markings(scheme.items, result, student.counting.upload, given)
     return replace(timed, state="graded", grading=grading, markings=marked)
+
+
+def to_mark_by_hand(failed: Standing, given: Iterable[GivenMark] = ()) -> Standing:
+    """An upload that could not be graded, with each task and question waiting for a person."""
+    items, counting = failed.scheme.items, failed.who.counting
+    tasks = [
+        TaskResult(i.name, i.title, i.cell, 0, i.max_points, []) for i in items if not i.written
+    ]
+    written = [WrittenAnswer(i.cell, i.title, i.max_points, "lost", "") for i in items if i.written]
+    lab = failed.scheme.lab
+    result = Result(failed.student, lab.name, lab.title, tasks, written, [], [failed.cause])
+    found = markings(items, result, counting.upload, given)
+    unchecked = {cell: replace(marking, automatic=None) for cell, marking in found.items()}
+    return replace(failed, state="graded", cause="", markings=unchecked, by_hand=result)
+
+
+def _by_hand_if_marked(failed: Standing, given: Iterable[GivenMark]) -> Standing:
+    marked = to_mark_by_hand(failed, given)
+    started = any(marking.given.score is not None for marking in marked.markings.values())
+    return marked if started else failed

@@ -11,6 +11,7 @@ from autograder.base.notebooks import Cell, Notebook, grade_id, is_answer, is_wr
 from autograder.base.parsing import parse_cell
 from autograder.course.lab import Lab
 from autograder.course.results import WrittenAnswer
+from autograder.course.rubric import split_heading
 from autograder.steps.repair.repair import OWN_CELL, Repaired
 
 WORDS = re.compile(r"[^\W\d_]{2}")
@@ -30,15 +31,16 @@ def written_answers(repaired: Repaired) -> list[WrittenAnswer]:
     elsewhere = added_text(repaired) if repaired.blank or repaired.lost else ""
     for name in lab.written:
         part = name, lab.question_title(name), points(lab.cells[name])
+        answer = functools.partial(
+            WrittenAnswer, *part, question=split_heading(lab.question(name))[1]
+        )
         if name in repaired.lost or (name in repaired.blank and elsewhere):
-            answers.append(
-                WrittenAnswer(*part, "lost", text_digest(f"lost {elsewhere}"), elsewhere)
-            )
+            answers.append(answer("lost", text_digest(f"lost {elsewhere}"), elsewhere))
         elif name in repaired.blank:
-            answers.append(WrittenAnswer(*part, "blank", text_digest("")))
+            answers.append(answer("blank", text_digest("")))
         else:
             text = repaired.text_of(name)
-            answers.append(WrittenAnswer(*part, "answered", text_digest(text), text))
+            answers.append(answer("answered", text_digest(text), text))
     return answers
 
 

@@ -2,8 +2,10 @@
 
 import itertools
 import json
+import re
 from dataclasses import dataclass
 from typing import Any
+from urllib.parse import quote
 
 import nbformat
 
@@ -84,7 +86,12 @@ def _with_images(source: str, attachments: Any) -> str:
     if isinstance(attachments, dict):
         for name, mime in itertools.product([*attachments][:MAX_ATTACHMENTS], IMAGES):
             if data := "".join(_text_at(attachments, name, mime).split()):
-                source = source.replace(f"(attachment:{name})", f"(data:{mime};base64,{data})", 1)
+                # Editors write the name as it is, or with its spaces or all else escaped.
+                spellings = (name, name.replace(" ", "%20"), quote(name, errors="replace"))
+                named = "|".join(map(re.escape, spellings))
+                if found := re.search(rf"""attachment:(?:{named})(?=[\s)"'>])""", source):
+                    picture = f"data:{mime};base64,{data}"
+                    source = source[: found.start()] + picture + source[found.end() :]
     return source
 
 

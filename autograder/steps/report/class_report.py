@@ -1,10 +1,12 @@
 """One page on how a class did, and what to teach again."""
 
+import os
 import re
 import statistics
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from pathlib import Path
+from urllib.parse import quote
 
 from autograder.base.files import write_whole
 from autograder.course.results import CheckResult, Explanation, TaskResult
@@ -41,34 +43,37 @@ class Topic:
 
     example: Explanation
     students: dict[str, None] = field(default_factory=dict)  # each once, in order
-    tasks: Counter[str] = field(default_factory=Counter)  # answers, by the task's title
+    tasks: Counter[str] = field(default_factory=Counter)  # answers, by the task's function
 
 
 def write_report(group: LabClass, standings: list[Standing], path: Path | None = None) -> Path:
     path = path or group.course.export(f"{group.lab.name}-report.html")
     with group.course.lock("exports"):
-        write_whole(path, class_report(group, standings).encode())
+        write_whole(path, class_report(group, standings, path).encode())
     return path
 
 
-def class_report(group: LabClass, standings: list[Standing]) -> str:
+def class_report(group: LabClass, standings: list[Standing], path: Path | None = None) -> str:
+    """Its links to the feedback pages work from `path`."""
     graded = [standing for standing in standings if standing.result]
     # Until every written answer is marked, totals would not be comparable.
     counted = [standing for standing in graded if not standing.excused]
     final = all(standing.complete for standing in counted)
     code = [item for item in group.scheme.items if not item.written]
-    totals = [
-        s.total or 0 if final else sum(item.counted(s.score(item) or 0) for item in code)
-        for s in counted
-    ]
+    totals = [s.total or 0 if final else s.subtotal(written=False) for s in counted]
     most = group.scheme.worth if final else sum(item.worth for item in code)
     known, unknown = _failures(graded)
     repairs = defaultdict(list)
     for standing in graded:
         for repair in dict.fromkeys(standing.result.repairs if standing.result else []):
             repairs[repair].append(standing.student)
+    path = path or group.course.export("report.html")
+    course, lab = group.course, group.lab.name
     return render(
         "class_report.html",
+        titles={item.name: item.title for item in group.scheme.items},
+        names={standing.student: standing.named for standing in standings},
+        pages={s.student: _link(path, course.feedback(s.student, lab)) for s in graded},
         title=group.lab.title,
         graded=len(graded),
         final=final,
@@ -88,6 +93,10 @@ def class_report(group: LabClass, standings: list[Standing]) -> str:
     )
 
 
+def _link(report: Path, page: Path) -> str:
+    return quote(os.path.relpath(page, report.resolve().parent), errors="replace")
+
+
 def _histogram(totals: list[float], most: float) -> list[tuple[int, int]]:
     """Each bar's lowest mark, and its count."""
     step = int(most // MAX_BARS) + 1
@@ -101,7 +110,7 @@ def _rate(item: Item, graded: list[Standing]) -> Rate:
     scores = [score for standing in graded if (score := standing.score(item)) is not None]
     full = sum(score >= item.max_points for score in scores)
     part = sum(0 < score < item.max_points for score in scores)
-    mean = statistics.fmean(scores) if scores else None
+    mean = item.counted(statistics.fmean(scores)) if scores else None
     return Rate(item, full, part, len(scores) - full - part, mean)
 
 
@@ -116,7 +125,7 @@ def _failures(graded: list[Standing]) -> tuple[list[Topic], list[Alike]]:
             if found := task.explanation:
                 topic = topics.setdefault(found.topic, Topic(found))
                 topic.students[standing.student] = None
-                topic.tasks[task.title] += 1
+                topic.tasks[task.function] += 1
             else:
                 way = task.function, *map(_behaviour, task.checks)
                 groups.setdefault(way, Alike(task, [])).students.append(standing.student)

@@ -76,7 +76,8 @@ def _entry(group: LabClass, student: str, one: Standing | Absence) -> dict[str, 
 
     def points(item: Item) -> dict[str, Any]:
         score = standing.score(item) if standing else None
-        return {"points": rounded(score), "max_points": item.max_points}
+        score = None if score is None else item.counted(score)
+        return {"points": rounded(score), "max_points": item.worth}
 
     def explanation(item: Item) -> dict[str, str] | None:
         task = tasks.get(item.cell)

@@ -1,15 +1,52 @@
 """A student's feedback, as one self-contained page and as plain text."""
 
 from collections.abc import Callable, Mapping
+from dataclasses import dataclass
 from pathlib import Path
 
 from autograder.course.catalogue import SHIPPED_CATALOGUES, translator
-from autograder.course.results import Evidence, Phrase, Result, TaskResult
+from autograder.course.results import Evidence, Phrase, Result, TaskResult, WrittenAnswer
 from autograder.steps.explain.wording import say
 from autograder.steps.marking.marks import Mark
 from autograder.steps.marking.standing import Standing
 from autograder.steps.report.pages import render, wording
 from autograder.steps.report.picture import figure, picture, standard_errors
+
+
+@dataclass(frozen=True)
+class Line:
+    """A task or a question, in the points that the course counts. So the page adds up."""
+
+    part: TaskResult | WrittenAnswer
+    mark: Mark
+    worth: float
+
+    def counted(self, points: float) -> float:
+        most = self.part.max_points
+        return points * self.worth / most if most else 0
+
+    @property
+    def earned(self) -> float:
+        return self.counted(self.mark.score or 0)
+
+    @property
+    def waiting(self) -> bool:
+        return self.mark.score is None and self.worth > 0
+
+    @property
+    def dropped(self) -> bool:
+        return not self.worth and self.part.max_points > 0
+
+    @property
+    def is_written(self) -> bool:
+        return isinstance(self.part, WrittenAnswer)
+
+    @property
+    def rank(self) -> int:
+        """Lost marks first, then whatever else there is to read, then the rest."""
+        if self.mark.score is not None and self.earned < self.worth - 1e-9:
+            return 0
+        return 1 if self.mark.comment or (self.mark.score or 0) < self.part.max_points else 2
 
 
 def feedback_page(
@@ -19,17 +56,20 @@ def feedback_page(
     catalogues: Path = SHIPPED_CATALOGUES,
 ) -> str:
     """`standing` adds the course's weights and late penalty."""
-    dropped = {item.cell for item in standing.scheme.items if not item.worth} if standing else ()
+    worths = {item.cell: item.worth for item in standing.scheme.items} if standing else {}
+
+    def line(part: TaskResult | WrittenAnswer) -> Line:
+        return Line(part, marks[part.cell], worths.get(part.cell, part.max_points))
+
+    tasks, written = list(map(line, result.tasks)), list(map(line, result.written))
     return render(
         "feedback.html",
         _=wording(translator(result.language, result.lab, catalogues)),
         language=result.language,
         result=result,
-        gradebook=marks,
         standing=standing,
-        code_score=sum(marks[task.cell].score or 0 for task in result.tasks),
-        written_score=sum(marks[answer.cell].score or 0 for answer in result.written),
-        waiting=sum(marks[a.cell].score is None and a.cell not in dropped for a in result.written),
+        tasks=tasks,
+        written=written,
         held_notice=held_notice,
         picture=picture,
         figure=figure,

@@ -2,12 +2,17 @@
 
 import functools
 from collections.abc import Callable, Iterator
+from pathlib import Path
 from typing import Any
 
-from jinja2 import Environment, PackageLoader, StrictUndefined, nodes
+from jinja2 import Environment, FileSystemLoader, StrictUndefined, nodes
 from markupsafe import Markup, escape
 
+from autograder.base.markup import inert, rendered, without_pictures
+from autograder.course.outline import without_points
 from labkit.phrases import Phrasebook
+
+TEMPLATES = Path(__file__).with_name("templates")
 
 
 def with_code(text: str) -> Markup:
@@ -24,21 +29,29 @@ def marks(points: float | None) -> str:
 
 
 @functools.cache
-def _environment() -> Environment:
+def _environment(folder: Path) -> Environment:
     environment = Environment(
-        loader=PackageLoader("autograder.steps.report"),
+        loader=FileSystemLoader([folder, TEMPLATES]),
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
         auto_reload=False,
     )
-    environment.filters.update(with_code=with_code, marks=marks)
+    environment.filters.update(
+        with_code=with_code,
+        marks=marks,
+        markdown=rendered,
+        inert=inert,
+        without_points=without_points,
+        without_pictures=without_pictures,
+    )
     return environment
 
 
-def render(template: str, **values: Any) -> str:
-    return _environment().get_template(template).render(values)
+def render(template: str, folder: Path = TEMPLATES, **values: Any) -> str:
+    """The templates in `folder` may use those here."""
+    return _environment(folder).get_template(template).render(values)
 
 
 def wording(phrasebook: Phrasebook) -> Callable[..., str]:
@@ -52,8 +65,8 @@ def wording(phrasebook: Phrasebook) -> Callable[..., str]:
     return translate
 
 
-def template_wordings(*templates: str) -> Iterator[str]:
-    environment = _environment()
+def template_wordings(*templates: str, folder: Path = TEMPLATES) -> Iterator[str]:
+    environment = _environment(folder)
     assert environment.loader
     for template in templates:
         source = environment.loader.get_source(environment, template)[0]

@@ -1,4 +1,4 @@
-"""Makes a notebook safe to open in the formgrader, which would run a student's scripts."""
+"""Makes a notebook safe to open in stock nbgrader, which would run a student's scripts."""
 
 import html
 import re
@@ -11,7 +11,6 @@ from autograder.base.clock import OutOfTime, cpu_limit
 from autograder.base.notebooks import Notebook
 
 MARKUP = re.compile(r"<[A-Za-z/!?]|\]\s*[(:]")  # a tag, a link or an image
-EMBEDDED_IMAGE = re.compile(r"data:image/(png|jpeg|gif);base64,")
 INERT = ("text/plain", "image/png", "image/jpeg")
 RENDERING_SECONDS = 5
 
@@ -43,7 +42,9 @@ def _clean_bundle(data: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def clean_html(text: str) -> str:
-    return nh3.clean(text, url_schemes={"http", "https", "data"}, attribute_filter=_safe_address)
+    from autograder.base.markup import safe_address  # slow to import
+
+    return nh3.clean(text, url_schemes={"http", "https", "data"}, attribute_filter=safe_address)
 
 
 def clean_markdown(text: str) -> str:
@@ -62,12 +63,3 @@ def clean_markdown(text: str) -> str:
 def _one_line(rendered: str) -> str:
     """A blank line would end the HTML block, and what followed would be markdown again."""
     return "<div>" + re.sub(r"\r\n?|\n", "&#10;", rendered) + "</div>"
-
-
-def _safe_address(tag: str, attribute: str, value: str) -> str | None:
-    """Only embedded images load: any other would be fetched with the marker's session."""
-    if attribute == "src":
-        return value if EMBEDDED_IMAGE.match(value) else None
-    if attribute in ("href", "cite"):
-        return value if value.startswith(("http://", "https://")) else None
-    return value

@@ -1,0 +1,1 @@
+"""The site: one application for `bayeslab mark` and `bayeslab serve`."""

@@ -1,0 +1,47 @@
+"""A student's work, as the grader ran it or as it was handed in."""
+
+import json
+from collections.abc import Sequence
+from typing import Any
+
+from autograder.operations.desk.answers import Desk, Missing
+from autograder.steps.explain.wording import say
+from autograder.steps.marking.standing import Standing
+
+Cell = dict[str, Any]
+
+
+def standing_at(desk: Desk, key: str) -> Standing:
+    with desk.live.current() as ledger:
+        return desk.standing(ledger, key)
+
+
+def cells_of(desk: Desk, standing: Standing) -> list[Cell]:
+    """None until `grade` has written the marker's copy. nbformat would take 100 times longer."""
+    try:
+        content = desk.live.course.autograded(standing.student, desk.lab).read_bytes()
+        cells: list[Cell] = json.loads(content)["cells"]
+    except (FileNotFoundError, ValueError, KeyError):
+        return []
+    texts = (
+        {a.cell: a.text for a in standing.result.written if a.state == "answered"}
+        if standing.result
+        else {}
+    )
+    for cell in cells:
+        cell["name"] = cell["metadata"].get("nbgrader", {}).get("grade_id") or cell.get("id", "")
+        cell["source"] = texts.get(cell["name"]) or "".join(cell["source"])
+    return cells
+
+
+def named(cells: list[Cell], names: Sequence[str]) -> list[Cell]:
+    return [cell for name in names for cell in cells if name in (cell["name"], cell.get("id"))]
+
+
+def handed_in_file(desk: Desk, key: str, number: int) -> tuple[str, bytes]:
+    with desk.live.current() as ledger:
+        files = sorted(desk.standing(ledger, key).who.counting.upload.files.items())
+        if number >= len(files):
+            raise Missing(say("There is no such file."))
+        name, digest = files[number]
+        return name, ledger.content(digest)
