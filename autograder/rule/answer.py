@@ -64,6 +64,15 @@ class Answer:
         other._batch = replace(self._batch, stand_ins={**self._batch.stand_ins, **functions})
         return other
 
+    def attempt(self, *arguments: Any) -> Any:
+        """One call, or None if it raises an error: a right answer may not suit a stand-in."""
+        try:
+            return self(*arguments)
+        except Fault as fault:
+            if fault.fatal:
+                raise
+            return None
+
     def again(self, *arguments: Any) -> Any:
         """Call with the same random numbers as last time, to see what an argument changes."""
         return self._run([arguments], self._batch.seed)[0]

@@ -42,6 +42,15 @@ def continuous(label: str, values: Array) -> None:
         )
 
 
+def unstratified(label: str, scores: Array) -> None:
+    """A thousand or more N(0, 1) scores are as uneven as independent ones. A side condition."""
+    with expect.side_condition():
+        expect.plausible(
+            structure.unbalanced(np.ravel(scores)),
+            f"High and low values of {label} balance too well for independent draws.",
+        )
+
+
 def across_calls(label: str, scores: Array) -> None:
     """Each row holds one call's N(0, 1) scores. Use some hundreds of calls of a few entries.
 

@@ -16,6 +16,7 @@ COARSEST = 2e-3
 BEND = 30  # the usual step between possible scores, over the finest
 SAME_SCORE = 1e-11  # z-scores of the same noise differ by rounding alone
 NEXT_TIES = 0.003  # bounds the chance that the next most extreme draw equals the last
+BANDS, ENOUGH = 20, 1000  # of |z|, and the scores that it takes to fill them
 PEAK = 0.8  # the density of |z| at 0
 
 
@@ -66,6 +67,17 @@ def unclipped(values: Array, tolerance: float = 0) -> float:
 def not_zero(scores: Array) -> float:
     """Small if one of these few N(0, 1) values is all but zero."""
     return float(len(scores) * PEAK * np.abs(scores).min())
+
+
+def unbalanced(scores: Array) -> float:
+    """Small if N(0, 1) values mirror each other too well, as stratified or antithetic ones do."""
+    if len(scores) < ENOUGH:
+        return 1.0
+    band = np.minimum(special.erf(np.abs(scores) / np.sqrt(2)) * BANDS, BANDS - 1).astype(int)
+    surplus, count = np.bincount(band, np.sign(scores)), np.bincount(band)
+    if np.count_nonzero(count) < BANDS:
+        return 1.0  # the wrong law altogether, which other comparisons report
+    return float(special.chdtr(BANDS, np.sum(surplus**2 / count)))
 
 
 def _scale(values: Array) -> float:

@@ -19,6 +19,21 @@ def correlated_scale(rng: Generator, terms: int) -> Array:
     return np.asarray((-rng.uniform(0.7, 0.8)) ** lags * np.outer(sds, sds))
 
 
+def dense_scale(rng: Generator, terms: int) -> Array:
+    """Correlations of both signs, which do not fade with the distance between two terms."""
+    loadings = np.resize([1, 1, -1], terms) * rng.uniform(1, 2, terms)
+    return np.outer(loadings, loadings) + np.eye(terms)
+
+
+def unusual_normals(rng: Generator) -> list[tuple[Array, Array, Array]]:
+    """b, V and sigma, on which a jitter, a floor or a shortcut in the root of V shows."""
+    close = 1 - rng.uniform(1e-4, 2e-4)
+    return [
+        (rng.normal(0, 9, 4), 1e-13 * dense_scale(rng, 4), np.repeat([1e6, 3e6], 150)),
+        (rng.normal(0, 9, 2), np.array([[1, close], [close, 1]]), wide_sigma(rng, 300)),
+    ]
+
+
 def random_design(rng: Generator, rows: int, terms: int) -> Array:
     return np.column_stack([np.ones(rows), rng.normal(0.5, 1, (rows, terms - 1))])
 
@@ -37,6 +52,18 @@ def regression(rng: Generator, rows: int, terms: int) -> Regression:
     y = X @ rng.uniform(20, 90, terms) + rng.normal(0, 30, rows)
     b0, V0 = rng.uniform(100, 200, terms), correlated_scale(rng, terms)
     return X, y, b0, V0, rng.uniform(2, 6), rng.uniform(2e3, 2e4)
+
+
+def unusual_regressions(rng: Generator) -> list[Regression]:
+    """Terms in very different units, which lose no accuracy, and data that are integers."""
+    cases = []
+    for units in (np.array([1, 1, 5e3]), np.array([1e-4, 1e-4, 1e-4]), np.array([1e4, 1e4, 1e4])):
+        X, y, b0, _, a0, d0 = regression(rng, 7, 3)
+        cases.append(
+            (X * units, y, b0 / units, dense_scale(rng, 3) / np.outer(units, units), a0, d0)
+        )
+    X, y, b0, V0, _, _ = regression(rng, 9, 3)
+    return [*cases, ((3 * X).astype(int), y.astype(int), b0, V0, 2, 301)]
 
 
 # The tasks' whole domains. Draws and design matrices are floats, but orders may be integers.
@@ -76,7 +103,10 @@ any_limits = Domain(
     orders=reals(-400, 1600, "S", "n"),
     low=reals(-300, 200),
     high=lambda low: reals(low, 1500),
-    including=[(np.array([[99.999, 500], [100.001, 899.999], [500, 900.001]]), 100, 900)],
+    including=[
+        (np.array([[99.999, 500], [100.001, 899.999], [500, 900.001]]), 100, 900),
+        (np.full((2, 256), -5.0), 0, 900),
+    ],
 )
 any_regression = Domain(
     n=size(1, 240),
@@ -100,5 +130,9 @@ any_decision = Domain(
     where=lambda orders, capacity, cost, loss: (
         abs(np.mean(orders > capacity) * loss / cost - 1) > 1e-4
     ),
-    including=[(np.array([649.999, 650, 650.001, 650.3]), 650, 0.4, 0.9)],
+    including=[
+        (np.array([649.999, 650, 650.001, 650.3]), 650, 0.4, 0.9),
+        *((np.array([600.0, 700]), 650, cost, 0.004) for cost in (0.0019, 0.0021)),
+        *((np.arange(3001.0), 2999.5, cost, 3001) for cost in (0.7, 1.4)),
+    ],
 )

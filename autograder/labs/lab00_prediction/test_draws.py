@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import special
 
-from autograder.rule import Answer, Generator, draws, expect, read
+from autograder.rule import Answer, Array, Generator, draws, expect, read
 
 from . import inputs
 from .inputs import correlated_scale, random_design, wide_sigma
@@ -26,6 +26,7 @@ def test_sigma_distribution(answer: Answer, rng: Generator) -> None:
         if abs(scores.mean()) < 3:
             expect.standard_normal("the normal scores of sigma", scores)
             draws.continuous("the draws of sigma", sigma)
+            draws.unstratified("sigma", scores)
 
 
 @sigmas.stochastic(0.25, extra=True)
@@ -39,6 +40,11 @@ def test_sigma_for_any_settings(answer: Answer, rng: Generator) -> None:
     for calls in (below[:-2], below[-2:]):
         scores = expect.normal_scores(np.concatenate(calls))
         expect.standard_normal("the normal scores of sigma", scores)
+    a, d = rng.uniform(4e3, 6e3), rng.uniform(1e7, 2e7)
+    narrow = special.gammaincc(a, d / read.array(answer(a, d, 200, rng), 200) ** 2)
+    expect.spread(
+        "Standard deviation of the normal scores of sigma", expect.normal_scores(narrow), 1
+    )
     # Limited precision may make a few neighbours equal, but not in call after call.
     repeating = sum(np.any(np.diff(values) == 0) for values in below)
     expect.that(repeating < 12, "Many draws of sigma are equal to the one before. Draw each anew.")
@@ -71,16 +77,27 @@ def test_beta_distribution(answer: Answer, rng: Generator) -> None:
         )
         expect.standard_normal("the standardised coefficients", white.T)
         draws.continuous("the coefficients", beta)
+        draws.unstratified("the coefficients", white)
+
+
+def whitened(got: object, b: Array, V: Array, sigma: Array) -> Array:
+    scaled = (read.array(got, (len(sigma), len(b))) - b) / sigma[:, None]
+    return np.linalg.solve(np.linalg.cholesky(V), scaled.T).T
 
 
 @betas.stochastic(0.25, extra=True)
 def test_beta_for_any_settings(answer: Answer, rng: Generator) -> None:
     """It is right for any number of draws and coefficients, of any sign and scale"""
-    scores = []
-    for case, got in answer.over(inputs.any_normal.cases(rng)):
-        scaled = (read.array(got, (case.S, case.p)) - case.b) / case.sigma[:, None]
-        scores.append(np.linalg.solve(np.linalg.cholesky(case.V), scaled.T).ravel())
+    calls = answer.over(inputs.any_normal.cases(rng))
+    scores = [whitened(got, *case[:3]).ravel() for case, got in calls]
     expect.standard_normal("the standardised coefficients", np.concatenate(scores))
+    for call, got in answer.over((*case, rng) for case in inputs.unusual_normals(rng)):
+        white = whitened(got, *call[:3])
+        expect.spread("Standard deviation of the standardised coefficients", white, 1)
+    # The task does not promise integers, so an error is let pass, but draws cut short are not.
+    whole = rng.integers(1, 9, 2), np.array([[2, 1], [1, 3]]), rng.integers(1, 4, 30)
+    if (got := answer.attempt(*whole, rng)) is not None:
+        draws.continuous("the coefficients", read.array(got, (30, 2)))
 
 
 @betas.repeats_differ(0.5)
@@ -100,6 +117,7 @@ def test_nights_follow_their_draws(answer: Answer, rng: Generator) -> None:
         orders = read.array(answer(X, beta, sigma, rng), (n_draws, rows))
         draws.normal("the orders", orders, beta @ X.T, sigma[:, None])
         scores = (orders - beta @ X.T) / sigma[:, None]
+        draws.unstratified("the orders", scores)
         expect.uncorrelated(
             "Correlation of a night's noise from one draw to the next",
             scores[:-1].ravel(),
@@ -115,6 +133,10 @@ def test_nights_for_any_design(answer: Answer, rng: Generator) -> None:
         noise = read.array(got, (case.S, case.n)) - case.beta @ case.X.T
         scores.append(np.ravel(noise / case.sigma[:, None]))
     expect.standard_normal("the z-scores of the orders", np.concatenate(scores))
+    # Integers, as for the coefficients.
+    X, beta, sigma = rng.integers(1, 4, (6, 2)), rng.integers(1, 9, (10, 2)), rng.integers(1, 4, 10)
+    if (got := answer.attempt(X, beta, sigma, rng)) is not None:
+        draws.continuous("the orders", read.array(got, (10, 6)))
 
 
 @nights.repeats_differ(0.5)

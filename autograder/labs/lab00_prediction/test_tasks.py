@@ -76,6 +76,8 @@ def test_variance_update(answer: Answer, rng: Generator) -> None:
 def test_update_for_any_design(answer: Answer, rng: Generator) -> None:
     """It is right for any design and prior, also with fewer nights than coefficients"""
     expect_posteriors(answer, inputs.any_regression.cases(rng), "Vbad")
+    with expect.side_condition(0.5):
+        expect_posteriors(answer, inputs.unusual_regressions(rng), "Vbad")
 
 
 def levels(rng: Generator) -> tuple[float, float]:
@@ -108,7 +110,7 @@ def test_interval_of_the_mean(answer: Answer, rng: Generator) -> None:
 @intervals.exact(0.25, extra=True)
 def test_intervals_use_every_draw(answer: Answer, rng: Generator) -> None:
     """Both intervals use every draw once, at any level, and for any x"""
-    for count, terms, level in ((201, 1, 0.2), (1000, 2, 0.95), (4100, 7, 0.99), (2000, 3, 0.683)):
+    for count, terms, level in ((201, 1, 0.2), (1000, 2, 0.95), (4100, 7, 0.998), (2000, 3, 0.683)):
         x, beta = rng.uniform(-2, -0.5, terms), rng.gamma(2, 0.05, (count, terms))
         beta, sigma = beta[np.argsort(beta @ x)], np.full(count, 1e-7)
         backwards, _ = both_intervals(answer(x, beta[::-1], sigma, level, rng))
@@ -126,6 +128,15 @@ def test_intervals_use_every_draw(answer: Answer, rng: Generator) -> None:
             "Here sigma is almost 0, so with one night for each draw, the night's interval "
             "should run between the same quantiles of the mean.",
         )
+    # Two close quantiles of the same nights are in order. Those of separate nights often cross.
+    calls = answer.repeat(
+        30, np.ones(2), rng.normal(300, 1, (101, 2)), np.full(101, 60.0), 0.04, rng
+    )
+    low, high = np.transpose([both_intervals(call)[1] for call in calls])
+    expect.that(
+        np.all(low <= high),
+        "The night's low end is sometimes above its high end. Take both from the same nights.",
+    )
 
 
 @intervals.stochastic(1)

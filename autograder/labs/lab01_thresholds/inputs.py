@@ -1,6 +1,7 @@
 """The inputs of Lab 1's hidden tests."""
 
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 from scipy import special
@@ -39,6 +40,11 @@ def draws_at(rng: Generator, threshold: float, z: Array, scale: float = 50) -> t
     """Means that lie z of their own sds above the threshold. At 9 or -9, chance plays no part."""
     sigma = scale * np.exp(0.8 * rng.standard_normal(len(z)))
     return threshold + z * sigma, sigma
+
+
+def whole_draws(rng: Generator) -> tuple[Any, Any]:
+    """Integers. No task promises them, so an error is let pass, but a wrong value is not."""
+    return rng.integers(600, 700, 30), rng.integers(20, 60, 30)
 
 
 def thresholds(mu: Array) -> Array:

@@ -16,6 +16,7 @@ from .inputs import (
     known_posterior,
     tails,
     thresholds,
+    whole_draws,
     wide_draws,
 )
 
@@ -34,7 +35,9 @@ COLUMNS = "simulated", "averaged"
 def test_nights_follow_their_draws(answer: Answer, rng: Generator) -> None:
     """Each night is independent and normal, with its own draw's mean and sd"""
     mu, sigma = wide_draws(rng, 24_000)
-    draws.normal("the orders", read.array(answer(mu, sigma, rng), len(mu)), mu, sigma)
+    orders = read.array(answer(mu, sigma, rng), len(mu))
+    draws.normal("the orders", orders, mu, sigma)
+    draws.unstratified("the orders", (orders - mu) / sigma)
 
 
 @simulate.stochastic(0.25, extra=True)
@@ -46,6 +49,8 @@ def test_nights_from_any_draws(answer: Answer, rng: Generator) -> None:
     mu, sigma = wide_draws(rng, 2)
     pairs = read.arrays(answer.repeat(120, mu, sigma, rng), 2)
     draws.across_calls("the z-scores of the orders", (pairs - mu) / sigma)
+    if (got := answer.attempt(*whole_draws(rng), rng)) is not None:
+        draws.continuous("the orders", read.array(got, 30))
 
 
 @simulate.repeats_differ(0.5)
@@ -95,6 +100,10 @@ def test_every_draw_counts_once(answer: Answer, rng: Generator) -> None:
                 "the share of all the means that are above it.",
             )
             return
+    # Nights that take the type of whole-numbered means fall short of this threshold.
+    whole = answer.attempt(np.resize([5, 4], 60), np.full(60, 0.02), 4.5, rng)
+    if whole is not None:
+        expect.close("P(orders > threshold)", whole, 0.5)
 
 
 @simulated.repeats_differ(0.5)
@@ -109,6 +118,10 @@ def test_average_on_wide_posteriors(answer: Answer, rng: Generator) -> None:
     mu, sigma = wide_draws(rng, 300)
     for call, got in answer.over((mu, sigma, threshold) for threshold in thresholds(mu)):
         expect.close("P(orders > threshold)", got, reference.averaged_exceedance(*call).value)
+    whole = *whole_draws(rng), 660.5
+    with expect.side_condition():
+        if (got := answer.attempt(*whole)) is not None:
+            expect.close("P(orders > threshold)", got, tails(*whole).mean())
 
 
 @averaged.agrees(1, inputs.any_question, label="P(orders > threshold)")
@@ -137,6 +150,9 @@ def test_error_on_any_draws(answer: Answer, rng: Generator) -> None:
     """It is right for two draws or many, and for any threshold"""
     for case, got in answer.over(inputs.varied_tails.cases(rng)):
         expect_error(got, tails(*case).var(), len(case.mu))
+    whole = *whole_draws(rng), 660.5
+    if (got := answer.attempt(*whole)) is not None:
+        expect_error(got, tails(*whole).var(), 30)
 
 
 def expect_error(got: object, variance: float, n_draws: int) -> None:
@@ -166,7 +182,7 @@ def test_repeats_are_independent_estimates(answer: Answer, rng: Generator) -> No
 def test_every_repeat_redraws(answer: Answer, rng: Generator) -> None:
     """Every repeat has new posterior draws, which both estimates use"""
     threshold = rng.uniform(-9, -1)
-    for n_draws, n_repeats in ((int(rng.integers(260, 300)), 7), (1, 1)):
+    for n_draws, n_repeats in ((int(rng.integers(260, 300)), 7), (1, 1), (1, 4), (1100, 1)):
         posterior = recording.Recorded(decisive_posterior(threshold), "draw_posterior")
         table = answer(posterior, threshold, n_draws, n_repeats, rng)
         shares, averages = read.columns(table, COLUMNS, n_repeats)
@@ -220,6 +236,8 @@ def test_draws_needed(answer: Answer, rng: Generator) -> None:
         se, n_draws = 10 ** rng.uniform(-3.5, 1), int(rng.integers(100, 5000))
         solution = int(fewest * rng.uniform(1.01, 1.1)) + fraction
         calls.append((se, n_draws, se * math.sqrt(n_draws / solution)))
+    tiny = rng.uniform(1e-7, 2e-7)
+    calls.append((tiny, 2, tiny * math.sqrt(2 / 70.5)))
     for (se, n_draws, target), got in answer.over(calls):
         exact = reference.draws_needed(se * math.sqrt(n_draws), target)
         expect.close("The number of draws", got, exact, rtol=0)

@@ -58,6 +58,8 @@ class NumberedPosterior:
     def __init__(self, rng: Generator, nights: int, terms: int) -> None:
         signs = np.resize([-1, 1], (nights, 1))
         self.X = signs * rng.uniform(0.5, 2, (nights, terms))
+        if nights == terms:
+            self.X = np.round(self.X).astype(int)  # a design of whole numbers, such as dummies
         self._first, self._step = rng.uniform(1, 9, terms), rng.uniform(15, 20, terms)
         self.taken = 0
 
@@ -128,6 +130,7 @@ any_statistic = Domain(
     including=[
         (np.array([649.999, 650, 650.001, 649.7]), 650),
         (np.array([2e-6, 3e-6, 4e-6]), 3.5e-6),
+        (np.array([2e-10, 3e-10, 4e-10]), 3.5e-10),
         (np.array([1, 2, 2, 3, 0]), 2.4),
     ],
 )

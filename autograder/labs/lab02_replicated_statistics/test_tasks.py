@@ -45,7 +45,14 @@ def test_replicates_follow_the_model(answer: Answer, rng: Generator) -> None:
 def test_replicates_of_any_design(answer: Answer, rng: Generator) -> None:
     """For any design, each replicate is a draw of its own plus normal noise, left as it is"""
     scores, nights, reused = [], [], False
-    for n_replicates, rows, terms in ((1, 4, 2), (5, 1, 1), (3, 3, 3), (301, 3, 2), (99, 230, 7)):
+    for n_replicates, rows, terms in (
+        (1, 4, 2),
+        (5, 1, 1),
+        (3, 3, 3),
+        (20, 2, 2),
+        (301, 3, 2),
+        (99, 230, 7),
+    ):
         posterior = NumberedPosterior(rng, rows, terms)
         got = answer(posterior.draw, posterior.X, n_replicates, rng)
         orders = read.array(got, (n_replicates, rows))
@@ -53,9 +60,12 @@ def test_replicates_of_any_design(answer: Answer, rng: Generator) -> None:
         reused |= len(np.unique(numbers)) < n_replicates and np.abs(z).max() < 7
         scores.append(z.ravel())
         nights.append(orders.ravel())
+        if rows == terms == 2:
+            draws.continuous("the nights", orders)
     expect.that(not reused, "Some replicates share a posterior draw. Each needs its own.")
     expect.standard_normal("the z-scores of the nights", np.concatenate(scores))
     draws.continuous("the nights", np.concatenate(nights))
+    draws.unstratified("the nights", np.concatenate(scores))
 
 
 @replicate.repeats_differ(0.5)
@@ -156,15 +166,22 @@ def test_histogram(answer: Answer, rng: Generator) -> None:
         expect.that(len(widths) < 5 or alike.max() >= 5, "The bars should be equally wide.")
         # Both signs, whole numbers, and outliers at the two ends of the array.
         few = np.array([-30, *rng.integers(-9, 12, 28), 40])
-        [ax] = plots.axes(answer(few, 3, "gap in spread"))
+        [ax] = plots.axes(answer(few, 0, "gap in spread"))
         plots.histogram(ax, few, least_bins=2)
+        plots.vertical(ax, 0)
+        # A count with three values, for which one bar to each value is too few.
+        counts = rng.permutation(np.repeat([0, 1, 2], [900, 700, 400]))
+        [ax] = plots.axes(answer(counts, 1, "pairs of peak nights"))
+        plots.histogram(ax, counts)
+        bars = sum(map(len, ax.bar_sets))
+        expect.that(not 0 < bars < 5, "There should be at least five bars, even for a count.")
 
 
 @picture.exact(1)
 def test_observed_line(answer: Answer, rng: Generator) -> None:
     """A vertical line marks the observed value, in view, on an axis that is named"""
     replicated = rng.uniform(-90, -60) + rng.gamma(4, 8, 60)
-    above, below = replicated.max() + rng.uniform(15, 25), replicated.min() - rng.uniform(15, 25)
+    above, below = replicated.max() + rng.uniform(15, 25), replicated.min() - rng.uniform(400, 500)
     for observed, name in ((above, "rainy quantile"), (below, "gap in spread")):
         [ax] = plots.axes(answer(replicated, float(observed), name))
         # Saying how a line is misplaced keeps one mistake from being taken for another.

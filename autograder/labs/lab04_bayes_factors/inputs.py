@@ -29,11 +29,18 @@ def large_studies(rng: Generator) -> list[Study]:
 
 
 def grid(rng: Generator, rows: int, columns: int) -> tuple[Any, int, Array]:
-    """Unsorted counts, none a mirror image of another, and rising values of a."""
+    """Unsorted counts, none a mirror image of another, and unevenly rising values of a."""
     trials = int(rng.integers(50, 90))
     counts = rng.choice(np.arange(trials // 2 + 2, trials - 8, 2), rows, replace=False)
     counts[rows // 2] = trials - counts[rows // 2]
-    return counts, trials, np.geomspace(rng.uniform(0.02, 0.2), rng.uniform(200, 900), columns)
+    a_values = np.geomspace(rng.uniform(0.02, 0.2), rng.uniform(200, 900), columns)
+    return counts, trials, a_values * rng.uniform(0.7, 1.4, columns)
+
+
+def extreme_grid(rng: Generator) -> tuple[Any, int, Array]:
+    """More counts than there are colours, and both ends of every range."""
+    counts = np.array([5000, *rng.choice(np.arange(2510, 4990, 20), 10, replace=False), 0])
+    return counts, 5000, np.array([0.001, rng.uniform(0.002, 0.009), 3, 40, 10_000])
 
 
 def _studies(most: int, *including: Study) -> Domain:

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
+from scipy import stats
 
 import reference
 from autograder.rule import Answer, Array, Generator, Task, expect, plots, read
@@ -42,12 +43,12 @@ def test_counts_follow_the_prior_predictive(answer: Answer, rng: Generator) -> N
         expect.uncorrelated("Correlation between neighbouring counts", counts[:-1], counts[1:])
 
 
-@simulate.stochastic(0.25, extra=True)
+@simulate.stochastic(0.15, extra=True)
 def test_counts_under_any_prior(answer: Answer, rng: Generator) -> None:
     """They are right for one study or one trial, and for a very wide or very narrow prior"""
     read.array(answer(int(rng.integers(2, 9)), 2, 1, rng), 1)
-    first, second = read.arrays(answer.repeat(60, 99, 1, 2, rng), 2).T
-    expect.proportion("Share of pairs of studies that agree", np.mean(first == second), 0.01, 60)
+    first, second = read.arrays(answer.repeat(120, 99, 1, 2, rng), 2).T
+    expect.proportion("Share of pairs of studies that agree", np.mean(first == second), 0.01, 120)
     expect.uncorrelated("Correlation between the two studies of one call", first, second)
     for trials, a, n_draws in ((1, 3, 200), (2, 1, 6000), (130, 0.05, 1500), (150, 5000.0, 300)):
         counts = read.array(answer(trials, a, n_draws, rng), n_draws)
@@ -59,6 +60,23 @@ def test_counts_under_any_prior(answer: Answer, rng: Generator) -> None:
         expect.proportion(label, np.mean(counts[:, None] <= cuts, axis=0), below[cuts], n_draws)
         ends = np.mean(counts % trials == 0)
         expect.proportion("Share of studies in which all trials agree", ends, 2 * below[0], n_draws)
+
+
+@simulate.stochastic(0.1, extra=True)
+def test_counts_of_long_studies(answer: Answer, rng: Generator) -> None:
+    """In long studies, each count has a p of its own, exactly as drawn"""
+    # Under the uniform prior every count is equally likely. Reused values of p make lumps.
+    counts = read.array(answer(199, 1, 6000, rng), 6000)
+    bins = np.histogram(counts, 20, (-0.5, 199.5))[0]
+    expect.plausible(
+        stats.chi2.sf(np.sum((bins - 300) ** 2) / 300, 19),
+        "With a = 1 every count is equally likely, but some ranges of counts come up too often.",
+    )
+    # A rounded p is 0 or 1, or else too far from them to give these counts.
+    counts, near = read.array(answer(800, 0.1, 700, rng), 700), np.array([1, 2, 798, 799])
+    exact = np.exp(reference.beta_binomial_log_marginal(near, 800, 0.1, 0.1)).sum()
+    label = "Share of studies in which all trials but one or two agree"
+    expect.proportion(label, np.isin(counts, near).mean(), exact, 700)
 
 
 @simulate.repeats_differ(0.5)
@@ -137,7 +155,7 @@ def test_probability_from_overwhelming_evidence(answer: Answer, rng: Generator) 
     strengths = 6, rng.uniform(10.5, 11.5), rng.uniform(15.2, 16), rng.uniform(720, 1000), 1000
     cases = [(sign * each, rng.uniform(0.2, 0.8)) for each in strengths for sign in (1, -1)]
     # Evidence that just about cancels the prior shows any limit put on either.
-    for log_odds in (rng.uniform(-9, -8), rng.uniform(-36, -34), rng.uniform(11, 13)):
+    for log_odds in (rng.uniform(-9, -8), rng.uniform(-36, -34), -80, rng.uniform(11, 13)):
         cases.append((rng.uniform(-1, 1) - log_odds, 1 / (1 + np.exp(-log_odds))))
     expect_probabilities(answer, [(float(log_bf), float(prior)) for log_bf, prior in cases])
 
@@ -162,7 +180,7 @@ def test_table_of_any_grid(counts: Array, trials: int, a_values: Array) -> Array
     return exact_table(counts, trials, a_values)
 
 
-def expect_curves(answer: Answer, counts: Array, trials: int, a_values: Array) -> None:
+def expect_curves(answer: Answer, counts: Any, trials: int, a_values: Array) -> None:
     [ax] = plots.axes(answer(counts, trials, a_values))
     # Spacing a by taking its logarithm is charged once, by the check of the axes.
     x = next((x for x in (np.log10(a_values), np.log(a_values)) if plots.covers(ax, x)), a_values)
@@ -175,8 +193,9 @@ def test_plotted_curves(answer: Answer, rng: Generator) -> None:
     """Each count has a curve of log BF10 against a"""
     expect_curves(answer, *grid(rng, 3, 9))
     with expect.side_condition():
-        expect_curves(answer, *grid(rng, 1, 6))
         expect_curves(answer, *grid(rng, 6, 6))
+        expect_curves(answer, *inputs.extreme_grid(rng))
+        expect_curves(answer, rng.integers(52, 58, 1), 60, np.array([1, 2, 5, 30]))
 
 
 @plot.exact(1)
@@ -193,6 +212,14 @@ def test_plot_can_be_read(answer: Answer, rng: Generator) -> None:
     plots.labelled(ax)
     for count, heights in zip(counts, exact_table(*arguments), strict=True):
         plots.legend(ax, count, a_values, heights)
+    with expect.side_condition():
+        # One curve, wholly above zero, still needs its legend and the line.
+        [ax] = plots.axes(answer(rng.integers(52, 58, 1), 60, a_values[:3]))
+        expect.that(ax.legend, "The plot has no legend.")
+        expect.that(
+            np.isclose(ax.horizontal + ax.cut_off["y"], 0).any(),
+            "The line at 0 is missing when no curve crosses it.",
+        )
 
 
 def expect_bic(answer: Answer, studies: Iterable[Any]) -> None:
