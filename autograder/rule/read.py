@@ -67,6 +67,8 @@ def _numbers(value: Any, shape: tuple[int, ...], what: str, infinite: bool = Fal
 def _keeps_axes(value: Any, shape: tuple[int, ...], what: str) -> None:
     if len(shape) < 2 or np.shape(value) == shape or np.ndim(value) > len(shape):
         return
+    if np.size(value) == 1:
+        return  # SciPy's `rvs` turns a table of one entry into a number
     wanted = f"an array of shape {shape}"
     label = f"{what} should be {wanted}, but it is {kind_of(np.asarray(value))}."
     if (stage := current_stage.get(None)) is not None:

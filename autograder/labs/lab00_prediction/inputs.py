@@ -55,7 +55,7 @@ def regression(rng: Generator, rows: int, terms: int) -> Regression:
 
 
 def unusual_regressions(rng: Generator) -> list[Regression]:
-    """Terms in very different units, which lose no accuracy, and data that are integers."""
+    """Terms in very different units, which lose no accuracy, and a design of integers."""
     cases = []
     for units in (np.array([1, 1, 5e3]), np.array([1e-4, 1e-4, 1e-4]), np.array([1e4, 1e4, 1e4])):
         X, y, b0, _, a0, d0 = regression(rng, 7, 3)
@@ -63,7 +63,7 @@ def unusual_regressions(rng: Generator) -> list[Regression]:
             (X * units, y, b0 / units, dense_scale(rng, 3) / np.outer(units, units), a0, d0)
         )
     X, y, b0, V0, _, _ = regression(rng, 9, 3)
-    return [*cases, ((3 * X).astype(int), y.astype(int), b0, V0, 2, 301)]
+    return [*cases, ((3 * X).astype(int), y, b0, V0, 2, 301)]
 
 
 # The tasks' whole domains. Draws and design matrices are floats, but orders may be integers.

@@ -81,7 +81,9 @@ def test_beta_distribution(answer: Answer, rng: Generator) -> None:
 
 
 def whitened(got: object, b: Array, V: Array, sigma: Array) -> Array:
-    scaled = (read.array(got, (len(sigma), len(b))) - b) / sigma[:, None]
+    # For one coefficient, SciPy's multivariate normal gives numbers where NumPy's gives rows.
+    beta = read.array(got, len(sigma) if len(b) == 1 else (len(sigma), len(b)))
+    scaled = (beta.reshape(len(sigma), -1) - b) / sigma[:, None]
     return np.linalg.solve(np.linalg.cholesky(V), scaled.T).T
 
 

@@ -169,9 +169,10 @@ def test_histogram(answer: Answer, rng: Generator) -> None:
         [ax] = plots.axes(answer(few, 0, "gap in spread"))
         plots.histogram(ax, few, least_bins=2)
         plots.vertical(ax, 0)
-        # A count with three values, for which one bar to each value is too few.
-        counts = rng.permutation(np.repeat([0, 1, 2], [900, 700, 400]))
-        [ax] = plots.axes(answer(counts, 1, "pairs of peak nights"))
+        # A count with three values, for which one bar to each value is too few. They are
+        # floats, since NumPy's own rules for bins never split an integer.
+        counts = rng.permutation(np.repeat([0.0, 1, 2], [900, 700, 400]))
+        [ax] = plots.axes(answer(counts, 1, "gap in spread"))
         plots.histogram(ax, counts)
         bars = sum(map(len, ax.bar_sets))
         expect.that(not 0 < bars < 5, "There should be at least five bars, even for a count.")
