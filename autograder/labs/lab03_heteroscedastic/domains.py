@@ -41,7 +41,11 @@ coefficients = Domain(
     **NIGHTS,
     including=[rescaled(1, 1e-5), rescaled(1e5, 1e5), rescaled(1e-4, 1)],
 )
-noise = Domain(beta=floats(-300, 300, "p"), **NIGHTS)
+noise = Domain(
+    beta=floats(-300, 300, "p"),
+    **NIGHTS,
+    including=[(np.array([7.0, -2]), *rescaled(1, unit)[1:]) for unit in (1e-4, 1e5)],
+)
 nights = Domain(
     S=size(1, 2500),
     betas=floats(-500, 500, "S", "p"),
@@ -67,7 +71,15 @@ FORECASTS: dict[str, Any] = {
     "mu": forecast_means,
     "sd": lambda _widths, _unit: _widths * _unit,
 }
-densities = Domain(**FORECASTS)
+
+
+def forecast_in(unit: float) -> tuple[Array, ...]:
+    """y, mu and sd in tiny or huge units, where an epsilon, a floor or a cap shows."""
+    y, mu, sd = [1, -6, 2], [[0, 1, 2], [3, -1, 9]], [[1, 2, 0.5], [4, 1, 3]]
+    return tuple(unit * np.array(part) for part in (y, mu, sd))
+
+
+densities = Domain(**FORECASTS, including=[forecast_in(1e-10), forecast_in(1e9)])
 
 
 def probabilities(y: Array, mu: Array, sd: Array) -> Array:
@@ -78,4 +90,9 @@ def off_the_edge(y: Array, mu: Array, sd: Array, level: float) -> bool:
     return bool(np.all(np.abs(np.abs(probabilities(y, mu, sd) - 0.5) - level / 2) > 1e-5))
 
 
-coverages = Domain(**FORECASTS, level=floats(0.02, 0.999, also=[0.9, 0.95]), where=off_the_edge)
+coverages = Domain(
+    **FORECASTS,
+    level=floats(0.02, 0.999, also=[0.9, 0.95]),
+    where=off_the_edge,
+    including=[(*forecast_in(unit), 0.8) for unit in (1e-10, 1e9)],
+)

@@ -77,11 +77,20 @@ def test_sweep_on_few_nights(answer: Answer, rng: Generator) -> None:
     expect_valid_sweep(answer, inputs.few_nights(rng), 300, rng)
 
 
-@sweep.repeats_differ(0.5)
+def coarse_parts(value: Any) -> list[Array]:
+    """The rainy coefficient and variance, rounded so that rounding errors do not vary them."""
+    [beta], [variances] = pairs([value], (2,), (2,))
+    logs = np.log(chains.positive(variances, "The variances"))
+    return [np.round(50 * part[1:]) + 0.0 for part in (beta, logs)]
+
+
+@sweep.repeats_differ(0.5, parts=coarse_parts)
 def test_sweep_is_new(rng: Generator) -> tuple[object, ...]:
     """Each call makes new draws"""
-    problem = inputs.many_nights(rng)
-    return problem.prior["b0"], np.full(2, problem.unit), *problem.arguments, rng
+    # With no rainy night both parts are draws of the prior, so neither hides the other's seed.
+    X, y, rain = np.tile([1.0, 0], (4, 1)), rng.normal(5, 1, 4), np.zeros(4, int)
+    prior = {"b0": np.array([5.0, 3]), "sd0": np.array([2.0, 1]), "a0": 2.0, "d0": 3.0}
+    return prior["b0"], np.ones(2), X, y, rain, prior, rng
 
 
 def count_sweeps(value: Any, path: Array, n_draws: int) -> Array:
@@ -198,7 +207,8 @@ def test_each_night_is_normal(answer: Answer, rng: Generator) -> None:
     sd[np.arange(n_draws), noisy] = spread
     found = read.array(answer(mu, sd, rain, rng), n_draws)
     noise = np.sqrt(2) * found * np.array([1, 1, -1, -1])[noisy]
-    draws.normal("the nights' orders", noise, 0, spread)
+    # As two rows, whose column sums show a second half that mirrors the first.
+    draws.normal("the nights' orders", noise.reshape(2, -1), 0, spread.reshape(2, -1))
 
 
 @gaps.repeats_differ(0.5)

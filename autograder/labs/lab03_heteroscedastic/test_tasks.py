@@ -152,6 +152,7 @@ def at_the_edges(rng: Generator, draws: int, level: float) -> tuple[Any, ...]:
 @coverage.exact(0.25)
 def test_any_interval(answer: Answer, rng: Generator) -> None:
     """It is right at any level, and for nights right at the ends of their intervals"""
-    edges = [at_the_edges(rng, *shape) for shape in ((3, 0.9), (5, 0.875), (2200, 0.995))]
+    shapes = (3, 0.9), (5, 0.875), (2200, 0.995), (2, 0.9999), (4, 0.005)
+    edges = [at_the_edges(rng, *shape) for shape in shapes]
     for case, got in answer.over([*edges, *domains.coverages.cases(rng)]):
         expect_covered(got, *case)

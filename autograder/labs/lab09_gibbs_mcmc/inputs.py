@@ -99,6 +99,21 @@ def tug_of_war(rng: Generator, unit: float) -> tuple[State, Problem]:
     return State(places[4:7], float(places[7]), float(lam), float(omega)), Problem(groups, prior)
 
 
+def prior_rules() -> tuple[State, Problem]:
+    """lam is fixed at 1 and omega is tiny, so the unknowns are independent in any order of updates.
+
+    Each theta is N(y, 1), mu is N(0, 1) and omega is Gamma(1.1, 1e6), which is very skewed.
+    """
+    y = np.array([1.0, -2])
+    return State(y, 0.5, 1.0, 1e-6), Problem(list(y[:, None]), prior_of(0, 1, FIRM, FIRM, 0.1, 1e6))
+
+
+def pinned_means() -> tuple[State, Problem]:
+    """Firm priors hold mu and each theta at 0, so lam is Gamma(1.1, 3) in any order of updates."""
+    groups, prior = [np.array([1.0]), np.array([-2.0])], prior_of(0, 1 / FIRM, 0.1, 0.5, FIRM, 1)
+    return State(np.zeros(2), 0.0, 1.0, FIRM), Problem(groups, prior)
+
+
 def any_state(rng: Generator, n_groups: int) -> tuple[State, Problem]:
     """A state in which no two numbers, and no two group sizes, can be mistaken for each other."""
     sizes = rng.permutation(np.arange(2, 2 + n_groups))

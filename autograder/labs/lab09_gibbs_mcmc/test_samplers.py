@@ -4,10 +4,12 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+from scipy import special
 
 from autograder.rule import (
     Answer,
     Array,
+    Formula,
     Generator,
     Malformed,
     chains,
@@ -44,7 +46,7 @@ def long_steps(answer: Answer, rng: Generator, units: Sequence[float]) -> list[s
     ]
 
 
-@sweep.exact(1)
+@sweep.exact(0.875)
 def test_newest_values(answer: Answer, rng: Generator) -> None:
     """Each unknown is drawn once, given the newest values of the others, on any scale"""
     steps = long_steps(answer, rng, [10] * 4)
@@ -86,10 +88,31 @@ def test_sweep_on_alike_groups(answer: Answer, rng: Generator) -> None:
     expect_valid_sweep(answer, inputs.alike_groups(rng), 400, rng)
 
 
-@sweep.repeats_differ(0.5)
+def repeated(answer: Answer, state: State, problem: Problem, runs: int, rng: Generator) -> State:
+    return read_states(answer.repeat(runs, *state, problem.groups, problem.prior, rng), 2)
+
+
+@sweep.stochastic(0.125)
+def test_shapes_of_the_draws(answer: Answer, rng: Generator) -> None:
+    """mu is normal and the precisions are gamma, also where a gamma is far from a normal"""
+    free = repeated(answer, *inputs.prior_rules(), 200, rng)
+    pinned = repeated(answer, *inputs.pinned_means(), 100, rng)
+    draws.normal("mu", free.mu, 0, 1)
+    for name, scaled in (("omega", 1e6 * free.omega), ("lam", 3 * pinned.lam)):
+        scores = expect.normal_scores(special.gammainc(1.1, scaled))
+        expect.standard_normal(f"the normal scores of {name}", scores)
+
+
+def coarse_parts(value: Any) -> list[Array]:
+    """Rounded, so that a part with a fixed seed does not vary through its link to the others."""
+    state = read_states([value], 2)
+    return [np.round(20 * part) + 0.0 for part in (state.theta, state.mu, np.log(state.omega))]
+
+
+@sweep.repeats_differ(0.5, parts=coarse_parts)
 def test_sweep_is_new(rng: Generator) -> tuple[object, ...]:
     """Each call makes new draws"""
-    state, problem = inputs.any_state(rng, 3)
+    state, problem = inputs.prior_rules()
     return *state, problem.groups, problem.prior, rng
 
 
@@ -129,7 +152,11 @@ def test_which_states_are_kept(answer: Answer, rng: Generator) -> None:
     """Each chain runs on from its own start, and the states after the warm-up are kept"""
     expect_counted(answer, rng, (3, 2, 5, 2), (2, 0, 3, 4), (2, 6, 4, 3), (2, 1, 2, 2))
     with expect.side_condition():
-        expect_counted(answer, rng, (1, 0, 1, 1), (6, 0, 1, 1), (1, 110, 2, 3))
+        expect_counted(answer, rng, (1, 0, 1, 1), (6, 0, 1, 1), (1, 3, 2, 3), (2, 1, 3, 1))
+        # Longer than any that the notebook runs, so the sweep stays in the student's process.
+        add_one = Formula("lambda state, rng: np.add(state, 1)")
+        kept = answer(add_one, np.zeros((1, 1)), 1100, 2100, rng)
+        expect.close("The kept states", kept, np.arange(1101.0, 3201).reshape(1, -1, 1))
         starts = rng.normal(size=(2, 3)) * [1e-3, 1, 1e7]
         kept = read.array(answer(stay, starts, 1, 3, rng), (2, 3, 3))
         expect.close("The kept states", kept, np.repeat(starts[:, None], 3, axis=1))

@@ -135,10 +135,10 @@ def jacobian_in_terms_of_u(log_density: Density, u: float) -> Any:
 
 
 @task.logit.correct
-def jacobian_on_the_density_scale(log_density: Density, u: float) -> Any:
-    """Multiplies the density, and takes the log last."""
+def jacobian_from_the_odds(log_density: Density, u: float) -> Any:
+    """Finds p from the odds, and multiplies the derivative out."""
     p = np.exp(u) / (1 + np.exp(u))
-    return np.log(np.exp(log_density(p)) * (p - p**2))
+    return log_density(p) + np.log(p - p**2)
 
 
 @task.distance.correct

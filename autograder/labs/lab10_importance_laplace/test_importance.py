@@ -106,11 +106,15 @@ def test_extreme_targets(answer: Answer, rng: Generator) -> None:
         (bounded(-mean, sd, -1500), -mean, sd, 40, rng),
         (bounded(0, 4, 0, 900), 0, 4, 40, rng),
         (bounded(0, 1e10, 0), 0, 1e10, 20, rng),  # so wide that its density is tiny
+        (bounded(0, 1e-10, 0), 0, 1e-10, 20, rng),
+        (bounded(mean, sd, 1500), mean, sd, 20, rng),
         (smooth, mean, sd, 1, rng),
     ]
     for (log_target, mean, sd, count, _), got in answer.over(calls):
         theta, logs = weighted_draws(got, count)
         z = (theta - mean) / sd
+        if sd < 1e-9 and np.abs(z).max() > 9:  # where a floor under the sd shows
+            raise Malformed("A draw lies more than 9 sds from the proposal's mean.")
         clear = np.abs(np.abs(z) - 1) > 1e-3  # single precision can move a draw across the edge
         exact, logs = (log_target(theta) + z**2 / 2)[clear], logs[clear]
         possible = np.isfinite(exact)
@@ -189,6 +193,8 @@ any_draws = Domain(
         (np.array([3.0, -4, 5]), np.array([998.0, -np.inf, 1000])),
         (np.array([5.0, 2]), np.array([-np.inf, 0])),
         (np.array([5.0, 2, -1, 8]), np.array([-1000.0, 1000, 999, -1000])),
+        (np.array([5.0, 2, -1]), np.array([-3.0, -2000, -2])),
+        (np.array([4e8, -3e8, 1e8]), np.array([0.0, 1, -1])),
         (np.array([1.0, 2, 1e15]), np.array([0, 0.5, -33])),  # a tiny weight that still counts
     ],
 )
@@ -234,4 +240,5 @@ def test_share_of_narrow_proposals(answer: Answer, rng: Generator) -> None:
 def test_share_of_any_proposal(answer: Answer, rng: Generator) -> None:
     """It is right on any scale, for very wide proposals, and on both sides of the boundary"""
     near = sds(rng, (0.7076, 0.709), (0.711, 0.714), (0.704, 0.7066), (1.01, 1.03), (200, 300))
+    near += [(1, 0.70705), (1, 0.7072), (1.0, 2000.0), (2e-9, 3e-9), (5e7, 4e7)]
     expect_shares(answer, [*near, (3, 3), (2, 3), (4, 3), (3, 2), (0.02, 0.015), (300.0, 216.0)])

@@ -1,6 +1,7 @@
 """Lab 10's hidden tests of the Laplace approximation, and of its distance from the truth."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -54,9 +55,11 @@ def test_variance(answer: Answer, rng: Generator) -> None:
         expect.close("The variance", variance, exact.covariance[0, 0], rtol=0.02)
 
 
-def blunt(k: float, c: float) -> Formula:
+def blunt(k: float, c: float, top: float = -900) -> Formula:
     """A long step finds this peak flatter than it is. Like the next, it has sd 1 / k."""
-    return Formula("lambda x: -900 - 2 * np.log1p((np.multiply(k, x) - c) ** 2 / 4)", k=k, c=c)
+    return Formula(
+        "lambda x: top - 2 * np.log1p((np.multiply(k, x) - c) ** 2 / 4)", top=top, k=k, c=c
+    )
 
 
 def skewed(k: float, c: float) -> Formula:
@@ -71,7 +74,9 @@ def expect_peak(
 ) -> None:
     log_density = shape(1 / sd, mode / sd)
     found, variance = read.parts(answer(log_density, low, high), 2)
-    expect.close("The mode", found, mode, rtol=0, atol=0.02 * sd)
+    # In sds, or a point of a grid would be given the leeway of a rounded number.
+    error = (read.number(found, "The mode") - mode) / sd
+    expect.close("The mode's error, in sds", error, 0, rtol=0, atol=0.02)
     # As a ratio, since a variance of 0.0001 is all error once it is rounded to four decimals.
     ratio = read.number(variance, "The variance") / sd**2
     expect.close("The variance divided by the exact one", ratio, 1, rtol=0.02)
@@ -83,6 +88,11 @@ def test_narrow_peak(answer: Answer, rng: Generator) -> None:
     # Each mode is halfway between two points of a grid with a thousand steps.
     for mode in (rng.integers([150, 600], [400, 850]) + 0.5) / 1000:
         expect_peak(answer, blunt, mode, rng.uniform(0.0104, 0.011), 0, 1)
+    with expect.side_condition(0.5):
+        # Here the density overflows, and a grid of 2,000 or 2,001 points is too coarse.
+        for steps in (1999, 2000):
+            mode = (rng.integers(700, 1300) + 0.5) / steps
+            expect_peak(answer, partial(blunt, top=900), mode, 0.0104, 0, 1)
 
 
 @laplace.exact(0.375)
@@ -116,6 +126,12 @@ def test_extreme_log_odds(answer: Answer, rng: Generator) -> None:
     far = round(rng.uniform(14.7, 14.99), 3)
     densities = beta_kernel(rng), PEAKED
     expect_log_odds(answer, [(f, u) for u in (0.0, -2, 9.5, far, -far) for f in densities])
+    # As after 80 successes in 100, and with a large constant: too far from 0 for np.exp.
+    sharp = Formula("lambda p: 81 * np.log(p) + 21 * np.log1p(-p)")
+    high = Formula("lambda p: 2300 + 900 * np.log(p) + 1100 * np.log1p(-p)")
+    with expect.side_condition(0.5):
+        ends = [(f, u) for u in (-15, 15) for f in (sharp, PEAKED)]
+        expect_log_odds(answer, [*ends, (high, -0.25), (high, 6.0)])
 
 
 def expect_distances(answer: Answer, rng: Generator, centre: float, sd: float) -> None:
