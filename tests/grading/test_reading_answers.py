@@ -143,3 +143,11 @@ def test_changed_arguments_are_recorded_and_cost_only_where_forbidden(change, po
     verdict = verdict_of(allowing, change)
     assert (verdict.credit, verdict.stages[0].call.changed) == (1, positions)
     assert verdict_of(forbidding, change).credit == (0.75 if positions else 1)
+
+
+def test_an_attempt_that_raises_does_not_end_the_check():
+    def check(answer, rng):
+        expect.that(answer.attempt(0) is None, "It should have raised.")
+        expect.close("The inverse", answer.attempt(4), 0.25)
+
+    assert verdict_of(check, lambda x: 1 / x).credit == 1

@@ -12,6 +12,9 @@ Pair = tuple[Array, Array]
 # More than the notebook's 4,000 draws and 220 nights, so that a cap on either shows.
 MANY_DRAWS, MANY_NIGHTS = 4100, 260
 
+# exp of this is not 0, but has lost nearly all its digits.
+NEARLY_UNDERFLOWS = -742
+
 # No density here underflows, so that underflow costs only its own check's share. What the notebook
 # always holds as floats stays so, because a right answer may work on it in place.
 nights_and_draws = Domain(
@@ -32,7 +35,7 @@ logliks, logliks_that_vary = (
 scored_nights = Domain(
     nights=size(1, MANY_NIGHTS),
     lppd=reals(-40, 4, "nights", also=[-900], floats_only=True),
-    p_waic=reals(0, 1.2, "nights", also=[0.399999, 0.4, 0.400001, 30], floats_only=True),
+    p_waic=reals(0, 1.2, "nights", also=[0.3999999, 0.4, 0.4000001, 30], floats_only=True),
 )
 totals = Domain(models=size(1, 12), elpd=reals(-14, 5, "models", floats_only=True))
 
@@ -61,12 +64,13 @@ def rivals(rng: Generator, nights: int) -> Pair:
 
 
 def unusual_rivals(rng: Generator) -> list[Pair]:
-    """Many nights; scores of both signs; and a disastrous night among some that tie."""
+    """Many nights; scores of both signs; a disastrous night among some that tie; near twins."""
     first, second = rivals(rng, 40)
     second[5:15] = first[5:15]
     first[20] -= rng.uniform(150, 300)
     one, other = rivals(rng, 30)
-    return [rivals(rng, MANY_NIGHTS), (one + 6.5, other + 6.5), (first, second)]
+    twins = one, one + 1e-4 * (other - one)
+    return [rivals(rng, MANY_NIGHTS), (one + 6.5, other + 6.5), (first, second), twins]
 
 
 def drifting_rivals(rng: Generator) -> Pair:

@@ -39,6 +39,8 @@ def test_loglik_far_out(answer: Answer, rng: Generator) -> None:
         y, mu, sigma = inputs.wide_draws(rng, *shape)
         y[1] += np.round(distance * sigma.min())
         expect_loglik(answer, [(y, mu, sigma)])
+    # At about 38.5 standard deviations, a density is not yet 0 but has lost its digits.
+    expect_loglik(answer, [(np.array([38.4, -38.5]), np.zeros((3, 2)), rng.uniform(1, 1.001, 3))])
 
 
 def expect_lppd(answer: Answer, cases: list[tuple[Array, ...]]) -> None:
@@ -61,13 +63,16 @@ def test_lppd_without_underflow(answer: Answer, rng: Generator) -> None:
     some_draws = inputs.wide_loglik(rng, 5, 3)
     some_draws[[0, 2, 4], [0, 1, 2]] -= rng.uniform(5000, 9000, 3)
     some_draws[:3, 0] -= 900
-    expect_lppd(answer, [(everywhere - rng.uniform(900, 1500),), (one_night,), (some_draws,)])
+    nearly = inputs.NEARLY_UNDERFLOWS + rng.uniform(-1, 1, (4, 2))
+    cases = everywhere - rng.uniform(900, 1500), one_night, some_draws, nearly, one_night[:1]
+    expect_lppd(answer, [(matrix,) for matrix in cases])
 
 
 @penalty.exact(1.5)
 def test_penalty(answer: Answer, rng: Generator) -> None:
     """It is the variance of each night's log likelihood over the draws"""
-    typical, surprising = inputs.wide_loglik(rng, 9, 4), rng.normal([-900, -5], [60, 0.03], (9, 2))
+    typical = inputs.wide_loglik(rng, 9, 4)
+    surprising = rng.normal([-900, -5, -8000, -6], [60, 0.03, 400, 0.0005], (9, 4))
     cases = [(typical,), *inputs.logliks_that_vary.cases(rng), (surprising,)]
     for (matrix,), got in answer.over(cases):
         exact, (count, nights) = matrix.var(axis=0, ddof=1), matrix.shape
@@ -201,5 +206,9 @@ def test_weights_without_underflow(answer: Answer, rng: Generator) -> None:
     """They survive totals in the thousands, and a model far behind the rest"""
     close = rng.permutation(3) - rng.uniform(1200, 1200.5, 3)
     apart = np.array([-9000, close[0] - 3000, close[1] - 3000, -4300])
-    for elpd in (close, apart, np.array([-8000, close[2], -7000, close[0], -9500])):
-        expect.close("The weights", answer(elpd), special.softmax(elpd))
+    scattered = np.array([-8000, close[2], -7000, close[0], -9500])
+    nearly = inputs.NEARLY_UNDERFLOWS + rng.uniform(-1, 1, 3)
+    # Totals that are large and close are still not tied.
+    twins = rng.uniform(-9000, -8000) + np.array([0, 0.004, -11])
+    for (elpd,), got in answer.over((case,) for case in (close, apart, scattered, nearly, twins)):
+        expect.close("The weights", got, special.softmax(elpd))

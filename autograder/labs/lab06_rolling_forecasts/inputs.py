@@ -95,7 +95,10 @@ def forecast_columns(rng: Generator, nights: int, threshold: float) -> Columns:
 
 
 def forecast_tables(rng: Generator) -> list[tuple[pd.DataFrame, float]]:
-    """Tables with their thresholds: one window, many, no peak, and single nights."""
+    """Tables with their thresholds: one window, many, no peak, all peaks, and single nights.
+
+    In the last, the windows differ in length and overlap, so that some nights have two rows.
+    """
     cases = []
     for windows, horizon, fraction in ((1, int(rng.integers(9, 15)), 0), (9, 27, 0.5)):
         threshold = int(rng.integers(600, 680)) + fraction
@@ -103,7 +106,11 @@ def forecast_tables(rng: Generator) -> list[tuple[pd.DataFrame, float]]:
         cases.append((pd.DataFrame(_calendar(rng, windows, horizon) | columns), threshold))
     table, threshold = cases[0]
     on_an_end, far_above = (table.iloc[[row]].reset_index(drop=True) for row in (2, 7))
-    return [*cases, (table, 2500), (on_an_end, threshold), (far_above, threshold)]
+    cases += [(table, 2500), (table, 0), (on_an_end, threshold), (far_above, threshold)]
+    columns = forecast_columns(rng, 11, threshold)
+    columns["orders"][8:] = columns["orders"][5:8]
+    calendar = {"origin": np.repeat([40, 45], [8, 3]), "day_id": np.r_[41:49, 46:49]}
+    return [*cases, (pd.DataFrame(calendar | columns), threshold)]
 
 
 def _calendar(rng: Generator, windows: int, horizon: int) -> dict[str, Any]:

@@ -53,6 +53,27 @@ def test_forecasts_match_the_exact_ones(answer: Answer, rng: Generator) -> None:
     expect.follows("Distance of each window's means from the exact ones, in errors", distances, law)
     label = "Monte Carlo error of the means, as a multiple of what `n_draws` draws give"
     expect.spread(label, np.concatenate(scaled_errors), 1)
+    with expect.side_condition():
+        expect_overlapping_windows(answer, rng)
+
+
+def expect_overlapping_windows(answer: Answer, rng: Generator) -> None:
+    """Time order may then mean window by window or night by night, so either will do."""
+    n_draws, horizon, first = 401, 5, int(rng.integers(12, 18))
+    origins = [1, first, first + 3]
+    days = inputs.business(rng, origins[-1] + horizon, origins[1:])
+    table = answer(days, "subsidy_weekend", origins, horizon, n_draws, rng)
+    origin, day_id, mean = read.columns(table, ["origin", "day_id", "mean"], 3 * horizon)
+    order = np.lexsort((day_id, origin))
+    expect.that(
+        np.array_equal(origin[order], np.repeat(origins, horizon))
+        and np.array_equal((day_id - origin)[order], np.tile(np.arange(horizon) + 1, 3)),
+        "Each origin should have a row for every night of its window, even if windows overlap.",
+    )
+    [(posterior, X)] = inputs.exact_windows(days, "subsidy_weekend", origins[-1:], horizon)
+    exact = posterior.conditional_mean(X)
+    label = "The mean for the first night of a window that overlaps the one before"
+    expect.normal(label, mean[order][-horizon], exact.mean[0], exact.sd[0] / np.sqrt(n_draws))
 
 
 def whitened(errors: Array, posterior: reference.NormalInverseGamma, X: Array) -> Array:

@@ -30,13 +30,14 @@ def test_split(answer: Answer, rng: Generator) -> None:
         days = inputs.business(rng, origin + horizon + spare)
         if spare == 9:
             days["riders"] = days["orders"] // 12  # "all the columns" are not always our six
+            days.loc[[3, origin + 1], "orders"] = 0
         [rows] = reference.rolling_splits(len(days), [origin], horizon)
         tables = read.parts(answer(days, origin, horizon), 2)
         for name, table, wanted in zip(("train", "test"), tables, rows, strict=True):
             expect_rows(f"`{name}`", table, days.iloc[wanted])
 
 
-def expect_rows(name: str, table: object, wanted: pd.DataFrame) -> None:
+def expect_rows(name: str, table: Any, wanted: pd.DataFrame) -> None:
     size = np.size(read.fields(table, ["day_id"], name)[0])
     found = np.column_stack(read.columns(table, list(wanted.columns), size, name))
     nights, (first, last) = found[:, 0], wanted["day_id"].iloc[[0, -1]]
@@ -48,6 +49,9 @@ def expect_rows(name: str, table: object, wanted: pd.DataFrame) -> None:
         np.array_equal(found, wanted.to_numpy(float)),
         f"{name} should hold nights {first} to {last}, with their values unchanged.",
     )
+    added = [str(column) for column in pd.DataFrame(table) if column not in wanted]
+    with expect.side_condition():
+        expect.that(not added, f"{name} has columns that `days` does not: {', '.join(added)}.")
 
 
 def read_ends(value: object, nights: int) -> Array:
@@ -84,7 +88,7 @@ def test_interval_varies_as_it_should(answer: Answer, rng: Generator) -> None:
 @interval.exact(0.5, extra=True)
 def test_every_draw_is_used_once(answer: Answer, rng: Generator) -> None:
     """With almost no noise, the ends are quantiles of all the draws' means, at any level"""
-    for n_draws, level in ((4401, 0.95), (601, 0.99), (601, 0.23)):
+    for n_draws, level in ((4401, 0.9545), (4401, 0.998), (601, 0.99), (601, 0.23), (601, 0.03)):
         spacing, tail = 0.002, (1 - level) / 2
         mu, sigma = inputs.noiseless_draws(rng, n_draws, spacing)
         ends = read_ends(answer(mu, sigma, level, rng), 3)
@@ -95,6 +99,12 @@ def test_every_draw_is_used_once(answer: Answer, rng: Generator) -> None:
             np.allclose(ends[:, 0], ends[:, 1], rtol=0, atol=0.2 * spacing),
             "Two nights with the same draws in opposite orders should get the same interval.",
         )
+    # One noisy draw cannot move a quartile, however many nights there are for each draw.
+    for nights in (21, 30):
+        means, sigma = rng.uniform(400, 800, nights), np.full(21, 1e-4)
+        sigma[rng.integers(21)] = 90
+        ends = read_ends(answer(np.tile(means, (21, 1)), sigma, 0.5, rng), nights)
+        expect.close("The ends, when one draw alone is noisy", ends, [means, means], atol=1)
 
 
 @interval.repeats_differ(0.5)
@@ -134,6 +144,10 @@ def test_density_far_out(answer: Answer, rng: Generator) -> None:
         mu, sigma = rng.normal(600 - min(gap, 0), 20, (30, 3)), rng.uniform(40, 80, 30)
         sigma[[0, 1, -1]] = 25, 80, 25  # the first and last draws are far worse than the best
         expect_density(answer, [(np.round(mu[0] + [0, gap, 50]), mu, sigma)])
+    # Draws so alike that all count. At 38.4 sds a density has lost its digits, yet is not 0.
+    mu, sigma = rng.normal(600, 0.3, (6, 4)), rng.uniform(50, 50.01, 6)
+    expect_density(answer, [(600 + 50 * np.array([38.4, 45, 1, 500]), mu, sigma)])
+    expect_density(answer, [(np.array([2519.0, 2520, 2521]), mu[:, :3], sigma)])
 
 
 def expect_scores(answer: Answer, rng: Generator, labels: dict[str, str]) -> None:
@@ -173,6 +187,12 @@ def test_wins(answer: Answer, rng: Generator) -> None:
     for leads, horizon in ((few, int(rng.integers(5, 12))), (many, 1), ([-0.5], 4), ([0.5], 4)):
         [found] = read.fields(answer(*inputs.rival_tables(rng, leads, horizon)), ["wins"])
         expect.close("The number of windows won", found, np.sum(np.array(leads) > 0))
+    # Log densities above 0, and the narrowest of leads.
+    first, second = inputs.rival_tables(rng, [0, 0, 0], 1)
+    first["log_density"], second["log_density"] = [0.25 + 2**-23, 1.5, -0.5], [0.25, 0.5, 0.25]
+    with expect.side_condition(0.5):
+        [found] = read.fields(answer(first, second), ["wins"])
+        expect.close("The number of windows won", found, 2)
 
 
 @compare.exact(1.5)
@@ -180,10 +200,19 @@ def test_gap_and_its_error(answer: Answer, rng: Generator) -> None:
     """The total gap and its standard error come from night-by-night differences"""
     one, other = rng.uniform(1, 2, 2)
     contests = ([one, -0.5, other], 7), ([0, -80 * one, *[other] * 7], 27), ([-one], 12)
-    for leads, horizon in contests:
-        first, second = inputs.rival_tables(rng, leads, horizon)
+    expect_gaps(answer, [inputs.rival_tables(rng, leads, horizon) for leads, horizon in contests])
+    # A dead heat, the same with log densities of both signs, and two nights.
+    level = inputs.rival_tables(rng, [0.5, -0.5], 6)
+    raised = tuple(table.assign(log_density=table["log_density"] + 5.75) for table in level)
+    with expect.side_condition():
+        pair = inputs.rival_tables(rng, [one, -other], 1)
+        expect_gaps(answer, [level, raised, pair])
+
+
+def expect_gaps(answer: Answer, cases: Iterable[tuple[pd.DataFrame, ...]]) -> None:
+    for (first, second), result in answer.over(cases):
         gap, se = reference.paired_difference(first["log_density"], second["log_density"])
-        found_gap, found_se = read.fields(answer(first, second), ["gap", "se"])
+        found_gap, found_se = read.fields(result, ["gap", "se"])
         expect.close("The gap", found_gap, gap)
         expect.between("The standard error", found_se, se, se * np.sqrt(1 - 1 / len(first)))
 
@@ -218,6 +247,7 @@ def test_design_with_little_room(answer: Answer, rng: Generator) -> None:
         for shortest, spare in ((20, 0), (60, 1), (100, horizon - 1), (140, horizon))
     ]
     rooms += [(1, 1, 0), (2, 1, 1), (60, 7, 0), (60, 7, 59), (3, 400, 0), (3, 400, 4)]
+    rooms += [(1, 30, 1), (1, 2, 600), (45, 1, 900), (22, 110, 0), (7, 21, 6), (7, 22, 0)]
     calendars = [(train + 5 * nights + spare, nights, train) for nights, train, spare in rooms]
     for calendar, value in answer.over(calendars):
         expect_design(value, *calendar)

@@ -11,6 +11,9 @@ from autograder.rule import Array, Domain, Generator
 from autograder.rule.domain import reals, size, weights
 from labkit.design import chapter_prior, design_matrix
 
+# exp of this is not 0, but has lost nearly all its digits.
+NEARLY_UNDERFLOWS = -742
+
 # Nothing here underflows, so that underflow costs only its own check's share. What the notebook
 # always holds as floats stays so, because a right answer may work on it in place.
 totals = Domain(models=size(1, 12), elpd=reals(-14, 5, "models", floats_only=True))
@@ -87,6 +90,16 @@ def uniform_forecast(rng: Generator) -> tuple[Array, Array]:
     return 0.05 * (draws[..., None] - 1), np.array([0, share, 1 - share, 0])
 
 
+def lopsided_forecast(rng: Generator) -> tuple[Array, Array, Array]:
+    """Four equally likely rows, so that among hundreds of draws the outer two are the ends.
+
+    Three lie close together, at the bottom on the first night and at the top on the second.
+    """
+    rows = np.array([0, 0.3, 0.5, 9]) + rng.uniform(0, 0.1, 4)
+    rows = rng.permutation(np.column_stack([rows, -2 * rows]))
+    return rows.reshape(2, 2, 2), rows.min(axis=0), rows.max(axis=0)
+
+
 def width_and_variance(draws: Array, exact: reference.NormalMixture) -> tuple[float, float]:
     """The mean width of the 90% intervals, and S times the variance of its estimate."""
     lower, upper = exact.interval(0.9)
@@ -131,8 +144,8 @@ def near_twins(rng: Generator) -> Array:
 
 
 def rare_specialists(rng: Generator) -> Array:
-    """Two poor models each earn about 0.01, on a first and a last night that surprise them all."""
+    """Two poor models earn about 0.013 and 0.004, on two nights that surprise them all."""
     nights = int(rng.integers(60, 70))
     logs = rng.uniform(-0.5, 0.5, (3, nights)) - np.array([[0], [3], [3]])
-    logs[:, 0], logs[:, -1] = (-41, -35, -41), (-41, -41, -35)
+    logs[:, 0], logs[:, -1] = (-41, -35, -41), (-41, -41, -41 + np.log(1.3 * nights))
     return np.asarray(rng.permutation(logs) + rng.uniform(-8, -5, nights))

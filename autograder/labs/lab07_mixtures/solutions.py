@@ -122,7 +122,7 @@ def scores_in_a_loop(
         lower, upper = orders[skipped], orders[-1 - skipped]
         covered += lower < y[i] < upper
         width += upper - lower
-        density += math.log(sum(weights * np.exp(log_densities[:, i])))
+        density += special.logsumexp(log_densities[:, i], b=weights)
     return {"width": width / len(y), "coverage": covered / len(y), "log_density": density / len(y)}
 
 
@@ -135,7 +135,7 @@ def scores_as_a_series(
     orders = np.vstack([rng.choice(own, count) for own, count in zip(draws, counts, strict=True)])
     lower, upper = np.percentile(orders, [5, 95], axis=0, method="weibull")
     table = pd.DataFrame({"coverage": (y >= lower) * (y <= upper), "width": upper - lower})
-    return table.assign(log_density=np.log(weights @ np.exp(log_densities))).mean()
+    return table.assign(log_density=special.logsumexp(log_densities.T, 1, weights)).mean()
 
 
 @task.bma.correct
@@ -145,7 +145,7 @@ def probabilities_from_odds(log_marginals: Array, prior: Array) -> Any:
     for k in range(len(prior)):
         odds = 0.0
         for j in range(len(prior)):
-            odds += prior[j] / prior[k] * math.exp(log_marginals[j] - log_marginals[k])
+            odds += prior[j] / prior[k] * np.exp(log_marginals[j] - log_marginals[k])
         result.append(1 / odds)
     return result
 

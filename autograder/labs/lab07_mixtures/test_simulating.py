@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from scipy import stats
 
-from autograder.rule import Answer, Array, Generator, expect, read
+from autograder.rule import Answer, Array, Generator, expect, read, recording
 
 from . import inputs
 from .test_tasks import mix, score
@@ -48,6 +48,23 @@ def test_rows_follow_the_weights(answer: Answer, rng: Generator) -> None:
         only = draws[:1, :1, : wanted // 2 + 1]
         result = answer(only, np.ones(1), wanted, rng)
         expect.close("The rows from one model with one row", result, only[0].repeat(wanted, 0))
+    with expect.side_condition():
+        expect_large_inputs(answer, rng)
+
+
+def expect_large_inputs(answer: Answer, rng: Generator) -> None:
+    """Hundreds of light models, and then thousands of rows. Each value gives its place."""
+    n_draws, weights = 300, np.append(0.88, np.full(300, 0.0004))
+    models = read.array(answer(np.arange(301.0).reshape(-1, 1, 1), weights, n_draws, rng), n_draws)
+    expect.proportion("Share of rows from the 300 light models", np.mean(models > 0), 0.12, n_draws)
+    many = np.arange(6000.0).reshape(1, -1, 1)
+    rows = read.array(answer(many, np.ones(1), n_draws, rng), n_draws)
+    expect.proportion(
+        "Share from the last third of 6,000 rows", np.mean(rows >= 4000), 1 / 3, n_draws
+    )
+    # With three equal dimensions and one model in use, mixed-up axes show.
+    cube = np.arange(27.0).reshape(3, 3, 3)
+    sources(read.array(answer(cube, np.array([0.0, 1, 0]), 3, rng), (3, 3)), cube[1:2])
 
 
 @mix.stochastic(0.5)
@@ -91,6 +108,17 @@ def test_mean_log_density(answer: Answer, rng: Generator) -> None:
         result = answer(y, draws, inputs.log_densities_at(y, exact), exact.weights, 100, rng)
         [found] = read.fields(result, ["log_density"])
         expect.close("The mean log density", found, exact.logpdf(y).mean())
+    # Log densities above 0, a night that only an unused model expects, and one that none does.
+    draws, weights = inputs.uniform_forecast(rng)
+    draws, logs = draws[:, ::30].repeat(3, axis=2), rng.uniform(2, 4, (4, 3))
+    ordinary = logs.copy()
+    logs[1:3, 0] -= 120
+    far_out = logs - [0, 1000, 0]
+    cases = [(np.zeros(3), draws, case, weights, 100, rng) for case in (ordinary, logs, far_out)]
+    with expect.side_condition(0.5):
+        for case, result in answer.over(cases):
+            [found] = read.fields(result, ["log_density"])
+            expect.close("The mean log density", found, inputs.mixed_logs(case[2], weights).mean())
 
 
 @score.stochastic(1.5)
@@ -117,6 +145,32 @@ def test_intervals(answer: Answer, rng: Generator) -> None:
     result = answer(y, ends[None, :, None], np.zeros((1, 1)), np.ones(1), 400, rng)
     found = read.fields(result, ["coverage", "width"])
     expect.same("The coverage and the width", found, [0.0, ends[1] - ends[0]])
+    draws, lower, upper = inputs.lopsided_forecast(rng)
+    nights = lower + 1e-3, upper - 1e-3, lower - 1e-3, upper + 1e-3
+    cases = [(y, draws, np.zeros((2, 2)), np.full(2, 0.5), 400, rng) for y in nights]
+    for (_, result), share in zip(answer.over(cases), (1.0, 1.0, 0.0, 0.0), strict=True):
+        found = read.fields(result, ["coverage", "width"])
+        expect.same("The coverage and the width", found, [share, np.mean(upper - lower)])
+    with expect.side_condition():
+        expect_all_draws_taken(answer, rng)
+
+
+def expect_all_draws_taken(answer: Answer, rng: Generator) -> None:
+    """An answer that does not take all its draws in one call shows nothing here."""
+    (draws, weights), n_draws = inputs.uniform_forecast(rng), 4401
+
+    def mixture_draws(draws: Array, weights: Array, n_draws: int, rng: Generator) -> Array:
+        draws = np.asarray(draws)
+        models = rng.choice(len(draws), n_draws, p=weights)
+        return np.asarray(draws[models, rng.integers(draws.shape[1], size=n_draws)])
+
+    recorder = recording.Recorded(mixture_draws, "mixture_draws")
+    arguments = np.array([-0.02]), draws, np.zeros((4, 1)), weights, n_draws, rng
+    result = answer.using(mixture_draws=recorder).attempt(*arguments)
+    if result is not None and len(recorder.calls) == 1:
+        expect.close(
+            "The number of draws asked of `mixture_draws`", len(recorder.values[0]), n_draws
+        )
 
 
 @score.stochastic(0.5, extra=True)

@@ -27,9 +27,12 @@ def test_weights_for_few_nights(elpd: Array) -> Array:
 @pseudo.exact()
 def test_weights_for_many_nights(answer: Answer, rng: Generator) -> None:
     """They are right when exp(elpd) underflows, and when one model is far behind"""
-    for behind in ([0, 0, 0], [900, 0, 0, 0], [0, 0, 0, 900]):
-        elpd = rng.normal(rng.uniform(-9000, -1000) - np.array(behind), 2)
-        expect.close("The weights", answer(elpd), special.softmax(elpd))
+    gaps = [0, 0, 0], [900, 0, 0, 0], [0, 0, 0, 900], [950, 950, 950, 0, 950, 950, 950]
+    cases = [rng.normal(rng.uniform(-9000, -1000) - np.array(behind), 2) for behind in gaps]
+    cases.append(inputs.NEARLY_UNDERFLOWS + rng.uniform(-1, 1, 3))
+    cases.append(rng.uniform(-1100, -900) + np.array([0, 0.004, -11]))  # close, but not tied
+    for (elpd,), got in answer.over((case,) for case in cases):
+        expect.close("The weights", got, special.softmax(elpd))
 
 
 @training.stochastic(1.25)
@@ -81,7 +84,7 @@ def test_only_training_nights_count(answer: Answer, rng: Generator) -> None:
 def test_scores_become_weights(answer: Answer, rng: Generator) -> None:
     """Each elpd comes from `n_draws` draws, and the weights follow from them exactly"""
     days = inputs.changing_business(rng, 12, 0)
-    for models, n_draws in ((["quadratic", "linear"], 4100), (["linear"], 30)):
+    for models, n_draws in ((["quadratic", "linear"], 4100), (["subsidy_weekend"], 30)):
         # An answer that works out WAIC for itself shows nothing here. Other checks judge it.
         recorder = recording.Recorded(waic_elpd, "waic_elpd")
         result = answer.using(waic_elpd=recorder)(days, models, 12, n_draws, rng)
@@ -119,7 +122,7 @@ def test_density_with_zero_weights(answer: Answer, rng: Generator) -> None:
         weights = np.array(odds) / sum(odds)
         # On the first night, the models with next to no weight do far the best.
         log_densities = rng.uniform(-9, -4, (len(weights), 3))
-        log_densities[weights > 0.01, 0] -= 60
+        log_densities[weights > 0.01, 0] -= 120
         expect_density(answer, log_densities, weights)
 
 
@@ -131,6 +134,9 @@ def test_density_far_out(answer: Answer, rng: Generator) -> None:
         log_densities[:, 1] -= rng.uniform(900, 3000)
         log_densities[[0, 2], [0, 2]] -= 900  # and two nights surprise one model alone
         expect_density(answer, log_densities, rng.dirichlet([3, 3, 3]))
+    for level in (inputs.NEARLY_UNDERFLOWS, -1000):
+        log_densities = rng.uniform(-1, 1, (3, 2)) + np.array([level, -6])
+        expect_density(answer, log_densities, rng.permutation([0.7, 0.3, 0]))
 
 
 @bma.agrees(1, inputs.evidence, label="The weights")
@@ -145,10 +151,28 @@ def test_probabilities_for_many_nights(answer: Answer, rng: Generator) -> None:
     cases = [(rng.normal(0, 1.5, k), rng.permutation(k) + 1.0) for k in (2, 5)]
     # A model far behind, a tie, and one whose evidence makes up for its prior probability.
     cases.append((np.array([-500, 1, 1, rng.uniform(30, 32)]), np.array([4, 2, 1, 1e-13])))
+    cases.append((np.array([0, rng.uniform(68, 70)]), np.array([1, 1e-30])))
     for centre in (rng.uniform(-1500, -1000), rng.uniform(-9900, -9000)):
-        for offsets, odds in cases:
-            logs, prior = centre + offsets, odds / odds.sum()
-            expect.close("The weights", answer(logs, prior), special.softmax(logs + np.log(prior)))
+        expect_probabilities(answer, [(centre + offsets, odds) for offsets, odds in cases])
+    nearly = inputs.NEARLY_UNDERFLOWS + rng.uniform(-1, 1, 3), np.array([1.0, 2, 3])
+    # The first, the last, the middle one and the prior's favourite all lie far behind.
+    logs = rng.uniform(-1, 1, 5) - [9000, 1200, 6000, 1200, 7000]
+    prior = np.array([0.5, 0.05, 0.15, 0.1, 0.2])
+    with expect.side_condition(0.5):
+        expect_probabilities(answer, [nearly])
+        # Task 1 promises less, so an answer that builds on it is given one that copes.
+        got = answer.using(pseudo_weights=softmax).attempt(logs, prior)
+        got = answer(logs, prior) if got is None else got
+        expect.close("The weights", got, softmax(logs + np.log(prior)))
+
+
+def softmax(elpd: Array) -> Array:
+    return np.asarray(special.softmax(elpd))
+
+
+def expect_probabilities(answer: Answer, cases: list[tuple[Array, Array]]) -> None:
+    for (logs, prior), got in answer.over((logs, odds / odds.sum()) for logs, odds in cases):
+        expect.close("The weights", got, special.softmax(logs + np.log(prior)))
 
 
 def expect_stacking(answer: Answer, log_densities: Array) -> None:
@@ -158,9 +182,11 @@ def expect_stacking(answer: Answer, log_densities: Array) -> None:
     expect.that(valid, "The weights should be non-negative and add up to 1.")
     if valid:
         weights = np.maximum(weights, 0)
+        # The library wants more nights than models, and repeating all the nights changes nothing.
+        nights = np.tile(log_densities, 1 + len(weights) // log_densities.shape[1]).T
         found, best = (
             inputs.mixed_logs(log_densities, w / w.sum()).sum()
-            for w in (weights, reference.stacking_weights(log_densities.T).values)
+            for w in (weights, reference.stacking_weights(nights).values)
         )
         expect.close("The total log density at your weights", found, best, rtol=0, atol=0.01)
 
@@ -173,6 +199,10 @@ def test_stacking_specialists(answer: Answer, rng: Generator) -> None:
     close = inputs.specialists(rng, 3)
     totals = rng.permutation(3) - 8 * close.shape[1]
     expect_stacking(answer, close + ((totals - close.sum(axis=1)) / close.shape[1])[:, None])
+    # More models than nights, and as many, with log densities of both signs.
+    for nights in ([0, 1, 1], [0, 1, 1, 2]):
+        suits = np.arange(4)[:, None] == np.array(nights)
+        expect_stacking(answer, rng.permutation(3 * suits + rng.uniform(-2, -1.5, suits.shape)))
 
 
 @stacking.exact(0.75)

@@ -10,6 +10,9 @@ from autograder.rule.domain import reals, size, weights
 
 MANY_DRAWS = 4100  # more than the notebook's, so that a cap shows
 
+# exp of this is not 0, but has lost nearly all its digits.
+NEARLY_UNDERFLOWS = -742
+
 # Nothing here overflows, so that overflow costs only its own check's share. Log likelihoods are
 # always floats, because a right answer may work on them in place.
 _loglik = reals(-12, 4, "draws", also=[-90], floats_only=True)
@@ -75,7 +78,7 @@ def all_kinds_of_weights(rng: Generator, *, truncated: bool) -> list[Array]:
     """Below 225 draws the tail is a fifth of them, and above it three times their root.
 
     Both rules come with and without rounding; the tails run from bounded to very heavy; and the
-    weights need not sum to 1. The sizes are ones at which 0.2 * S rounds up just as S / 5 does.
+    weights may have any scale. The sizes are ones at which 0.2 * S rounds up just as S / 5 does.
     """
 
     def weights(draws: int, low: float, high: float) -> Array:
@@ -87,6 +90,8 @@ def all_kinds_of_weights(rng: Generator, *, truncated: bool) -> list[Array]:
         np.sort(weights(25, 0.3, 0.6)) * rng.uniform(200, 900),
         np.sort(weights(200, 0.1, 0.3))[::-1] * rng.uniform(0.1, 0.3),
         weights(400, 1.5, 1.8),
+        weights(211, 0.3, 0.6) * 1e-13,
+        weights(241, 0.3, 0.6) * 1e9,
         weights(awkward_count(rng, MANY_DRAWS, MANY_DRAWS + 200), -0.5, -0.3),
     ]
 
@@ -110,6 +115,11 @@ def separate_draws(rng: Generator) -> tuple[Array, Array, Array]:
     """Four draws of both signs, so far apart that any outcome shows which was picked."""
     mu = rng.permutation([-3.0, -1, 1, 3]) + rng.uniform(-0.1, 0.1, 4)
     return mu, rng.uniform(0.03, 0.08, 4), rng.permutation([0.6, 0.39, 0.01, 0])
+
+
+def far_apart(rng: Generator) -> Array:
+    """A column whose extremes are too far apart for exp, though each is near enough the rest."""
+    return np.array([-400.0, -4, -800, -410, -801, -5, -405]) + rng.uniform(-1, 1, 7)
 
 
 far_from_zero = st.builds(

@@ -39,7 +39,7 @@ def expect_refits(answer: Answer, days: pd.DataFrame, model: str) -> None:
 @refits.exact(2)
 def test_scores_match_refits(answer: Answer, rng: Generator) -> None:
     """Each score is the exact log density from a fit to the other days"""
-    for count, model in ((3, "linear"), (5, "interaction")):
+    for count, model in ((3, "linear"), (5, "interaction"), (4, "subsidy_weekend")):
         expect_refits(answer, inputs.some_days(rng, count), model)
 
 
@@ -55,10 +55,18 @@ def test_weights_remove_the_day(loglik_i: Array) -> Array:
     return np.asarray(special.softmax(-loglik_i))
 
 
-@raw.exact(0.5, examples=inputs.far_from_zero)
+@raw.exact(0.25, examples=inputs.far_from_zero)
 def test_weights_do_not_overflow(answer: Answer, loglik: Array) -> None:
     """They are right when the log likelihoods are near ±1000"""
     expect.close("The weights", answer(loglik), special.softmax(-loglik))
+
+
+@raw.exact(0.25)
+def test_weights_keep_their_digits(answer: Answer, rng: Generator) -> None:
+    """They are right when exp only just copes, and when the draws disagree by hundreds"""
+    near = inputs.NEARLY_UNDERFLOWS + rng.uniform(-1, 1, 4)
+    for (loglik,), got in answer.over([(near,), (-near,), (inputs.far_apart(rng),)]):
+        expect.close("The weights", got, special.softmax(-loglik))
 
 
 @forecast.stochastic(1)
@@ -107,6 +115,12 @@ def test_few_outcomes_are_independent(answer: Answer, rng: Generator) -> None:
     expect.spread("Standard deviation of the total noise of a call", noise.sum(axis=1), np.sqrt(2))
     alone = read.number(answer(mu[:1], sigma[:1], np.ones(1), 1, rng))
     expect.normal("The one outcome from a single draw", alone, mu[0], sigma[0])
+    # One heavy draw, and thousands of light ones, of which the last thousand stand apart.
+    mu, weights = np.repeat([0.0, 100, 200], [1, 4000, 1000]), np.append(0.8, np.full(5000, 4e-5))
+    weights[1:] *= np.repeat([0.25, 4], [4000, 1000])
+    orders = read.array(answer(mu, np.ones(len(mu)), weights, 300, rng), 300)
+    label = "Share of the outcomes from the last 1,000 of 5,001 draws"
+    expect.proportion(label, np.mean(orders > 150), 0.16, 300)
 
 
 def hundreds_and_rest(outcomes: object) -> tuple[Array, Array]:
@@ -130,11 +144,18 @@ def test_density_for_any_weights(loglik_i: Array, weights: Array) -> float:
 @density.exact(0.5)
 def test_density_does_not_underflow(answer: Answer, rng: Generator) -> None:
     """It is right when the log likelihoods are near ±1000"""
-    for level, count in ((-1000, 5), (1000, 5), (-1000, 200), (1000, 200)):
-        loglik = inputs.some_loglik(rng, count, 1)[:, 0] + level
-        weights = rng.dirichlet(np.ones(count))
-        exact = special.logsumexp(loglik, b=weights)
-        expect.close("The log density", answer(loglik, weights), exact)
+    sizes = (-1000, 5), (1000, 5), (-1000, 200), (1000, 200), (-1000, 1)
+    days = [inputs.some_loglik(rng, count, 1)[:, 0] + level for level, count in sizes]
+    expect_density(answer, days, rng)
+    with expect.side_condition(0.5):
+        near = inputs.NEARLY_UNDERFLOWS + rng.uniform(-1, 1, 4)
+        expect_density(answer, [near, inputs.far_apart(rng)], rng)
+
+
+def expect_density(answer: Answer, days: list[Array], rng: Generator) -> None:
+    cases = [(loglik, rng.dirichlet(np.ones(len(loglik)))) for loglik in days]
+    for (loglik, weights), got in answer.over(cases):
+        expect.close("The log density", got, special.logsumexp(loglik, b=weights))
 
 
 def tails_found(answer: Answer, rng: Generator) -> list[tuple[list[object], Array]]:
@@ -189,7 +210,8 @@ def expect_psis(answer: Answer, rng: Generator, part: int, label: str) -> None:
     cases = [inputs.some_loglik(rng, inputs.awkward_count(rng, 60, 120), 2)]
     shapes = (inputs.awkward_count(rng, 300, 500), 5), (inputs.MANY_DRAWS, 1)
     cases += [inputs.days_of_every_kind(rng, *shape) for shape in shapes]
-    cases.append(inputs.some_loglik(rng, 25, 26))
+    # Days may outnumber draws or equal them. Each of the two checks tries one.
+    cases.append(inputs.some_loglik(rng, 25, 26 - part))
     for loglik in cases:
         expect.close(label, read.parts(answer(loglik), 2)[part], exact_psis(loglik)[part])
 
@@ -244,10 +266,14 @@ class Stream:
 def test_repeats_use_new_draws(answer: Answer, rng: Generator) -> None:
     """Each row holds k and the signed error from that repeat's own draws"""
     few = inputs.awkward_count(rng, 60, 120)
-    cases = (3, few, 2), (3, few, 3), (1, inputs.MANY_DRAWS, 2), (26, 25, 1)
+    cases = (3, few, 2), (3, few, 3), (1, inputs.MANY_DRAWS, 2), (26, 25, 1), (2, 400, 4)
     for n_repeats, n_draws, days in cases:
         stream = Stream(inputs.some_loglik(rng, (n_repeats + 1) * n_draws, days))
         exact = rng.uniform(-9, -6, days) + np.where(np.arange(days) % 2, -6, 4)
+        if days == 4:  # scores above 0 and far below it, and k from below 0 to above 1
+            levels = np.array([20, 20, -1000, 0])
+            stream = Stream(inputs.days_of_every_kind(rng, len(stream.rows), days) + levels)
+            exact += levels
         source = recording.Recorded(stream.draw, "draw_loglik")
         found = read.parts(answer(source, exact, n_draws, n_repeats, rng), 2)
         shape = n_repeats, days
