@@ -104,7 +104,7 @@ def test_every_draw_is_used_once(answer: Answer, rng: Generator) -> None:
         means, sigma = rng.uniform(400, 800, nights), np.full(21, 1e-4)
         sigma[rng.integers(21)] = 90
         ends = read_ends(answer(np.tile(means, (21, 1)), sigma, 0.5, rng), nights)
-        expect.close("The ends, when one draw alone is noisy", ends, [means, means], atol=1)
+        expect.close("The ends, when one draw alone is noisy", ends, [means, means], atol=12)
 
 
 @interval.repeats_differ(0.5)

@@ -148,7 +148,7 @@ def test_posterior_probabilities(log_marginals: Array, prior: Array) -> Array:
 @bma.exact()
 def test_probabilities_for_many_nights(answer: Answer, rng: Generator) -> None:
     """They are right when the marginal likelihoods underflow, or a prior probability is tiny"""
-    cases = [(rng.normal(0, 1.5, k), rng.permutation(k) + 1.0) for k in (2, 5)]
+    cases = [(rng.normal(0, 1.5, k), np.asarray(rng.permutation(k) + 1, float)) for k in (2, 5)]
     # A model far behind, a tie, and one whose evidence makes up for its prior probability.
     cases.append((np.array([-500, 1, 1, rng.uniform(30, 32)]), np.array([4, 2, 1, 1e-13])))
     cases.append((np.array([0, rng.uniform(68, 70)]), np.array([1, 1e-30])))

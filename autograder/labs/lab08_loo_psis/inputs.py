@@ -119,7 +119,7 @@ def separate_draws(rng: Generator) -> tuple[Array, Array, Array]:
 
 def far_apart(rng: Generator) -> Array:
     """A column whose extremes are too far apart for exp, though each is near enough the rest."""
-    return np.array([-400.0, -4, -800, -410, -801, -5, -405]) + rng.uniform(-1, 1, 7)
+    return np.asarray(rng.uniform(-1, 1, 7) - [400, 4, 800, 410, 801, 5, 405])
 
 
 far_from_zero = st.builds(

@@ -65,9 +65,6 @@ task.raw.mistake(
     "weights far too even. Leave the log scale first, and normalise after.",
     {"np.exp(log_ratios - log_ratios.max())": "log_ratios"},
 )
-task.raw.equivalent(
-    "log_ratios.max -> log_ratios.min", "Any shift within the range of the logs cancels."
-)
 
 OUTCOMES = "rng.normal(mu[picked], sigma[picked])"
 task.forecast.mistake(
