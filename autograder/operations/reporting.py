@@ -7,7 +7,7 @@ from autograder.base.files import write_whole
 from autograder.base.sheets import as_named, is_workbook
 from autograder.course.folder import Course
 from autograder.platforms import PLATFORMS
-from autograder.steps.marking.lab_class import LabClass, read_class, reading
+from autograder.steps.marking.lab_class import LabClass, read_classes, reading
 from autograder.steps.report.export import marks_as_json, marks_as_sheet
 from autograder.steps.report.history import download_lines, student_lines
 from autograder.steps.report.platform_sheet import Filled, fill_sheet
@@ -19,9 +19,9 @@ OWN_FORMATS = {"csv": marks_as_sheet, "json": marks_as_json}
 def classes(course: Course, names: list[str] | None) -> list[LabClass]:
     """By default, the labs for which anything has been handed in."""
     if names:
-        return [read_class(course, lab) for lab in dict.fromkeys(map(course.find_known_lab, names))]
-    groups = (read_class(course, lab) for lab in course.labs_in_use())
-    return [group for group in groups if group.students or group.adjustments.of_others]
+        return read_classes(course, list(dict.fromkeys(map(course.find_known_lab, names))))
+    groups = read_classes(course, course.labs_in_use())
+    return [group for group in groups if group.register.students or group.adjustments.of_others]
 
 
 def export(

@@ -8,7 +8,7 @@ from autograder.base.sheets import as_named
 from autograder.course.folder import Course
 from autograder.course.store.facts import Adjustment, AdjustmentKind
 from autograder.operations.reporting import write_export
-from autograder.steps.marking.lab_class import LabClass, changing, read_class
+from autograder.steps.marking.lab_class import LabClass, changing, read_classes
 from autograder.steps.marking.standing import Standing
 from autograder.steps.marking.term import Absence
 from autograder.steps.marking.term_totals import TermTotal, term_totals
@@ -26,13 +26,12 @@ def export_term(
     """By default, over the labs that have submissions, or a weight in course.toml."""
     if (to := to.lower()) not in FORMATS:
         raise CourseError(f"With --term, --to must be {' or '.join(FORMATS)}")
-    with course.store.ledger(""):  # every lab as of one moment
-        if not (used := course.labs_in_use()):
-            raise CourseError("Nothing has been handed in yet, so there are no marks to export.")
-        named = sorted(set(map(course.find_known_lab, names or [])))
-        if idle := [lab for lab in named if lab not in used]:
-            raise CourseError(f"Nothing has been handed in for {', '.join(idle)}.")
-        term = read_class(course, used[0]).term
+    if not (used := course.labs_in_use()):
+        raise CourseError("Nothing has been handed in yet, so there are no marks to export.")
+    named = sorted(set(map(course.find_known_lab, names or [])))
+    if idle := [lab for lab in named if lab not in used]:
+        raise CourseError(f"Nothing has been handed in for {', '.join(idle)}.")
+    term = read_classes(course, used)[0].term
     labs = named or sorted(
         lab for lab, group in term.labs.items() if group.register.students or group.scheme.weighted
     )

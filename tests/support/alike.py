@@ -47,7 +47,8 @@ def _followers(language):
 
 class AlikeClass:
     def __init__(self, lab, language, size, seed, copies=10, reworded=0.15):
-        self.lab, self.language, self.rng = edition(lab, language), language, random.Random(seed)
+        self.lab, self.language = edition(lab, language), language
+        self.rng = random.Random(f"{lab.name} {language} {seed}")
         self._reworded, self._words = reworded, list(_followers(language))
         self._code = {
             task.function: [source_of(lab, task, v) for v in (*task.alternatives, *task.mistakes)]

@@ -26,7 +26,7 @@ class LabClass:
     """It needs none of the lab's files, so marks can be read even when the lab will not load."""
 
     def __init__(self, course: Course, ledger: Ledger) -> None:
-        self.course = course
+        self.course, self.read_with = course, [self]
         self.lab = _outline(course, ledger)
         self.scheme = scheme_for(course, self.lab)
         self.register = Register(course, ledger)
@@ -53,11 +53,10 @@ class LabClass:
     @cached_property
     def term(self) -> Term:
         """This lab with all the others, which are read only when first wanted."""
-        with self.course.store.ledger(""):  # as of one moment
-            names = [lab for lab in self.course.labs_in_use() if lab != self.lab.name]
-            others = [read_class(self.course, lab) for lab in names]
-        term = Term(self.course, [self, *others])
-        for other in others:
+        read = {group.lab.name for group in self.read_with}
+        others = read_classes(self.course, sorted(set(self.course.labs_in_use()) - read))
+        term = Term(self.course, [*self.read_with, *others])
+        for other in term.labs.values():
             other.term = term
         return term
 
@@ -147,6 +146,15 @@ class LabClass:
 def read_class(course: Course, lab: str) -> LabClass:
     with reading(course, lab) as ledger:
         return LabClass(course, ledger)
+
+
+def read_classes(course: Course, labs: list[str]) -> list[LabClass]:
+    """As of one moment. They share one `term`."""
+    with course.store.ledger(""):
+        groups = [read_class(course, lab) for lab in labs]
+    for group in groups:
+        group.read_with = groups
+    return groups
 
 
 @contextmanager

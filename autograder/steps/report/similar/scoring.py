@@ -30,7 +30,8 @@ class Scale:
 
     def score(self, shared: Any, shorter: Any) -> Numbers:
         close = np.interp(shared / np.maximum(shorter, 1), self.share, (0, self.worth))
-        return np.asarray(close * np.interp(shared, self.count, (0, 1)))
+        length = np.minimum(shorter, shared / self.share[1])  # rewording does not make it shorter
+        return np.asarray(close * np.interp(length, self.count, (0, 1)))
 
 
 # Honest code is far more often alike than honest prose, and most of all like the model's.
