@@ -51,4 +51,6 @@ def _read(lab: Lab, group: LabClass, student: str) -> tuple[str, Work | str]:
 
 
 def _named(student: Student) -> str:
+    if student.members:
+        return f"{student.id} ({', '.join(member.id for member in student.members)})"
     return student.id if student.name in student.id else f"{student.name} ({student.id})"

@@ -37,6 +37,19 @@ def test_a_lab_can_be_excused_before_anyone_hands_it_in(term):
     assert course.totals() == {"a": "50", "b": "25"}
 
 
+def test_one_member_of_a_group_is_adjusted_alone(term):
+    course = term(2)
+    members = [[f"{who}@x.example", f"Sample {who}", "Red", "lab01"] for who in "ab"]
+    course.roster(["email", "name", "group", "lab"], *members, name="groups.csv")
+    course.grade(0, {canvas("samplea", 1): 3, canvas("sampleb", 2): 0})
+    course.grade(1, {canvas("samplea", 1): 3})
+    assert "Total <b>3 / 6" in course.page(1, "Red")
+    course.cli("adjust", "lab01", "b@x.example", "--add", -1.5, *REASON)
+    assert list(course.totals().values()) == ["50", "12.5"]
+    assert "Total <b>" not in course.page(1, "Red")
+    assert "hospital" not in course.page(1, "Red")
+
+
 def test_the_platform_s_sheet_agrees(term):
     course = term(1, '[term]\nmissing = "zero"')
     people = [[f"Sample, {c}", n, c, "A", "4" * (c == "e")] for n, c in enumerate("abcdef", 1)]

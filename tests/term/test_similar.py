@@ -9,6 +9,7 @@ from courses import CHECKOUT, LAB1, submit
 from typer.testing import CliRunner
 
 from autograder.course.edition import edition
+from autograder.course.folder import Course
 from autograder.frontends.cli.commands import app
 from autograder.operations.marking import catch_up
 from autograder.operations.sample_class import correct_answers, filled_in
@@ -80,6 +81,14 @@ def test_code_alone_gives_away_a_copy_and_the_model_s_functions(bench, course):
     found = compared(course, made.lab, answers)
     assert [one.one for one in found.like_model] == [first]
     assert (second, third) in [(pair.one, pair.other) for pair in found.pairs]
+
+
+def test_members_of_one_group_are_no_pair(term):
+    course = term(1)
+    course.roster(["id", "group"], ["a", "Red"], ["b", "Red"], name="groups.csv")
+    course.grade(0, {f"{who}/lab.ipynb": (3, ESSAY) for who in "abc"})
+    [pair] = similar(Course(course.root), "lab00", 50, None)[1].pairs
+    assert {pair.one, pair.other} == {"Red", "c"}
 
 
 def test_the_page_shows_students_text_as_text_and_nothing_is_stored(bench, course):

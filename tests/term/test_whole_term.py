@@ -11,7 +11,8 @@ STUDENTS = [f"s{n}" for n in range(8)]
 WEIGHTS = [1, 1, 2, 1, 0.5, 1, 3, 1, 1, 2, 4]
 # Lab 2 is due after Lab 3, so slip days go to Lab 3 first.
 DUE = [datetime(2020, 1, 6, 18) + timedelta(weeks=w) for w in (0, 1, 3, 2, 4, 5, 6, 7, 8, 9, 10)]
-GROUPS = {}
+GROUPS = {lab: [["s0", "s1", "s2"], ["s3", "s4"]] for lab in (3, 4, 5)}
+GROUPS[8] = [["s5", "s0"]]
 EXTRA_DAYS = {("s2", lab): 1 for lab in range(11)} | {("s3", 1): 3, ("s2", 5): 2}
 EXCUSED, SET, ADDED = {("s4", 3), ("s5", 6)}, {("s6", 8): 5}, {("s1", 4): -1, ("s7", 0): 1}
 ABSENT = {("s5", 6), ("s6", 8), ("s7", 2), ("s7", 5), ("s7", 10), ("s3", 9)}
@@ -57,6 +58,13 @@ def expected(student, did):
 def test_totals_match_those_worked_out_by_hand(term, seed):
     course, rng = term(11, settings()), random.Random(seed)
     course.roster(["id", "name"], *([s, f"Sample Student{s}"] for s in STUDENTS))
+    members = [
+        [student, f"Team {number}", f"lab{lab:02}"]
+        for lab, groups in GROUPS.items()
+        for number, group in enumerate(groups)
+        for student in group
+    ]
+    course.roster(["id", "group", "lab"], *members, name="groups.csv")
     did = {
         (student, lab): (rng.randint(0, 4), rng.choice([0, 0, 0, 1, 2, 5]))
         for student in STUDENTS

@@ -138,8 +138,6 @@ def _other_accounts(ours: set[Clue], theirs: set[Clue]) -> bool:
 
 
 def _as_person(student: Student) -> Person:
-    if student.source.upload.account not in student.accounts:  # a partner handed it in
-        return student.person or Person(student.id, student.name, "", (student.id,), {})
     who = student.submitter
     lasting = who.platform_id and platform_named(who.platform).lasting_ids
     aliases = (student.id, *who.aliases) if lasting else who.aliases

@@ -73,12 +73,15 @@ class LabClass:
             standing = standing_of(who, self.scheme, grading, self._given[name], extension, before)
             tried.append(replace(standing, slip_days_left=partial(self._slip_days_left, who)))
         chosen = tried[0] if len(tried) == 1 else best(tried, self._graded_version)
-        return chosen if student.members else self._personal(chosen, chosen.who)
+        if not student.members:
+            return self._personal(chosen, chosen.who)
+        members = tuple(self._personal(chosen, one) for one in chosen.who.members)
+        return replace(chosen, members=members)
 
     def _personal(self, work: Standing, who: Student) -> Standing:
         adjustment = self.adjustments.of_students.get(who.id)
         left = partial(self._slip_days_left, who)
-        return replace(work, who=who, adjustment=adjustment, slip_days_left=left)
+        return replace(work, who=who, adjustment=adjustment, slip_days_left=left, members=())
 
     def _slip_days_left(self, who: Student) -> float:
         """A group has those of its member who has fewest."""
@@ -118,10 +121,15 @@ class LabClass:
         """One for each person. A group's members have its marks, time and extension."""
         return list(self._member_standings.values())
 
+    def page_standings(self) -> list[Standing]:
+        """One for each feedback page: each graded piece of work, and each member of a group."""
+        graded = (work for work in self.standings() if work.state == "graded")
+        return [standing for work in graded for standing in (work, *work.members)]
+
     def moved_by_slip_days(self) -> list[Standing]:
         """Those whose total can change with what they spend on other labs."""
         several = {name for name, tried in self._attempts.items() if len(tried) > 1}
-        graded = (s for s in self.member_standings() if s.result)
+        graded = self.page_standings()
         return [s for s in graded if s.days_late or (s.who.group or s.student) in several]
 
     def member_standing(self, student: str) -> Standing:

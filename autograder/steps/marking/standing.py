@@ -27,6 +27,7 @@ class Standing:
     time: datetime | None = None
     extension: Extension | None = None
     adjustment: Adjustment | None = None
+    members: tuple["Standing", ...] = ()  # if this is a group's
     # Asked only of late work, since it reads the earlier labs.
     slip_days_left: Callable[[], float] = field(default=lambda: 0, compare=False)
     by_hand: Result | None = None  # stands in for the result that an unreadable upload lacks
@@ -76,6 +77,11 @@ class Standing:
     @property
     def excused(self) -> bool:
         return bool(self.adjustment and self.adjustment.kind == "excuse")
+
+    @property
+    def members_differ(self) -> bool:
+        """A group's page cannot give one total for them all."""
+        return any(s.adjustment or s.slip_days != self.slip_days for s in self.members)
 
     @property
     def settled(self) -> bool:

@@ -42,14 +42,13 @@ def refresh_pages(course: Course, lab: str) -> LabClass:
     """Marks are read under the lock, so that an older page never replaces a newer."""
     with course.lock("pages"):
         group = read_class(course, lab)
-        members = [s for s in group.member_standings() if s.who.group and s.state == "graded"]
-        staying = {standing.student for standing in members}
+        standings = group.page_standings()
+        staying = {standing.student for standing in standings if standing.who.group}
         for note in list(course.feedback("", lab).parents[1].glob(f"*/{lab}/{IN_A_GROUP}")):
             if note.parents[1].name not in staying:
                 remove_folder(note.parent)
-        for standing in (*group.standings(), *members):
-            if standing.state == "graded":
-                store_page(course, standing, lab)
+        for standing in standings:
+            store_page(course, standing, lab)
         if course.settings.term.slip_days:  # what this lab spends changes the penalties of others
             for other in group.term.labs.values():
                 for standing in other.moved_by_slip_days() if other is not group else []:
