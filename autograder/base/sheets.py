@@ -20,6 +20,7 @@ SUMMARY = re.compile(
     r"((grand|sub|class|overall)?(totals?|sum|average|avg|mean|median|count|maximum|minimum)"
     r"(of)?(students?|marks?|grades?|points|scores?)?"
     r"|合计|总计|小计|总分|总?人数|平均[分值]?|最[高低]分|共计?)\d*(students?|人|名)?"
+    r"|(grand|sub|class)?total(outof|numberof|for|enrolled)\w*|(合计|总计)\w*"
 )
 
 
@@ -59,7 +60,7 @@ class Sheet:
         for number, row in enumerate(self.rows[self.header_row + 1 :], self.header_row + 2):
             if any(cell.strip() for cell in row[len(self.header) :]):
                 raise CourseError(f"{self.name}, row {number} has more cells than the header")
-            if any(cell.strip() for cell in row) and row != self.header and not _sums_up(row):
+            if any(map(heading, row)) and row != self.header and not _sums_up(row):
                 yield number, row
 
     def put(self, number: int, column: int, text: str) -> None:
@@ -90,7 +91,7 @@ def _sums_up(row: Sequence[str]) -> bool:
     words = [heading(cell) for cell in cells if re.search(r"[^\W\d_]", cell)]
     if any(re.fullmatch(r"\d{6,}", cell) for cell in cells) and words in (["sum"], ["mean"]):
         return False
-    return bool(words) and bool(SUMMARY.fullmatch("".join(words)))
+    return bool(words) and bool(SUMMARY.fullmatch("".join(dict.fromkeys(words))))
 
 
 def cell_of(row: Sequence[str], column: int | None) -> str:

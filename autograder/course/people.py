@@ -1,5 +1,6 @@
 """People, as a class list and a download each describe them."""
 
+import unicodedata
 from dataclasses import dataclass, field
 
 
@@ -39,4 +40,4 @@ class Submitter:
 
 
 def group_key(name: str) -> str:
-    return " ".join(name.replace("_", " ").casefold().split())
+    return " ".join(unicodedata.normalize("NFKC", name).replace("_", " ").casefold().split())

@@ -90,7 +90,7 @@ def withdraw(course: Course, lab: str, which: str, who: str | None) -> tuple[Lab
     with course.lock("grade"), changing(course, lab) as change:
         before = change.as_it_stands()
         downloads = _downloads(change.ledger.all(Download), which, before)
-        accounts = accounts_of(before, who) if who else None
+        accounts = _own_accounts(before, who) if who else None
         if accounts is not None and not any(
             upload.account in accounts for download in downloads for upload in download.uploads
         ):
@@ -100,6 +100,13 @@ def withdraw(course: Course, lab: str, which: str, who: str | None) -> tuple[Lab
     now = {name: student.counting.upload.work for name, student in change.after.students.items()}
     moved = [name for name, s in before.students.items() if now.get(name) != s.counting.upload.work]
     return refresh_pages(course, lab), moved
+
+
+def _own_accounts(group: LabClass, who: str) -> set[str]:
+    """One member's mistaken upload can be taken back without their partners'."""
+    member = group.register.members.get(group.register.find_member(who) or "")
+    own = member.accounts if member and member.group else []
+    return set(own) or accounts_of(group, who)
 
 
 def _downloads(every: list[Download], which: str, group: LabClass) -> list[Download]:

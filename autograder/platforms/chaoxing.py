@@ -1,11 +1,16 @@
 """Chaoxing (学习通): a zip of `学号-姓名.zip`, and a sheet headed 学号."""
 
+import functools
+import io
 import re
+import zipfile
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
-from autograder.base.entries import Entry
-from autograder.base.limits import Limits
+from autograder.base.entries import Entry, is_clutter, open_zip, zip_entry
+from autograder.base.errors import SubmissionError
+from autograder.base.limits import MB, Limits
 from autograder.base.sheets import Sheet, heading, read_sheet
 from autograder.course.outline import Outline
 from autograder.course.people import Submitter
@@ -31,7 +36,8 @@ class Chaoxing(Platform):
     def read_download(self, entries: list[Entry], known: Known, limits: Limits) -> Iterator[Bundle]:
         for group in self.grouped(entries, "id"):
             name, number = group[0][0]["name"], group[0][0]["id"]
-            files = {entry.name: entry for _, entry in group}
+            inside = _unwrapped(group[0][1], limits) if len(group) == 1 else []
+            files = {"/".join(e.parts): e for e in inside or [entry for _, entry in group]}
             submitter = Submitter(name, (number,), self.name, number)
             yield Bundle(f"chaoxing/{number}", number, submitter, files)
 
@@ -50,3 +56,28 @@ class Chaoxing(Platform):
         stated = OUT_OF.search(sheet.header[position])
         most = stated[1] if stated else USUAL_MAXIMUM
         return MarkColumn(position, dict.fromkeys(dict(sheet.body()), most))
+
+
+def _unwrapped(wrapper: Entry, limits: Limits) -> list[Entry]:
+    """The student's own files: the zip around them is made anew for each download.
+
+    One that is damaged or too large gives none, and is left for grading to explain.
+    """
+    try:
+        archive = _opened(wrapper, limits)
+    except (SubmissionError, zipfile.BadZipFile, ValueError, NotImplementedError):
+        return []
+    members = [info for info in archive.infolist() if not info.is_dir()]
+    if sum(info.file_size for info in members) > limits.file_mb * MB:
+        return []
+
+    def load(info: zipfile.ZipInfo) -> bytes:
+        return zip_entry(_opened(wrapper, limits), info).load()
+
+    entries = (replace(zip_entry(archive, m), load=functools.partial(load, m)) for m in members)
+    return [entry for entry in entries if entry.parts and not any(map(is_clutter, entry.parts))]
+
+
+@functools.lru_cache(maxsize=1)  # so that a whole class's files are never in memory at once
+def _opened(wrapper: Entry, limits: Limits) -> zipfile.ZipFile:
+    return open_zip(io.BytesIO(wrapper.read(limits)))

@@ -6,10 +6,10 @@ from dataclasses import replace
 from pathlib import Path
 
 from autograder.base.errors import CourseError
-from autograder.base.sheets import Sheet, cell_of, from_text, heading, read_sheet
+from autograder.base.sheets import Sheet, cell_of, heading, read_sheet
 from autograder.course.folder import find_name
 from autograder.course.people import Person, group_key
-from autograder.platforms.roster import HEADINGS, people_in, require_whole_id
+from autograder.platforms.roster import HEADINGS, label_in, people_in
 
 GROUPS = ("group", "group name", "team", "team name", "group number", "group id")
 GROUPS_IN_CHINESE = ("小组", "小组名称", "组名", "组别", "分组", "组号", "群组", "队伍")
@@ -24,7 +24,7 @@ def read_groups(path: Path, lab: str, labs: Collection[str]) -> tuple[list[Perso
     own, general = [], []
     for person in list(_across(sheet)) or people_in(sheet):
         row = sheet.rows[person.row - 1]
-        person = replace(person, group=from_text(" ".join(cell_of(row, groups).split())))
+        person = replace(person, group=label_in(sheet, person.row, cell_of(row, groups)))
         theirs = _labs(cell_of(row, named), labs, f"{sheet.name}, row {person.row}")
         if lab in theirs:
             own.append(person)
@@ -55,8 +55,7 @@ def _across(sheet: Sheet) -> Iterator[Person]:
     for number, row in sheet.body():
         for column in columns:
             for who in re.split(r"[;,；，、\n]", cell_of(row, column)):
-                if who := who.strip():
-                    require_whole_id(sheet, number, who)
+                if who := label_in(sheet, number, who):
                     yield Person(who, who, "", (who,), {}, row=number)
 
 

@@ -1,6 +1,7 @@
 """Reads a class list: a plain roster, or a platform's sheet of marks."""
 
 import re
+import unicodedata
 from pathlib import Path
 
 from autograder.base.errors import CourseError
@@ -21,6 +22,9 @@ LAST_NAMES = ("last name", "surname", "family name", "姓", "姓氏")
 EMAILS = ("email", "Email address", "邮箱", "电子邮箱", "电子邮件", "电子邮件地址", "Email地址")
 PLATFORM_IDS = (*IDENTIFIER, "Canvas ID", "Canvas user ID")
 HEADINGS = set(map(heading, (*IDS, *LOGINS, *NAMES, *LAST_NAMES, *EMAILS, *PLATFORM_IDS)))
+AS_NUMBER = re.compile(r"""(?:'|=")?(\d+|\d{1,3}(?:[, ]\d{3})+)(?:[.,]00?)?"?""")
+NOTHING = re.compile(r"[\W_]*|NA|NaN|(?i:#?n/a|none|null|tb[ad]|no group)|无|未分组")
+ERROR = re.compile(r"#(DIV/0!|REF!|VALUE!|NAME\?|NUM!|NULL!)|#{3,}")
 
 
 def read_roster(path: Path) -> list[Person]:
@@ -47,10 +51,8 @@ def people_in(sheet: Sheet) -> list[Person]:
     people = []
     for number, row in sheet.body():
         name = cell_of(row, full) or f"{cell_of(row, first)} {cell_of(row, last)}".strip()
-        aliases = tuple(from_text(cell_of(row, column)) for column in ids if cell_of(row, column))
-        given = {platform: cell_of(row, column) for platform, column in platforms.items()}
-        for value in (*aliases, *given.values()):
-            require_whole_id(sheet, number, value)
+        aliases = tuple(filter(None, (label_in(sheet, number, cell_of(row, c)) for c in ids)))
+        given = {p: label_in(sheet, number, cell_of(row, c)) for p, c in platforms.items()}
         known = {p: digits for p, value in given.items() if (digits := _platform_id(value))}
         if not (name or aliases or known) or any(p.adds_row(sheet, name) for p in PLATFORMS):
             continue
@@ -62,15 +64,22 @@ def people_in(sheet: Sheet) -> list[Person]:
     return people
 
 
-def require_whole_id(sheet: Sheet, number: int, value: str) -> None:
-    if re.fullmatch(r"\d([.,]\d+)?E\+\d+", value, re.IGNORECASE):
+def label_in(sheet: Sheet, number: int, text: str) -> str:
+    """An id or a group's name, without what a spreadsheet does to one that looks like a number."""
+    text = from_text(" ".join(unicodedata.normalize("NFKC", text).split()))
+    if re.fullmatch(r"\d([.,]\d+)?E\+\d+", text, re.IGNORECASE):
         raise CourseError(
-            f"{sheet.name}, row {number}: a spreadsheet has rounded an id to {value}. "
+            f"{sheet.name}, row {number}: a spreadsheet has rounded an id to {text}. "
             "Download the sheet again, or format that column as text."
         )
+    if ERROR.fullmatch(text):
+        raise CourseError(f"{sheet.name}, row {number} has the error {text} for an id or a group")
+    if digits := AS_NUMBER.fullmatch(text):
+        return re.sub(r"\D", "", digits[1])
+    return "" if NOTHING.fullmatch(text) else text
 
 
 def _platform_id(text: str) -> str:
     """Moodle puts a translated word before the number."""
-    digits = re.fullmatch(r"\D*0*(\d+)(\.0+)?", text)
+    digits = re.fullmatch(r"\D*0*(\d+)", text)
     return digits[1] if digits else ""

@@ -81,12 +81,13 @@ def test_chaoxing_s_zips_of_zips_with_gbk_names(tiny):
     kinds = {"20230001-样本甲": "right", "某学院-统计1班-20230002-样本乙": "seeded"}
     kinds["20230009-样本丙"] = "right"  # a namesake of someone on the list
     files = {f"{n}.zip": gbk_zip({"实验.ipynb": tiny.notebook(k, "")}) for n, k in kinds.items()}
+    files["20230009-样本丙.zip"] = gbk_zip({"作业.zip": files["20230009-样本丙.zip"]})
     (download := tiny.root / "作业.zip").write_bytes(gbk_zip(files))
     people = [["20230001", "样本甲"], ["20230002", "样本乙"], ["20230003", "样本丙"]]
     roster = write_rows(tiny.root / "名单.csv", [["学号", "姓名"], *people, ["合计", "3人"]])
     outcome = tiny.grade(download, roster=roster)
     assert [r.student for r in outcome.results] == ["20230001", "20230002", "20230009"]
-    assert "实验.ipynb" in tiny.page("20230001")
+    assert "实验.ipynb" in tiny.page("20230009")
     assert "no submission: 样本丙 (20230003)\n" in tiny.cli("status")
 
     marks = [["学号/工号", "学生姓名", "实验十二（满分6）"], *people]

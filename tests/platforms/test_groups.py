@@ -57,7 +57,10 @@ def test_the_latest_work_counts_and_a_late_copy_of_it_costs_nothing(tiny):
     )
     tiny.grade(canvas_zip(tiny, "d.zip", *uploads))
     assert column(tiny) == {"ann": "3", "bo": "3", "cy": "3"}
-    tiny.grade(emailed(tiny, "right", ""), student="ann")
+    tiny.cli("withdraw", LAB, "d.zip", "--student", "bo")
+    tiny.grade()
+    assert column(tiny, "Days late") == {"ann": "1", "bo": "1", "cy": "1"}
+    tiny.grade(emailed(tiny, "right", ""), student="bo")
     assert set(column(tiny).values()) == {"4"}
 
 
@@ -97,3 +100,11 @@ def test_nobody_is_in_two_groups(tmp_path):
     path = write_rows(tmp_path / "g.csv", [["id", "group"], ["a", "1"], ["A", "2"]])
     with pytest.raises(CourseError, match="rows 2 and 3 put A in two groups"):
         read_groups(path, "lab01_x", ["lab01_x"])
+
+
+def test_a_word_for_no_group_makes_no_group(tmp_path):
+    rows = [["id", "group"], *enumerate(["n/a", "N/A", "-", "NaN", "无", "1.0", "\uff11"])]
+    people, _ = read_groups(write_rows(tmp_path / "g.csv", rows), "lab01_x", ["lab01_x"])
+    assert [person.group for person in people] == ["", "", "", "", "", "1", "1"]
+    with pytest.raises(CourseError, match="row 2 has the error #REF!"):
+        read_groups(write_rows(tmp_path / "g.csv", [rows[0], ["a", "#REF!"]]), "lab01_x", [])

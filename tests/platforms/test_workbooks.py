@@ -11,6 +11,7 @@ from week import LAB, QUESTION, write_rows
 from autograder.base.errors import CourseError
 from autograder.platforms.groups import read_groups
 from autograder.platforms.roster import read_roster
+from autograder.steps.collect.matching import RosterIndex
 
 
 def workbook(path, rows, change=lambda tab: None):
@@ -51,11 +52,37 @@ def test_workbooks_that_cannot_be_read_for_sure(tmp_path):
 
 
 @pytest.mark.parametrize(
-    "last", [["Total"], ["TOTAL:", 2], ["", "Average", 3.5], ["Total: 2 students"], ["共2人"]]
+    "last",
+    [
+        ["Total"],
+        ["TOTAL:", 2],
+        ["", "Average", 3.5],
+        ["Total: 2 students"],
+        ["共2人"],
+        ["Total (out of 9)", "", 7],
+        ["-", "-"],
+    ],
 )
 def test_a_row_that_sums_up_is_no_student(tmp_path, last):
     rows = [["id", "name", "quiz"], ["sum", "Sum Sample", 3], [20230001, "Mean", 4], last]
     assert [p.id for p in read_roster(write_rows(tmp_path / "r.csv", rows))] == ["sum", "20230001"]
+
+
+@pytest.mark.parametrize(
+    "written",
+    [
+        "20230001.0",
+        "20,230,001",
+        "20\xa0230\xa0001",
+        "20.230.001",
+        "'20230001",
+        '="20230001"',
+        "\uff120230001",
+    ],
+)
+def test_an_id_that_a_spreadsheet_took_for_a_number(tmp_path, written):
+    roster = read_roster(write_rows(tmp_path / "r.csv", [["学号"], [written], ["20230002"]]))
+    assert RosterIndex(roster).with_id("20230001") is roster[0]
 
 
 def test_marking_and_exporting_in_excel(tiny):

@@ -102,15 +102,18 @@ def _is_surely(person: Person, submitter: Submitter) -> bool:
 
 def _has_other_number(person: Person, submitter: Submitter) -> bool:
     """Namesakes are common, and the one who handed in may be missing from the list."""
-    numbers = {_folded(alias).lstrip("0") for alias in person.aliases if re.search(r"\d{5}", alias)}
+    aliases = (_folded(alias).replace(".", "") for alias in person.aliases)
+    numbers = {alias.lstrip("0") for alias in aliases if re.search(r"\d{5}", alias)}
     own = _folded(submitter.platform_id).lstrip("0")
     return own not in numbers and any(len(number) == len(own) for number in numbers)
 
 
 def _id_tiers(aliases: tuple[str, ...]) -> list[list[Key]]:
+    """A spreadsheet drops a number's leading zeros, and may set off its thousands."""
+    numbers = (alias for alias in aliases if re.fullmatch(r"\d+|\d{1,3}(\.\d{3})+", alias))
     return [
         [("id", _folded(alias)) for alias in aliases],
-        [("number", alias.lstrip("0")) for alias in aliases if alias.isdigit()],
+        [("number", number.replace(".", "").lstrip("0")) for number in numbers],
     ]
 
 
@@ -129,7 +132,7 @@ def _keys(person: Person) -> Iterator[Key]:
         yield platform, number
         if platform_named(platform).lasting_ids:
             yield "lasting id", number
-    for tier in _id_tiers((person.id, *person.aliases)):  # a spreadsheet drops leading zeros
+    for tier in _id_tiers((person.id, *person.aliases)):
         yield from tier
     words, family = _words(person.name)[:12], _words(person.family_name)
     turns = [words[start:] + words[:start] for start in range(len(words))]

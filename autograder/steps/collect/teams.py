@@ -42,12 +42,14 @@ class Teams:
         self.problems: list[str] = []
         self.of_account: dict[str, Team] = {}
         self._name([row for row in worksheet.values() if row.group])
-        unlisted = [a for a in accounts if _may_be_a_team(a.submitter, worksheet)]
-        self.from_platform = any(self._named(account.submitter) for account in unlisted)
+        unlisted = {a.key: a.submitter for a in accounts if _may_be_a_team(a.submitter, worksheet)}
+        self.from_platform = any(map(self._named, unlisted.values()))
         if self.from_platform and listed:
             self.problems.append("groups.csv is not used, since the worksheet gives the groups")
         if not self.from_platform:
             self._name([row for row in listed if row.group])
+            if not roster:  # or else they would not even be listed as missing
+                self.problems += [f"{row} has no group" for row in listed if not row.group]
         if not self._rows:
             return
         self._add_members(roster)
@@ -57,7 +59,7 @@ class Teams:
             if any(index.with_id(alias) for index in people for alias in who.aliases):
                 continue
             team = self._named(who)
-            if self.from_platform and team is None and account in unlisted:
+            if self.from_platform and team is None and account.key in unlisted:
                 team = self.teams.setdefault(group_key(who.name), Team(who.name))
                 self.problems.append(f"{who.name} has no members in the worksheet")
             if team:

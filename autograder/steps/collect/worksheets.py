@@ -1,5 +1,6 @@
 """What a platform's sheet for one assignment says: groups, times, due dates and drafts."""
 
+import functools
 import re
 from collections.abc import Iterable
 from datetime import datetime, tzinfo
@@ -13,6 +14,7 @@ from autograder.course.store.ledger import Ledger
 from autograder.platforms import platform_named
 
 Rows = dict[tuple[str, str], Person]  # by the platform, and its id in this assignment
+_moment = functools.lru_cache(read_moment)  # most of a class shares one due date
 
 
 def rows_of(people: Iterable[Person]) -> Rows:
@@ -41,7 +43,7 @@ def time_in(row: Person, text: str, zone: tzinfo) -> datetime | None:
     """Moodle gives the time in the downloader's zone, which is taken to be the course's."""
     if text in ("", "-"):
         return None
-    if moment := read_moment(text, zone):
+    if moment := _moment(text, zone):
         return moment
     raise CourseError(
         f"Row {row.row} of the worksheet: the time {text!r} is unclear. Use it as downloaded, "

@@ -95,9 +95,14 @@ def cautions(group: LabClass, standings: list[Standing]) -> Iterator[Note]:
         [s.student for s in untimed if s.who.submitter.flagged_late],
     )
     if deadline and group.scheme.late.percent_per_day:
+        sources = {
+            s.student: platform_named(s.who.source.upload.submitter.platform) for s in untimed
+        }
+        in_sheet = any(platform.sheet_per_lab for platform in sources.values())
+        where = " (Moodle's worksheet has times)" if in_sheet else ""
         yield (
-            "No time of submission is known, so no late penalty (Moodle's worksheet has times)",
-            [s.student for s in untimed if platform_named(s.who.submitter.platform).tells_times],
+            f"No time of submission is known, so no late penalty{where}",
+            [student for student, platform in sources.items() if platform.tells_times],
         )
     yield from platform_cautions(group)
     yield "Extensions in course.toml that match no submission", group.unused_extensions
