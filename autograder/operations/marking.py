@@ -10,6 +10,7 @@ from autograder.course.folder import Course
 from autograder.course.lab import load_lab
 from autograder.course.scheme import Item
 from autograder.course.store.facts import Download, Withdrawal
+from autograder.steps.collect.grouping import share_marks
 from autograder.steps.marking.appeals import find_standing, overriding
 from autograder.steps.marking.lab_class import LabClass, changing, read_class
 from autograder.steps.marking.marking_sheets import Imported, question_sheets, read_sheets
@@ -95,6 +96,7 @@ def withdraw(course: Course, lab: str, which: str, who: str | None) -> tuple[Lab
             upload.account in accounts for download in downloads for upload in download.uploads
         ):
             raise CourseError(f"{downloads[0].name} has nothing by {who}")
+        share_marks(change.ledger, before.register)
         numbers = [download.number for download in downloads]
         change.ledger.add(Withdrawal(numbers, None if accounts is None else sorted(accounts)))
     now = {name: student.counting.upload.work for name, student in change.after.students.items()}

@@ -64,6 +64,21 @@ def test_the_latest_work_counts_and_a_late_copy_of_it_costs_nothing(tiny):
     assert set(column(tiny).values()) == {"4"}
 
 
+def test_a_group_keeps_its_marks_when_the_member_whose_copy_was_marked_goes(tiny):
+    set_groups(tiny, Red="ann bo cy di")
+    files = {f"{who}/x.ipynb": tiny.notebook("variance") for who in ("ann", "bo", "cy")}
+    tiny.grade(write_zip(tiny.root / "d.zip", files))
+    tiny.mark_all(2)
+    tiny.cli("override", LAB, "di", TASK, 3, "--reason", "On appeal.")
+    set_groups(tiny, Red="bo cy di")
+    tiny.grade()
+    assert column(tiny) == {"bo": "5", "cy": "5", "di": "5", "ann": "5"}
+    tiny.cli("override", LAB, "di", TASK, 4, "--reason", "On a second appeal.")
+    tiny.cli("withdraw", LAB, "d.zip", "--student", "bo")
+    tiny.grade()
+    assert column(tiny) == {"bo": "6", "cy": "6", "di": "6", "ann": "5"}
+
+
 def test_one_member_s_extension_is_the_group_s(tiny):
     late = "[late]\npercent_per_day = 50\ncanvas_days = 1"
     tiny.settings(f"{late}\n[labs.{LAB}]\ncompletion = ['{QUESTION}']\nextensions = {{bo = 1}}")

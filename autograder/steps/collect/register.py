@@ -153,6 +153,9 @@ class Register:
         """The files of the last download that are nobody's, and why."""
         return next((d.strays for d in reversed(self.downloads) if not d.by_hand), {})
 
+    def live_arrivals(self, student: Student) -> list[Arrival]:
+        return [arrival for key in student.accounts for arrival in self._live.get(key, [])]
+
     def worksheet_rows(self, student: Student) -> list[Person]:
         return [self.worksheet[pair] for pair in student.platform_ids if pair in self.worksheet]
 

@@ -145,7 +145,7 @@ def shared_work(parties: Mapping[str, list[Arrival]]) -> tuple[str, list[str], b
     real = {who: a for who, a in current.items() if any(map(may_hold_notebook, a.upload.files))}
     current = real or current
     turns = _turns(current, parties)
-    work = {who: _notebooks(arrival) for who, arrival in current.items()}
+    work = {who: notebooks_in(arrival) for who, arrival in current.items()}
     last = max(sorted(turns), key=turns.__getitem__)
     others = sorted(who for who in current if work[who] != work[last])
     first = min(sorted(current.keys() - others), key=turns.__getitem__)
@@ -171,5 +171,5 @@ def _turns(current: dict[str, Arrival], parties: Mapping[str, list[Arrival]]) ->
     }
 
 
-def _notebooks(arrival: Arrival) -> list[str]:
+def notebooks_in(arrival: Arrival) -> list[str]:
     return sorted(key for name, key in arrival.upload.files.items() if may_hold_notebook(name))
