@@ -77,14 +77,15 @@ def _formula(latex: str, block: bool) -> str:
     if len(latex) > MAX_FORMULA or MACRO.search(latex):
         return as_typed
     # The converter knows neither of these names, and puts an operator's letters too far apart.
-    latex = re.sub(r"\{(aligned|equation\*?)\}", "{align*}", latex)
-    latex = re.sub(r"\\operatorname\{(\w+)\}", r"\\text{\1}", latex)
+    known = re.sub(r"\{(aligned|equation\*?)\}", "{align*}", latex)
+    known = re.sub(r"\\operatorname\{(\w+)\}", r"\\text{\1}", known)
     try:
-        formula = convert_to_element(latex, display="block" if block else "inline")
+        formula = convert_to_element(known, display="block" if block else "inline")
     except Exception:  # it has a dozen kinds, with no common base
         return as_typed
     for element in formula.iter():
         element.text = element.text and html.unescape(element.text)
+    formula.set("alttext", latex)
     return tostring(formula, encoding="unicode", short_empty_elements=False)
 
 
@@ -112,7 +113,9 @@ def _picture(renderer: Any, tokens: Sequence[Token], at: int, *ignored: Any) -> 
 def _parser() -> MarkdownIt:
     parser = MarkdownIt("commonmark").enable(["table", "strikethrough"])
     parser.disable(["html_block", "reference"])  # each would make some lines vanish
-    parser.use(dollarmath_plugin, double_inline=True, allow_labels=False).use(amsmath_plugin)
+    # Without digits beside the signs, "$5 and $6" is money.
+    parser.use(dollarmath_plugin, double_inline=True, allow_labels=False, allow_digits=False)
+    parser.use(amsmath_plugin)
     for kind in ("math_inline", "math_inline_double", "math_block", "amsmath"):
         parser.add_render_rule(kind, _math)
     parser.add_render_rule("html_inline", _tag)
@@ -125,6 +128,7 @@ def _cleaner() -> nh3.Cleaner:
     attributes = dict.fromkeys(MATH_TAGS, MATH_ATTRIBUTES) | {
         "a": {"href"},
         "img": {"src"},
+        "math": {"display", "alttext"},
         "ol": {"start"},
         "td": {"colspan", "rowspan"},
         "th": {"colspan", "rowspan"},

@@ -52,8 +52,9 @@ def test_partners_are_marked_once_groups_csv_names_them(tiny):
     text = "".join(cell.source for cell in notebook.cells)
     assert {cell.cell_type for cell in notebook.cells} == {"markdown"}
     assert "5 / 6" in text
-    assert "&lt;b&gt;x&lt;/b&gt;" in text
-    assert not set("$\n") & set(text)
+    assert "<b>x</b> <em>y</em>" in text
+    assert "Costs <span>&#36;</span>5" in text  # money, and no formula
+    assert "\n" not in text
 
 
 def test_marks_given_blind_carry_over_to_the_download_with_names(tiny):

@@ -10,7 +10,7 @@ from unittest.mock import patch
 import pytest
 from marking import Client, answer_in, hand_in, key_of, link_for, site
 from records import column, in_the_formgrader, nbgrader_totals
-from week import LAB, QUESTION, TASK
+from week import LAB, QUESTION, TASK, write_rows
 
 from autograder.course.lab import load_lab
 from autograder.steps.marking.likeness import in_order_of_likeness
@@ -133,6 +133,16 @@ def test_changing_an_items_worth_marks_again_all_who_got_it(tiny):
     tiny.edit(source, "1 point: names the noise", "1.6 points: names the noise")
     hand_in(tiny, {})
     assert column(tiny) == {"a": "4.4", "b": "4.8", "c": "5", "d": ""}
+
+
+def test_a_group_is_marked_once_for_all_of_its_members(tiny):
+    write_rows(tiny.root / "groups.csv", [["id", "group"], ["a", "Team"], ["b", "Team"]])
+    write_rows(tiny.course.roster, [["id"], ["a"], ["b"]])
+    hand_in(tiny, {"a": "Our answer"})
+    [ann] = markers(tiny, "Ann")
+    assert ann.save(ann.show(), shares=[1, 0.5])["left"] == 0
+    assert column(tiny) == {"a": "5.5", "b": "5.5"}
+    assert "Total <b>5.5" in tiny.page("b")
 
 
 def test_a_plain_rubric_still_works(tiny):

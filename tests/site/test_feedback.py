@@ -14,6 +14,7 @@ from autograder.course.results import Explanation, Phrase, TaskResult
 from autograder.course.rubric import rubrics_of
 from autograder.steps.marking.lab_class import read_class
 from autograder.steps.report.class_report import class_report
+from autograder.steps.report.feedback_notebook import feedback_notebook
 
 PNG = (
     "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8"
@@ -30,6 +31,10 @@ def test_a_comment_is_rendered_beside_the_question_and_the_answer(tiny):
     places = [section.index(part) for part in parts]
     assert places == sorted(places)
     assert tiny.page("a").index(f'id="{QUESTION}"') < tiny.page("a").index(f'id="{TASK}"')
+    cells = json.loads(feedback_notebook(tiny.page("a")))["cells"]
+    assert "<blockquote><p>Nearly: see <strong>this</strong>, $x^2$</p>" in "".join(
+        cells[1]["source"]
+    )
 
 
 def test_pictures_are_shown_and_sheets_are_plain(tiny):

@@ -18,6 +18,7 @@ def words(text):
     "text",
     [
         "Var(q)<Var(I)",
+        "Costs $5 and $6.",
         "if a<b and c>d then",
         "x <y, so <my answer> holds & more",
         "<script>alert(1)</script>",
@@ -61,4 +62,5 @@ def test_formatting(text, part):
     ],
 )
 def test_no_attribute_that_acts_survives(text):
-    assert not re.search("<[^>]*(javascript|onclick|style=|id=|class=|data-)", rendered(text))
+    page = re.sub(' alttext="[^"]*"', "", rendered(text))
+    assert not re.search("<[^>]*(javascript|onclick|style=|id=|class=|data-)", page)

@@ -27,9 +27,8 @@ def mark(
     from autograder.operations.marking import catch_up
 
     course, lab = course_and_lab(lab)
-    catch_up(course, lab)
     if lab not in course.store.labs():
-        raise CourseError(f"Nothing of {lab} is handed in. Start with `bayeslab grade {lab} ZIP`.")
+        raise CourseError(f"Nothing of {lab} is graded yet. Start with `bayeslab grade {lab}`.")
     server, listener = prepare(course, local=True), listen("127.0.0.1", port, or_next=True)
     site = f"http://127.0.0.1:{listener.getsockname()[1]}"
     link = f"{site}{SIGN_IN}{local_token(course)}?lab={quote(lab)}"

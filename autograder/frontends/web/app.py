@@ -46,6 +46,7 @@ def application(course: Course, *, local: bool = False, tls: bool = False) -> St
     def derived(purpose: str) -> str:
         return hmac.new(course.secret.encode(), f"site/{purpose}".encode(), "sha256").hexdigest()
 
+    course.settings  # noqa: B018 (a slip in course.toml is told now, and not to a visitor)
     # A host's ports share their cookies, so each course, and each command, names its own.
     cookie = f"bayeslab-{derived(f'name/{local}')[:8]}"
     site = Site(course, local, f"{cookie}-csrf")

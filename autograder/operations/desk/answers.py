@@ -31,7 +31,7 @@ from autograder.steps.marking.live_class import LiveClass
 from autograder.steps.marking.marks import Marking
 from autograder.steps.marking.piles import pile_of
 from autograder.steps.marking.standing import Standing, to_mark_by_hand
-from autograder.steps.marking.worths import follow_worths
+from autograder.steps.marking.worths import at_worths, follow_worths
 from autograder.steps.report.returning import refresh_pages, store_page
 
 COMMENTS_OFFERED = 9  # one for each number key
@@ -136,7 +136,8 @@ class Desk:
             if not save or (given.save, given.by) != (save, marker):
                 raise Overtaken(say("That mark has changed since, so it was not undone."))
             pile = self._pile(ledger, standing, item)
-            marks = {one.student: _before(ledger, one, item, save) for one in pile}
+            rubric = self.live.rubric(item, ORIGINAL)
+            marks = {s.student: at_worths(_before(ledger, s, item, save), rubric) for s in pile}
             students = self._store(ledger, marks)
             with self._claims(question, marker) as claims:  # before anyone else is handed it
                 claims.take(pile_of(self._markable(ledger, key), item))

@@ -34,8 +34,11 @@ def follow_worths(ledger: Ledger, source: Notebook) -> None:
         for mark in ledger.all(GivenMark)
     }
     for mark in latest.values():
-        rubric = rubrics.get(mark.item)
-        if rubric and mark.credits and mark.credits.keys() == rubric.worths.keys():
-            score = rubric.score(mark.credits)
-            if score != mark.score:
-                ledger.add(replace(mark, score=score))
+        if (now := at_worths(mark, rubrics.get(mark.item, Rubric()))) != mark:
+            ledger.add(now)
+
+
+def at_worths(mark: GivenMark, rubric: Rubric) -> GivenMark:
+    if mark.credits and mark.credits.keys() == rubric.worths.keys():
+        return replace(mark, score=rubric.score(mark.credits))
+    return mark
