@@ -132,7 +132,9 @@ def test_nights_for_any_design(answer: Answer, rng: Generator) -> None:
     """It is right for any number of draws, nights and coefficients, and for negative means"""
     scores = []
     for case, got in answer.over(inputs.any_nights.cases(rng)):
-        noise = read.array(got, (case.S, case.n)) - case.beta @ case.X.T
+        # SciPy's `rvs` drops the axis of a single row by itself.
+        orders = read.array(got, case.n if case.S == 1 else (case.S, case.n))
+        noise = orders - case.beta @ case.X.T
         scores.append(np.ravel(noise / case.sigma[:, None]))
     expect.standard_normal("the z-scores of the orders", np.concatenate(scores))
     # Integers, as for the coefficients.

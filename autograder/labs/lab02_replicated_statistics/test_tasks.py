@@ -55,7 +55,8 @@ def test_replicates_of_any_design(answer: Answer, rng: Generator) -> None:
     ):
         posterior = NumberedPosterior(rng, rows, terms)
         got = answer(posterior.draw, posterior.X, n_replicates, rng)
-        orders = read.array(got, (n_replicates, rows))
+        # SciPy's `rvs` drops the axis of a single row by itself.
+        orders = np.atleast_2d(read.array(got, rows if n_replicates == 1 else (n_replicates, rows)))
         numbers, z = posterior.traced(orders)
         reused |= len(np.unique(numbers)) < n_replicates and np.abs(z).max() < 7
         scores.append(z.ravel())
