@@ -22,7 +22,7 @@ def correlated_scale(rng: Generator, terms: int) -> Array:
 def dense_scale(rng: Generator, terms: int) -> Array:
     """Correlations of both signs, which do not fade with the distance between two terms."""
     loadings = np.resize([1, 1, -1], terms) * rng.uniform(1, 2, terms)
-    return np.outer(loadings, loadings) + np.eye(terms)
+    return np.asarray(np.outer(loadings, loadings) + np.eye(terms))
 
 
 def unusual_normals(rng: Generator) -> list[tuple[Array, Array, Array]]:
