@@ -6,7 +6,7 @@ from week import read_rows
 
 from autograder.base.errors import CourseError
 
-REASON = "--reason", "<b>In hospital</b>"
+REASON = "--reason", "In hospital <script>alert(1)</script>"
 
 
 def test_an_adjustment_follows_its_student_and_is_kept_in_history(term):
@@ -19,7 +19,8 @@ def test_an_adjustment_follows_its_student_and_is_kept_in_history(term):
 
     course.grade(1, {canvas("otherann", 11): (1, "Unmarked")})
     assert course.lab_totals(1) == {"kimbo_12": 3, "otherann_11": 5}
-    assert "&lt;b&gt;In hospital" in course.page(1, "otherann_11")
+    assert "In hospital" in course.page(1, "otherann_11")
+    assert "<script" not in course.page(1, "otherann_11")
     course.cli("adjust", "lab01", "sampleann_11", "--excuse", *REASON)
     assert course.totals()["sampleann_11"] == "50"
     assert "excused → no total" in course.cli("adjust", "lab01", "otherann_11", "--clear", *REASON)
