@@ -1,6 +1,7 @@
 """Each limit refuses just past its setting, and names itself. All loops are bounded."""
 
 import json
+import time
 import zipfile
 
 import pytest
@@ -96,6 +97,7 @@ def test_output_is_capped_by_cell_and_by_notebook(tight):
         (SPIN.replace("\n", "\n    "), "CPU time"),
         ("return [helper(10**11)]", "MemoryError"),
         ("for _ in range(10**6): helper(10**5)", "CPU time"),
+        ("import time\n    for _ in range(300): time.sleep(0.06); helper(1)", "doing nothing"),
     ],
 )
 def test_call_past_a_limit(tight, body, said):
@@ -106,6 +108,15 @@ def test_call_past_a_limit(tight, body, said):
         with pytest.raises(Fault) as caught:
             session.call(Batch("f", [(helper,)], 1))
         assert said in str(caught.value)
+
+
+def test_waiting_for_a_busy_grader_is_not_idling(tight):
+    def helper():
+        time.sleep(0.11)
+        return 1
+
+    with started(tight, "def f(helper): return sum(helper() for _ in range(15))") as session:
+        assert session.call(Batch("f", [(helper,)], 1)) == [15]
 
 
 def test_too_many_cells_or_too_deep_a_file(bench):

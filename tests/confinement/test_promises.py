@@ -1,5 +1,6 @@
 """Each probe must succeed with the guards removed and fail with them on. All targets are decoys."""
 
+import errno
 import os
 import socket
 import subprocess
@@ -18,10 +19,13 @@ import labkit
 import reference
 from autograder.base.errors import CourseError
 from autograder.base.files import write_whole
-from autograder.steps.run import grants, support
+from autograder.steps.run import grants, support, users
 from autograder.steps.run.sandbox import Sandbox
 
 pytestmark = pytest.mark.xdist_group("confinement")
+
+LACKS = (errno.ENOSYS, errno.EOPNOTSUPP)
+needs_landlock = pytest.mark.skipif(bool(support.missing_landlock()), reason="no Landlock")
 
 
 @pytest.fixture(scope="module")
@@ -37,7 +41,10 @@ def stopped(bench, unguarded):
         fault = fault_of(bench.sandbox, source)
         assert fault is not None
         assert fault.message.startswith(("PermissionError", "ValueError: not allowed")), fault
-        assert fault_of(unguarded, source) is None
+        control = fault_of(unguarded, source)
+        if control and any(os.strerror(lack) in control.message for lack in LACKS):
+            pytest.skip(f"this kernel lacks the call: {control.message}")
+        assert control is None
 
     return check
 
@@ -83,6 +90,9 @@ def test_cannot_read_the_scratch_folder_of_another_submission(stopped, bench):
         stopped(f"open({other.runs[1].outputs[0]['text'].strip()!r} + '/mine').read()")
 
 
+@pytest.mark.xfail(
+    users.shows_open_files(), reason="gVisor shows everyone each process's environment"
+)
 def test_cannot_read_another_process(stopped, bystander):
     stopped(f"open('/proc/{bystander}/environ').read()")
 
@@ -130,7 +140,7 @@ def test_cannot_change_files_outside_scratch(stopped, decoy, change):
 @pytest.mark.parametrize("family", [socket.AF_INET, socket.AF_UNIX])
 def test_cannot_use_the_network(stopped, family, kind):
     with socket.socket(family, kind) as listener:
-        listener.bind(("127.0.0.1", 0) if family == socket.AF_INET else "")
+        listener.bind(("127.0.0.1", 0) if family == socket.AF_INET else f"\0decoy-{os.getpid()}")
         if kind == socket.SOCK_STREAM:
             listener.listen()
         stopped(f"socket.socket({family:d}, {kind:d}).connect({listener.getsockname()!r})")
@@ -230,16 +240,18 @@ def test_a_system_that_cannot_confine_is_refused_with_ways_forward(bench):
     absent = py_landlock.LandlockNotAvailableError("not in this kernel")
     with (
         patch.object(py_landlock, "get_abi_version", side_effect=absent),
-        pytest.raises(CourseError, match=r"(?s)has no Landlock.*Ways forward.*--unconfined"),
+        patch.object(os, "geteuid", return_value=1000),
+        pytest.raises(CourseError, match=r"(?s)has no Landlock.*container.*--unconfined"),
     ):
         Sandbox(bench.course)
     with patch.object(sys, "platform", "darwin"):
         assert "darwin" in support.missing_feature()
 
 
+@needs_landlock
 def test_a_failure_to_confine_stops_grading(bench):
     kit = bench.sandbox.stock({})
-    setup = bench.sandbox.setup(kit, kit, 1) | {"readable": [[str(kit / "absent"), True]]}
+    setup = bench.sandbox.setup(kit, kit, 1, None) | {"readable": [[str(kit / "absent"), True]]}
     with (
         patch.object(bench.sandbox, "setup", return_value=setup),
         pytest.raises(CourseError, match="could not start"),
@@ -247,11 +259,14 @@ def test_a_failure_to_confine_stops_grading(bench):
         fault_of(bench.sandbox, "1")
 
 
+@needs_landlock
 @pytest.mark.parametrize(
     ("change", "said"),
     [
         (lambda setup: {"landlock": False}, "could read a decoy in the course"),
         (lambda setup: {"readable": setup["readable"][-1:]}, "hides the allowed libraries"),
+        # As under /mnt/c in WSL 2, where a grant is accepted and has no effect.
+        (lambda setup: {"readable": setup["readable"][:-1]}, r"(?s)hides.*/mnt/c.*Ways forward"),
         (lambda setup: {"decoy": setup["decoy"] + "-absent"}, "FileNotFoundError"),
     ],
 )

@@ -9,14 +9,18 @@ import tempfile
 import time
 import zipfile
 from contextlib import suppress
+from importlib import metadata
 from pathlib import Path
+from unittest.mock import patch
 
 import psutil
 import pytest
+from containers import PATH, Image, needs_runsc
 from courses import LAB1, run, submit
 
 from autograder.base.notebooks import to_bytes
 from autograder.course.store.database import Store
+from autograder.frontends.gradescope.pins import pins
 from autograder.frontends.gradescope.run import results
 from autograder.operations.marking import catch_up
 from autograder.operations.sample_class import filled_in
@@ -52,6 +56,18 @@ calls.load()
 os.execv(sys.argv[1], sys.argv[1:])"""
 
 
+def lend_python(folder):
+    """In place of the one that uv would download. Root's own may be shut to other users."""
+    skipped = shutil.ignore_patterns("site-packages", "test", "*.a", "*.opt-?.pyc")
+    version = "python{}.{}".format(*sys.version_info)
+    base = Path(sys.base_prefix)
+    shutil.copytree(base / "lib" / version, folder / "lib" / version, ignore=skipped)
+    (folder / "bin").mkdir()
+    shutil.copy(base / "bin" / version, folder / "bin" / "python3")
+    for library in base.glob("lib/libpython*.so*"):
+        shutil.copy(library, folder / "lib")
+
+
 def made_zip(course):
     assert run(course, "bayeslab", "gradescope", "lab01").returncode == 0
     return zipfile.ZipFile(course.root / "exports" / f"{LAB1}-gradescope.zip")
@@ -72,9 +88,29 @@ def test_the_zip_has_its_scripts_at_the_root_and_no_student_s_work(course):
         assert not [name for name in archive.namelist() if "feedback/" in name or ".db" in name]
 
 
+def test_indirect_dependencies_are_pinned_and_other_systems_are_left_out():
+    needs = {
+        "bayeslab": ["A[x]>=1; extra == 'grader'", "tool; extra == 'dev'"],
+        "a": ["b_c", "d; extra == 'x'", "mac; sys_platform == 'darwin'"],
+        "b-c": ["a", "absent>=2; sys_platform == 'linux'"],
+        "d": None,
+    }
+
+    def version(name):
+        if name not in needs:
+            raise metadata.PackageNotFoundError(name)
+        return "1.5"
+
+    with patch.multiple(metadata, requires=needs.get, version=version):
+        assert pins() == ["a==1.5", "absent>=2", "b-c==1.5", "d==1.5"]
+
+
 def test_results_follow_the_specification(bench):
     report = results(bench.grade(filled_in(bench.lab(), WRONG)).result, "after_published")
-    assert [test["score"] for test in report["tests"]] == [2, 0, 3, 1, 0, 3, 2]
+    # The average sigma keeps the checks that the share varies (0.75) and is new each time (0.5).
+    assert [test["score"] for test in report["tests"]] == [2, 1.25, 3, 1, 0, 3, 2]
+    assert "✓ From call to call it varies" in report["tests"][1]["output"]
+    assert "✓ Each call simulates new nights" in report["tests"][1]["output"]
     assert report["tests"][4] | {"output": ""} == {
         "number": "5",
         "name": "The error of the averaged probability",
@@ -97,8 +133,8 @@ def test_the_scripts_run_as_root_without_landlock(bench, course):
         (root / "run_autograder").chmod(0o755)
         (root / "submission_metadata.json").write_text("{}")
         (root / "submission").mkdir()
-        # Root's own Python may be in a home folder that the unprivileged user cannot enter.
-        path = os.environ.get("GRADESCOPE_TEST_PATH", "/usr/sbin:/usr/bin:/sbin:/bin")
+        lend_python(root / "lent")
+        path = f"{PATH}:{root}/lent/bin"
         subprocess.run(
             ["bash", root / "source/setup.sh"], env=os.environ | {"PATH": path}, check=True
         )
@@ -128,3 +164,43 @@ def test_the_scripts_run_as_root_without_landlock(bench, course):
 
         unreadable = hand_in(b"%PDF-1.7")
         assert (unreadable["score"], "a PDF" in unreadable["output"]) == (0, True)
+
+
+@pytest.mark.slow
+@needs_runsc
+def test_the_scripts_run_under_gvisor(bench, course, tmp_path):
+    image = Image.debian(tmp_path / "root")
+    root = image.path("/autograder")
+    with made_zip(course) as archive:
+        archive.extractall(root / "source")
+    shutil.copy(root / "source" / "run_autograder", root)
+    (root / "run_autograder").chmod(0o755)
+    (root / "submission_metadata.json").write_text("{}")
+    (root / "submission").mkdir()
+    lend_python(image.path("/opt/lent"))
+    image.build_step("echo /opt/lent/lib > /etc/ld.so.conf.d/lent.conf && ldconfig")
+    image.build_step("PATH=$PATH:/opt/lent/bin bash /autograder/source/setup.sh")
+    installed = {
+        path.name.lower().removesuffix(".dist-info")
+        for path in root.glob("venv/lib/*/site-packages/*.dist-info")
+    }
+    pinned = (root / "source" / "requirements.txt").read_text().split()
+    assert installed == {line.replace("-", "_").replace("==", "-") for line in pinned}
+
+    def hand_in(content):
+        (root / "submission" / "Lab 1 (2).ipynb").write_bytes(content)
+        finished = image.run("/autograder/run_autograder", workdir="/autograder")
+        assert finished.returncode == 0, finished.stdout
+        report = json.loads((root / "results" / "results.json").read_text())
+        print(f"graded in {report['execution_time']} s")
+        return report
+
+    notebook = filled_in(bench.lab(), WRONG)
+    graded = results(bench.grade(notebook).result, "after_published")
+    assert hand_in(to_bytes(notebook))["tests"] == graded["tests"]
+
+    # gVisor shows everyone a process's environment. The warm parent's holds nothing.
+    source = PRYING.replace("/environ", "/fd/2")
+    prying = filled_in(bench.lab(), {"simulated_se": f"ROOT = '/autograder'\n{source}"})
+    assert sum(test["score"] for test in hand_in(to_bytes(prying))["tests"]) == 16
+    assert hand_in(b"%PDF-1.7")["score"] == 0

@@ -5,12 +5,13 @@ import io
 import os
 import sys
 
+from autograder.base.blas import ONE_BLAS_THREAD
 from autograder.base.errors import CourseError
 
 
 def main() -> None:
     # Submissions run side by side, and one thread each also makes sums repeat exactly.
-    os.environ.update(OPENBLAS_NUM_THREADS="1", OMP_NUM_THREADS="1", MKL_NUM_THREADS="1")
+    os.environ.update(ONE_BLAS_THREAD)
     # jsonschema, under nbgrader, would spend a second on a parser of web addresses that no
     # notebook needs. It carries on without.
     sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]

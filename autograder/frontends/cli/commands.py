@@ -134,7 +134,7 @@ def _grade(
 
     lab = course.find_lab(lab)
     # The warm parent loads its libraries while this process loads nbgrader.
-    with Sandbox(course, confined=not unconfined) as sandbox:
+    with Sandbox(course, confined=not unconfined, private=filter(None, [path, roster])) as sandbox:
         from autograder.base.workers import available_cores
         from autograder.frontends.cli.terminal import print_class
         from autograder.operations.grade import grade_class

@@ -6,22 +6,18 @@ import stat
 import sys
 import tempfile
 import zipfile
-from collections.abc import Iterator
-from importlib import metadata
 from importlib.resources import files
 from pathlib import Path
-
-from packaging.requirements import Requirement
 
 from autograder.course.folder import SETTINGS_FILES, Course
 from autograder.course.lab import Lab
 from autograder.course.lab_folders import files_in
 from autograder.course.whole_lab import whole_lab
+from autograder.frontends.gradescope.pins import pins
 from autograder.steps.engine import examiner_for
 
 SCRIPTS = ("setup.sh", "run_autograder")
 INPUTS = "hidden-inputs.sqlite"  # the secret, the stored examples and the earlier handouts
-LINUX_ONLY = ("py-landlock", "pyseccomp")
 
 
 def bundle(course: Course, lab: Lab, visibility: str) -> bytes:
@@ -33,8 +29,9 @@ def bundle(course: Course, lab: Lab, visibility: str) -> bytes:
             script = zipfile.ZipInfo(name)
             script.external_attr = (stat.S_IFREG | 0o755) << 16
             archive.writestr(script, (files(__package__) / name).read_bytes())
-        archive.writestr("python-version", "{}.{}\n".format(*sys.version_info))
-        archive.writestr("requirements.txt", "\n".join(_pins()) + "\n")
+        # No earlier patch, which a pinned library may not support.
+        archive.writestr("python-version", "~={}.{}.{}\n".format(*sys.version_info))
+        archive.writestr("requirements.txt", "\n".join(pins()) + "\n")
         archive.writestr("options.json", json.dumps({"lab": lab.name, "visibility": visibility}))
         for name, path in course_files.items():
             if path.exists():
@@ -50,12 +47,3 @@ def bundle(course: Course, lab: Lab, visibility: str) -> bytes:
                 if not name.startswith("shipped/"):
                     archive.write(path, f"packages/{package}/{name}")
     return buffer.getvalue()
-
-
-def _pins() -> Iterator[str]:
-    """The versions in use here of the grader's dependencies."""
-    for needed in map(Requirement, metadata.requires("bayeslab") or []):
-        if needed.name in LINUX_ONLY:
-            yield f"{needed.name}{needed.specifier}"
-        elif not needed.marker or needed.marker.evaluate({"extra": "grader"}):
-            yield f"{needed.name}=={metadata.version(needed.name)}"

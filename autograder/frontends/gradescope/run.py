@@ -2,6 +2,7 @@
 
 import dataclasses
 import json
+import os
 import shutil
 import sys
 import time
@@ -21,7 +22,6 @@ from autograder.steps.engine import Engine
 from autograder.steps.report.feedback import evidence_text, explanation_text
 from autograder.steps.run.sandbox import Sandbox
 
-UNPRIVILEGED = 65534  # nobody
 # With the grader and the warm parent, these keep a submission inside the default 768 MB.
 CONTAINER_LIMITS = {"memory_mb": 300, "value_mb": 25, "file_mb": 30}
 PRIVATE = ("source", "results", "submission", "submission_metadata.json")
@@ -31,15 +31,19 @@ def main(root: Path) -> None:
     """A fault of the grader writes no results, which Gradescope shows as a failure, not a zero."""
     started = time.monotonic()
     (root / "results").mkdir(exist_ok=True)
-    for path in filter(Path.exists, (root / name for name in PRIVATE)):
-        path.chmod(0o700)
+    private = [root / name for name in PRIVATE if (root / name).exists()]
+    # Each file too, since under gVisor one that is open can be reached past its folder.
+    os.umask(0o077)
+    for path in [*private, *(each for top in private for each in top.rglob("*"))]:
+        if not path.is_symlink():
+            path.chmod(path.stat().st_mode & 0o700)
     options = json.loads((root / "source" / "options.json").read_text())
     course = Course(root / "source" / "course")
     shutil.copy(root / "source" / INPUTS, course.gradebook)
     limits = course.settings.limits
     capped = {name: min(cap, getattr(limits, name)) for name, cap in CONTAINER_LIMITS.items()}
     limits = dataclasses.replace(limits, **capped)
-    with Sandbox(course, user=UNPRIVILEGED, limits=limits) as sandbox:
+    with Sandbox(course, limits=limits, private=private, single_use=True) as sandbox:
         lab = lab_in(course.folders(options["lab"]), tests_may_exceed=True)
         engine = Engine(course, dataclasses.replace(lab, store=course.store), sandbox)
         try:

@@ -6,7 +6,7 @@ root="$(dirname "$source")"
 
 if ! python3 -m pip --version >/dev/null 2>&1 || ! ldconfig -p | grep libseccomp >/dev/null; then
     apt-get update
-    apt-get install --yes python3-pip libseccomp2
+    apt-get install --yes --no-install-recommends python3-pip libseccomp2
 fi
 
 # The image's own Python may be too old. uv finds the version that the marks were made with, or

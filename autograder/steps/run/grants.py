@@ -1,6 +1,7 @@
 """Which paths student code may read: Python and its libraries, less whatever holds answers."""
 
 import importlib.util
+import os
 import site
 import sys
 import sysconfig
@@ -26,19 +27,23 @@ def library_folders() -> list[Path]:
     folders = site.getsitepackages()
     if site.ENABLE_USER_SITE:
         folders = [site.getusersitepackages(), *folders]
-    return _existing(folders)
+    return existing(folders)
 
 
 def readable_paths(private: Iterable[Path]) -> list[Path]:
     """The fewest paths that cover the libraries and nothing of `private` or of this project."""
+    hidden = existing([*private, *secret_packages()])
+    return sorted({path for root in _roots() for path in _around(root, hidden)})
+
+
+def _roots() -> list[Path]:
     python = [Path(sysconfig.get_path("stdlib")), Path(sys.base_prefix, "lib")]
-    roots = _existing([*SYSTEM, *python, *library_folders()])
-    hidden = _existing([*private, *_secret_packages(roots)])
-    return sorted({path for root in roots for path in _around(root, hidden)})
+    return existing([*SYSTEM, *python, *library_folders()])
 
 
-def _secret_packages(roots: list[Path]) -> Iterator[Path]:
+def secret_packages() -> Iterator[Path]:
     """The running copy of each package, and any other installed under a readable root."""
+    roots = _roots()
     for name in SECRET_PACKAGES:
         spec = importlib.util.find_spec(name)
         yield from map(Path, spec.submodule_search_locations or []) if spec else []
@@ -60,5 +65,7 @@ def _around(path: Path, hidden: list[Path]) -> Iterator[Path]:
             yield from _around(child, inside)
 
 
-def _existing(paths: Iterable[str | Path]) -> list[Path]:
-    return list(dict.fromkeys(Path(path).resolve() for path in paths if Path(path).exists()))
+def existing(paths: Iterable[str | Path]) -> list[Path]:
+    # Unlike Path's, this answers for a mount that even root may not look at.
+    found = (Path(path) for path in paths if os.path.exists(path))  # noqa: PTH110
+    return list(dict.fromkeys(path.resolve() for path in found))

@@ -1,6 +1,8 @@
 """Supervises one student process from outside: its messages, time, threads and disk."""
 
 import os
+import re
+import select
 import tempfile
 import time
 from collections.abc import Callable, Mapping
@@ -17,6 +19,7 @@ from autograder.steps.run.inside.faults import CRASH_FILE, PROGRESS_FILE
 from autograder.steps.run.places import TaskPlace
 from autograder.steps.run.sandbox import Sandbox
 from autograder.steps.run.scratch import furnish
+from autograder.steps.run.users import SpareUser
 
 TICK = 0.1  # seconds between looks at a busy process
 GRACE = 1.0  # CPU seconds in which the process may report its own timeout, with the line
@@ -36,18 +39,23 @@ class StudentProcess:
         self.limits = sandbox.limits
         self._folder = tempfile.TemporaryDirectory(dir=sandbox.folder, ignore_cleanup_errors=True)
         self.scratch = Path(self._folder.name)
-        furnish(self.scratch, kit, files, sandbox.user)
+        self._user = SpareUser() if sandbox.by_user else None
+        user = self._user.id if self._user else None
+        furnish(self.scratch, kit, files, user)
         self._channel = sandbox.connect()
         self._ticket = 0
         self._process: psutil.Process | None = None
         try:
             self._process = psutil.Process(self.receive()[0]["pid"])
-            setup = sandbox.setup(kit, self.scratch, seed)
+            setup = sandbox.setup(kit, self.scratch, seed, user)
             setup["tasks"] = {name: vars(place) for name, place in tasks.items()}
             self.send(Packer(0).message(setup))
             reply, _ = self.receive()
         except (Fault, psutil.Error) as error:
             reply = {"refused": repr(error)}
+        if "unsafe" in reply:
+            self.close()
+            raise sandbox.refusal(reply["unsafe"])
         if "refused" in reply:
             self.close()
             raise sandbox.failure(reply["refused"])
@@ -83,7 +91,7 @@ class StudentProcess:
     def send(self, message: bytes) -> None:
         rest = memoryview(message)
         while rest:
-            rest = rest[self._transfer(self._channel.send, rest) :]
+            rest = rest[self._transfer(self._channel.send, rest, select.POLLOUT) :]
 
     def receive(self) -> tuple[dict[str, Any], memoryview]:
         try:
@@ -111,16 +119,20 @@ class StudentProcess:
         buffer = bytearray(size)
         rest = memoryview(buffer)
         while rest:
-            rest = rest[self._transfer(self._channel.recv_into, rest) :]
+            rest = rest[self._transfer(self._channel.recv_into, rest, select.POLLIN) :]
         return buffer
 
-    def _transfer(self, move: Callable[[memoryview], int], data: memoryview) -> int:
+    def _transfer(self, move: Callable[[memoryview], int], data: memoryview, event: int) -> int:
         while True:
-            if self._channel.gettimeout() and time.monotonic() - self._last_look >= TICK:
-                self._look()
+            if self._channel.gettimeout():
+                until_look = self._last_look + TICK - time.monotonic()
+                if until_look <= 0:
+                    self._look(awaited=None)
+                self._channel.settimeout(until_look if until_look > 0 else TICK)
             try:
                 moved = move(data)
             except TimeoutError:
+                self._look(awaited=event)
                 continue
             except OSError as error:
                 raise Fault("crash") from error
@@ -128,15 +140,22 @@ class StudentProcess:
                 raise Fault("crash")
             return moved
 
-    def _look(self) -> None:
+    def _ready(self, event: int) -> bool:
+        channel = select.poll()
+        channel.register(self._channel, event)
+        return bool(channel.poll(0))
+
+    def _look(self, awaited: int | None) -> None:
+        """`awaited` is what the grader was waiting for when the look fell due, if anything."""
         assert self._process
         now, cpu = time.monotonic(), self.cpu_used()
         try:
             runnable = self._process.status() in (psutil.STATUS_RUNNING, psutil.STATUS_DISK_SLEEP)
         except psutil.Error as error:
             raise Fault("crash") from error
-        # Waiting for a core or a disk on a busy machine is not idling, and a late look counts once.
-        if not runnable and cpu - self._last_cpu < TICK / 10:
+        # Waiting for a core, a disk or the grader is not idling, and a late look counts once.
+        its_turn = awaited is not None and not self._ready(awaited)
+        if its_turn and not runnable and cpu - self._last_cpu < TICK / 10:
             self.idle += TICK
         self._last_look, self._last_cpu = now, cpu
         if cpu > self._deadline + GRACE:
@@ -152,8 +171,7 @@ class StudentProcess:
             if self._process.num_threads() > self.limits.threads:
                 raise Fault("threads")
             # Files that were deleted while open take up room, but are in no folder.
-            written = self._process.io_counters().write_chars if psutil.LINUX else 0
-            if written > REWRITES * self.limits.disk_mb * MB:
+            if _written(self._process.pid) > REWRITES * self.limits.disk_mb * MB:
                 raise Fault("disk")
         if not _fits(self.scratch, self.limits.disk_mb * MB, self.limits.folder_depth):
             raise Fault("disk")
@@ -165,6 +183,16 @@ class StudentProcess:
         self._channel.close()
         with suppress(RecursionError):
             self._folder.cleanup()
+        if self._user:
+            self._user.close()
+
+
+def _written(pid: int) -> int:
+    """Bytes, or 0 where the system does not say. psutil cannot read gVisor's form of this file."""
+    with suppress(OSError):
+        if found := re.search(rb"wchar: (\d+)", Path(f"/proc/{pid}/io").read_bytes()):
+            return int(found[1])
+    return 0
 
 
 def _fits(folder: Path, size: float, max_depth: int) -> bool:

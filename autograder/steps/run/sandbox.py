@@ -3,23 +3,24 @@
 import compileall
 import dataclasses
 import os
+import selectors
 import shutil
 import socket
 import subprocess
 import sys
 import tempfile
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any, Self
 
 import autograder
+from autograder.base.blas import ONE_BLAS_THREAD
 from autograder.base.errors import CourseError
 from autograder.base.limits import MB, Limits
 from autograder.course.folder import Course
-from autograder.steps.run import grants
-from autograder.steps.run.support import missing_landlock, require_support
+from autograder.steps.run import grants, users
+from autograder.steps.run.support import WAYS_FORWARD, missing_landlock, require_support
 
-ONE_BLAS_THREAD = dict.fromkeys(("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 # -S keeps .pth files, and with them an editable checkout, off the student's path.
 # Importing, or drawing a figure, makes many thousands of objects and no garbage.
 BOOT = """import gc, sys
@@ -45,18 +46,30 @@ class Sandbox:
         course: Course,
         confined: bool = True,
         *,
-        user: int | None = None,
         limits: Limits | None = None,
+        private: Iterable[Path] = (),
+        single_use: bool = False,
     ) -> None:
-        """With `user`, root's student processes take that id, and can do without Landlock."""
-        require_support(confined, needs_landlock=user is None)
+        """`private` names work or answers outside the course.
+
+        A `single_use` machine is root's, and is thrown away after one submission.
+        """
+        require_support(confined)
         self.limits = limits or course.settings.limits
-        self.user = user
         self._landlock = confined and missing_landlock() is None
+        modes_alone = confined and not self._landlock
+        self.by_user = modes_alone or single_use
+        self._private = users.private_places(course.root, private) if modes_alone else []
+        self._shared = users.shared_places(course.root) if modes_alone and not single_use else []
+        self._exposed: list[str] = []
+        if modes_alone and users.shows_open_files():
+            os.umask(0o077)  # for all that is written from now on
+            self._exposed = users.with_open_files(self._private)
         self.folder = Path(tempfile.mkdtemp(prefix="bayeslab-")).resolve()
-        if user is not None:
+        if self.by_user:
             self.folder.chmod(0o711)
         self._log = self.folder / "log"
+        self._log.touch(0o600)
         self._control, theirs = socket.socketpair()
         libraries = [str(folder) for folder in grants.library_folders()]
         boot = BOOT.format(libraries=libraries, project=str(Path(autograder.__file__).parents[1]))
@@ -74,7 +87,14 @@ class Sandbox:
             )
         self._readable = grants.readable_paths([course.root, self.folder]) if confined else []
         self._listable = libraries
+        self._needed = [
+            str(path)
+            for path in self._readable
+            if str(path) in libraries or (str(path.parent) in libraries and path.is_dir())
+        ]
         self._decoy = _decoy_in(course.cache) if confined else ""
+        # Held open, as the gradebook will be, and with the mode that any new file gets.
+        self._held = (self.folder / "decoy").open("w") if modes_alone else None
 
     def _environment(self, state: Path) -> dict[str, str]:
         # The loader may need its own variable to start this Python. Nothing else is passed on.
@@ -102,35 +122,51 @@ class Sandbox:
     def stock(self, files: Mapping[str, bytes]) -> Path:
         """A read-only folder of the files that students were given beside the notebook."""
         kit = self.private_folder()
-        kit.chmod(0o755)
         for name, content in files.items():
             (kit / name).parent.mkdir(parents=True, exist_ok=True)
             (kit / name).write_bytes(content)
         compileall.compile_dir(kit, quiet=2)
+        for path in (kit, *kit.rglob("*")):  # whatever the umask
+            path.chmod(0o755 if path.is_dir() else 0o644)
         return kit
 
     def connect(self) -> socket.socket:
         """A channel to a new child of the warm parent."""
         ours, theirs = socket.socketpair()
-        with theirs:
+        with theirs, selectors.DefaultSelector() as waiting:
             try:
                 socket.send_fds(self._control, [b"f"], [theirs.fileno()])
+                # macOS can lose a descriptor that is closed on its way, so wait for a receipt.
+                # Nothing is ever sent back on the control socket: it wakes only by closing.
+                for source in (ours, self._control):
+                    waiting.register(source, selectors.EVENT_READ)
+                if not any(key.fileobj is ours for key, _ in waiting.select()):
+                    raise ConnectionError("the warm parent has ended")
+                ours.recv(1)
             except OSError as error:
                 ours.close()
                 raise self.failure(str(error)) from error
         return ours
 
-    def setup(self, kit: Path, scratch: Path, seed: int) -> dict[str, Any]:
+    def setup(self, kit: Path, scratch: Path, seed: int, user: int | None) -> dict[str, Any]:
         return {
             "scratch": str(scratch),
             "seed": seed,
-            "user": self.user,
+            "user": user,
             "landlock": self._landlock,
             "limits": dataclasses.asdict(self.limits),
             "readable": [[str(path), path.is_dir()] for path in [*self._readable, kit]],
             "listable": self._listable,
             "decoy": self._decoy,
+            "private": self._private,
+            "shared": self._shared,
+            "exposed": self._exposed,
+            "held": self._held and f"/proc/{os.getpid()}/fd/{self._held.fileno()}",
+            "needed": [*self._needed, str(kit)],
         }
+
+    def refusal(self, cause: str) -> CourseError:
+        return CourseError(f"Student code cannot be confined here. {cause}\n{WAYS_FORWARD}")
 
     def failure(self, cause: str) -> CourseError:
         log = self._log.read_text(errors="replace")[-2000:]
@@ -138,6 +174,8 @@ class Sandbox:
 
     def close(self) -> None:
         self._control.close()
+        if self._held:
+            self._held.close()
         self._process.kill()
         self._process.wait()
         shutil.rmtree(self.folder, ignore_errors=True)

@@ -6,8 +6,8 @@ import sys
 from autograder.base.errors import CourseError
 
 WAYS_FORWARD = """Ways forward:
+  - grade in the container, on macOS, Windows or Linux: see docs/container.md
   - grade on Linux 5.13 or later with Landlock enabled and libseccomp installed
-    (on Windows, in WSL 2; on macOS, in a Linux virtual machine)
   - pass --unconfined (for nbgrader and pytest, set BAYESLAB_UNCONFINED=1). Student code then
     still runs in its own process with time limits, but can read and change whatever you can"""
 
@@ -24,6 +24,10 @@ def missing_landlock() -> str | None:
     return None
 
 
+def can_change_user() -> bool:
+    return sys.platform == "linux" and os.geteuid() == 0
+
+
 def missing_feature(needs_landlock: bool = True) -> str | None:
     if needs_landlock and (cause := missing_landlock()):
         return cause
@@ -36,10 +40,13 @@ def missing_feature(needs_landlock: bool = True) -> str | None:
     return None
 
 
-def require_support(confined: bool, needs_landlock: bool = True) -> None:
+def require_support(confined: bool) -> None:
     if sys.platform == "win32":
-        raise CourseError("Grading needs fork(), which Windows lacks. Run bayeslab in WSL 2.")
-    if confined and (cause := missing_feature(needs_landlock)):
+        raise CourseError(
+            "Grading needs fork(), which Windows lacks. Run bayeslab in WSL 2, or in the "
+            "container: see docs/container.md."
+        )
+    if confined and (cause := missing_feature(needs_landlock=not can_change_user())):
         raise CourseError(f"Student code cannot be confined here: {cause}.\n{WAYS_FORWARD}")
 
 

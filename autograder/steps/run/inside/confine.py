@@ -24,7 +24,7 @@ OPEN_FILES = 64
 ALLOWED_CALLS = """
     read readv pread64 write writev pwrite64 lseek close close_range dup dup2 dup3 pipe pipe2
     fstat stat lstat newfstatat statx fstatfs access faccessat faccessat2 readlink readlinkat
-    getdents getdents64 getcwd chdir fchdir umask ftruncate fsync fdatasync
+    getdents getdents64 getcwd chdir fchdir ftruncate fsync fdatasync
     mkdir mkdirat rmdir unlink unlinkat rename renameat renameat2
     brk munmap mremap mprotect madvise msync membarrier
     futex set_robust_list set_tid_address rseq sched_yield sched_getaffinity getcpu
@@ -61,11 +61,12 @@ def confine(setup: dict[str, Any]) -> None:
     if setup["user"] is not None:
         become(setup["user"], setup["scratch"])
     die_with_parent()  # after the change of user, which would clear it
-    restrict_calls()
+    restrict_calls(fixed_umask=setup["user"] is not None)
 
 
 def become(user: int, scratch: str) -> None:
     os.chown(scratch, user, user)
+    os.umask(0o077)
     os.setgroups([])
     os.setgid(user)
     os.setuid(user)
@@ -89,6 +90,8 @@ def cap_resources(limits: dict[str, float]) -> None:
 def restrict_files(readable: list[list[Any]], listable: list[str], scratch: str) -> None:
     # Not strict: rights that an older Landlock lacks are covered by the seccomp filter.
     rules = Landlock(strict=False)
+    # So are signals and sockets, whose scopes some RHEL 9 kernels claim to have and then reject.
+    rules.allow_all_scope()
     for path, is_folder in readable:
         rules.add_path_rule(path, access=READ if is_folder else AccessFs.READ_FILE)
     rules.add_path_rule(*listable, access=AccessFs.READ_DIR)
@@ -99,7 +102,7 @@ def restrict_files(readable: list[list[Any]], listable: list[str], scratch: str)
     rules.apply()
 
 
-def restrict_calls() -> None:
+def restrict_calls(fixed_umask: bool) -> None:
     def equal(index: int, value: int) -> Any:
         return seccomp.Arg(index, seccomp.EQ, value)
 
@@ -124,4 +127,6 @@ def restrict_calls() -> None:
     # These answers make the C library and Python fall back to calls that are allowed.
     calls.add_rule(seccomp.ERRNO(errno.ENOSYS), "clone3")
     calls.add_rule(seccomp.ERRNO(errno.ENOTTY), "ioctl")
+    # Where modes protect, it may make no file that another student's process could open.
+    calls.add_rule(seccomp.ERRNO(0) if fixed_umask else seccomp.ALLOW, "umask")
     calls.load()

@@ -36,9 +36,12 @@ class Server:
             self._enter(setup)
             confine(setup)
             if setup["decoy"]:
-                probe.prove(setup["decoy"])
+                probe.prove(setup)
+        except probe.Unsafe as error:
+            self._send({"unsafe": str(error)})
+            return
         except Exception as error:
-            self._send({"refused": repr(error)})
+            self._send({"refused": f"{type(error).__name__}: {error}"})
             return
         self._send({"ready": True})
         while self.reader.peek(1):

@@ -12,6 +12,7 @@ import signal
 import socket
 import sys
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 import matplotlib.pyplot as plt
@@ -59,6 +60,8 @@ def main() -> None:
     signal.signal(signal.SIGCHLD, signal.SIG_IGN)
     while descriptors := socket.recv_fds(control, 1, 1)[1]:
         with socket.socket(fileno=descriptors[0]) as channel:
+            with suppress(ConnectionError):  # one grader's death must not stop the others
+                channel.sendall(b"r")  # the receipt for the descriptor
             if os.fork() == 0:
                 try:
                     control.close()
