@@ -72,6 +72,12 @@ def make_class(folder: Path, size: int) -> None:
             change.ledger.add(Grading(who.counting.upload.work, lab.version, "", result))
 
 
+def cpu_seconds(server: int) -> tuple[float, float]:
+    browser = [one for one in psutil.Process().children(recursive=True) if "chrom" in one.name()]
+    serving, *showing = (sum(one.cpu_times()[:2]) for one in (psutil.Process(server), *browser))
+    return serving, sum(showing)
+
+
 def measure(course: Course, answers: int) -> None:
     command = [Path(sys.executable).with_name("bayeslab"), "mark", LAB, "--no-browser", "--port=0"]
     started = perf_counter()
@@ -86,20 +92,21 @@ def measure(course: Course, answers: int) -> None:
             page.keyboard.press("3")  # its screen has a figure
             page.wait_for_selector("#answer")
             print(page.inner_text("#left"))
-            times, before = [], sum(psutil.Process(server.pid).cpu_times()[:2])
+            times, before = [], cpu_seconds(server.pid)
             for _ in range(answers):
                 page.evaluate(WATCH)
                 page.keyboard.press("f")
                 page.wait_for_timeout(100)  # nobody reads faster
                 page.keyboard.press("Enter")
                 times.append(page.evaluate("window.shown"))
-            used = sum(psutil.Process(server.pid).cpu_times()[:2]) - before
+            used = [now - was for now, was in zip(cpu_seconds(server.pid), before, strict=True)]
             print(page.inner_text("#left"))
     finally:
         server.kill()
     median, slow = statistics.median(times), statistics.quantiles(times, n=20)[-1]
     print(f"Next answer: median {median:.0f} ms, 95th percentile {slow:.0f} ms")
-    print(f"Server CPU for each, with its feedback page: {1000 * used / answers:.0f} ms")
+    serving, showing = (f"{1000 * seconds / answers:.0f} ms" for seconds in used)
+    print(f"CPU for each: the server {serving}, with the feedback page; the browser {showing}")
     print(f"Load average: {psutil.getloadavg()[0]:.1f} on {psutil.cpu_count()} cores")
 
 

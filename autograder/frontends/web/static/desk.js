@@ -125,8 +125,8 @@ const actions = {
     change({ shares: $$(".item").map(() => Number(share)), mark: "" });
   },
   zoom() {
-    $("#figures").classList.toggle("large");
-    $("#figures").scrollIntoView({ block: "nearest" });
+    $("#figures")?.classList.toggle("large");
+    $("#figures")?.scrollIntoView({ block: "nearest" });
   },
   offer() {
     $("#reuse").hidden = !$("#reuse").hidden;
