@@ -12,6 +12,7 @@ from autograder.course.scheme import Item, Scheme
 
 DROPPED = "**This part does not count in your total.**"
 REWEIGHTED = "**This part counts for {0} in your total.** Points for its pieces are scaled to that."
+TOTALS = "**This course has its own weights: code counts for {0}, and written answers for {1}.**"
 HEADING = re.compile(r"^#+ .*", re.MULTILINE)
 
 
@@ -26,6 +27,10 @@ def with_course_points(lab: Lab, scheme: Scheme) -> Lab:
         if cell := next((cell for cell in above if cell.cell_type == "markdown"), None):
             wording = REWEIGHTED if item.worth else DROPPED
             _restate(cell, item, known.get(wording, wording).format(shown(item.worth)))
+    if source.cells[0].cell_type == "markdown":  # where a lab states its totals
+        written = sum(item.worth for item in scheme.items if item.written)
+        note = known.get(TOTALS, TOTALS).format(shown(scheme.worth - written), shown(written))
+        source.cells[0].source += f"\n\n{note}"
     return dataclasses.replace(lab, source=source)
 
 

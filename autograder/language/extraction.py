@@ -9,7 +9,7 @@ from autograder.course.edition import paragraphs, prose_cells, self_check_wordin
 from autograder.course.lab import RUBRIC, Lab
 from autograder.course.lab_folders import SHIPPED
 from autograder.course.literals import wordings
-from autograder.course.stated_points import DROPPED, REWEIGHTED
+from autograder.course.stated_points import DROPPED, REWEIGHTED, TOTALS
 from autograder.steps.report.pages import template_wordings
 
 GRADER_MODULES = (
@@ -46,7 +46,7 @@ def common_messages() -> list[str]:
     ]
     found += template_wordings("feedback.html", "evidence.html")
     found += paragraphs((SHIPPED / "source" / "README.md").read_text(encoding="utf-8"))
-    return _unique([Lab.answer_stub, RUBRIC, DROPPED, REWEIGHTED, *found])
+    return _unique([Lab.answer_stub, RUBRIC, DROPPED, REWEIGHTED, TOTALS, *found])
 
 
 def site_messages() -> list[str]:

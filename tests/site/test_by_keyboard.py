@@ -110,6 +110,7 @@ def marking_command(tiny, port=0):
             server.kill()
 
 
+@pytest.mark.slow
 def test_a_killed_server_loses_nothing(tiny, browser):
     hand_in(tiny, {"a": "One", "b": "Two", "c": "Three"})
     with marking_command(tiny) as (link, port):

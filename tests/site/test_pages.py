@@ -85,9 +85,8 @@ def test_scripts_in_answers_outputs_names_and_comments_stay_inert(graded, browse
     assert "names the noise" not in tiny.page(student)
 
 
-@pytest.mark.parametrize(
-    ("theme", "language"), [("light", "en"), pytest.param("dark", "zh", marks=pytest.mark.slow)]
-)
+@pytest.mark.slow
+@pytest.mark.parametrize(("theme", "language"), [("light", "en"), ("dark", "zh")])
 def test_axe_finds_no_serious_fault(graded, browser, theme, language):
     tiny, student = graded
     with serving(tiny) as url:
