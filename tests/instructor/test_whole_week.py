@@ -82,7 +82,7 @@ def test_canvas_week(tiny):
         ("Simulate a new observation", "20"),  # those with a NameError
         ("The variance is used as the standard deviation", "20"),
     ]
-    assert re.search(f"{UNREADABLE.login}</b>: .*a PDF", report)
+    assert re.search(rf"{UNREADABLE.login}\)</b>: .*a PDF", report)
 
 
 def test_moodle_week(tiny):
