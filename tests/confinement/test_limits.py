@@ -56,7 +56,6 @@ def tight(tmp_path_factory):
             "for _ in range(12): threading.Thread(target=time.sleep, args=[5]).start()",
         ),
         ("disk", "for n in range(3): open(f'{n}', 'wb').write(bytes(2**20))"),
-        ("disk", "for n in range(2100): open(f'{n}', 'w').close()"),
         ("disk", "import os; os.makedirs('a/' * 12)"),
         (
             "disk",
@@ -67,6 +66,11 @@ def tight(tmp_path_factory):
 )
 def test_cell_past_a_limit(tight, kind, source):
     assert fault_of(tight, source).kind == kind
+
+
+def test_too_many_files(bench):
+    """With the usual CPU limit, since under gVisor making them takes longer than the tight one."""
+    assert fault_of(bench.sandbox, "for n in range(2100): open(f'{n}', 'w').close()").kind == "disk"
 
 
 def test_one_file_cannot_pass_the_disk_limit(tight):
