@@ -14,6 +14,8 @@ from typing import Any
 
 import pytest
 
+COURSE = pytest.StashKey[Path]()
+
 
 def pytest_addoption(parser: pytest.Parser, pluginmanager: pytest.PytestPluginManager) -> None:
     places = [Path.cwd(), *(Path(word.partition("::")[0]) for word in sys.argv[1:] if "/" in word)]
@@ -40,6 +42,9 @@ class InCourse:
     def __init__(self, root: Path) -> None:
         self._root = root
 
+    def pytest_configure(self, config: pytest.Config) -> None:
+        config.stash[COURSE] = self._root
+
     def pytest_collection(self, session: pytest.Session) -> None:
         """`--pyargs autograder.labs.LAB` means the course's own copy of those tests."""
         for position, argument in enumerate(session.config.args):
@@ -53,13 +58,14 @@ class InCourse:
         return None
 
     @pytest.fixture(scope="module")
-    def submission(self, request: pytest.FixtureRequest) -> Iterator[Any]:
+    @classmethod
+    def submission(cls, request: pytest.FixtureRequest) -> Iterator[Any]:
         from autograder.base.errors import CourseError, SubmissionError
         from autograder.frontends.inspection import inspected
 
         lab, path = request.path.parent.name, request.config.getoption("--notebook")
         try:
-            with inspected(self._root, lab, path) as notebook:
+            with inspected(request.config.stash[COURSE], lab, path) as notebook:
                 yield notebook
         except (CourseError, SubmissionError) as error:
             pytest.exit(str(error), returncode=2)

@@ -4,9 +4,10 @@ import re
 from collections.abc import Mapping
 
 from autograder.base.errors import CourseError
-from autograder.base.sheets import Sheet, heading
+from autograder.base.sheets import Sheet, cell_of, heading
 from autograder.course.outline import Outline
 
+WORD = re.compile(r"[^\W\d_]{2,}")
 CHINESE_NUMBERS = [*"零一二三四五六七八九十", *(f"十{digit}" for digit in "一二三四五六七八九")]
 
 
@@ -20,7 +21,22 @@ def columns_for(
         return found
     number = "|".join([f"0*{named[1]}", *CHINESE_NUMBERS[int(named[1]) :][:1]])
     numbered = re.compile(rf"\s*((lab|实验)[\W_]*({number})\b(?!\.\d)|第({number})次实验)", re.I)
-    return [column for column in titles if numbered.match(titles[column])]
+    matches = {column: numbered.match(text) for column, text in titles.items()}
+    return [
+        column
+        for column, start in matches.items()
+        if start and not _may_be_another(sheet, column, titles[column][start.end() :], lab)
+    ]
+
+
+def _may_be_another(sheet: Sheet, column: int, rest: str, lab: Outline) -> bool:
+    """Such as "Lab 1 Quiz", whose marks a guess must not replace."""
+    words = set(WORD.findall(rest.casefold()))
+    if not words or words & set(WORD.findall(f"{lab.name} {lab.title}".casefold())):
+        return False
+    maxima = (row for _, row in sheet.body() if "pointspossible" in map(heading, row))
+    filled = sum(bool(cell_of(row, column)) for _, row in sheet.body())
+    return filled > len(list(maxima))
 
 
 def only_column(

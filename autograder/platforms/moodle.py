@@ -22,7 +22,7 @@ GROUP = ("Group", "群组", "小组")
 STATUS = ("Status", "状态")
 DUE = ("Due date", "截止时间", "截止日期")
 EXTENDED = re.compile(
-    r"(?:Extension granted until|宽限提交日期到)[:：]?\s*(.+?)(?:\s+-\s|$)", re.I | re.M
+    r"(?:Extension granted until|宽限提交日期到|延期[到至])[:：]?\s*(.+?)(?:\s+-\s|$)", re.I | re.M
 )
 DRAFT = re.compile(r"\bDraft\b|草稿", re.I)
 HIDDEN = re.compile(r"(Participant|Teilnehmer\W?in|参与者)\s*\d*", re.I)

@@ -77,7 +77,12 @@ class RosterIndex:
 
 
 def match(roster: list[Person], submitters: Mapping[str, Submitter], ids_of: str = "") -> Matches:
+    """For a platform's sheet, where a namesake with another student number is someone else."""
     matches = RosterIndex(roster).match(submitters, ids_of)
+    for who, person in list(matches.people.items()):
+        if not _is_surely(person, submitters[who]) and _numbers_differ(person, submitters[who]):
+            del matches.people[who]
+            matches.unmatched.append(who)
     matches.missing = unclaimed(roster, matches)
     return matches
 
@@ -106,6 +111,18 @@ def _has_other_number(person: Person, submitter: Submitter) -> bool:
     numbers = {alias.lstrip("0") for alias in aliases if re.search(r"\d{5}", alias)}
     own = _folded(submitter.platform_id).lstrip("0")
     return own not in numbers and any(len(number) == len(own) for number in numbers)
+
+
+def _numbers_differ(person: Person, submitter: Submitter) -> bool:
+    """Both have an id of one pattern, such as 2021005 or S1004, and they have none in common."""
+
+    def numbers(aliases: tuple[str, ...]) -> set[str]:
+        plain = (_folded(alias).replace(".", "").lstrip("0") for alias in aliases)
+        return {alias for alias in plain if re.fullmatch(r"[a-z]*\d{4,}", alias)}
+
+    ours, theirs = numbers(submitter.aliases), numbers(person.aliases)
+    patterns = [{re.sub(r"\d", "0", number) for number in side} for side in (ours, theirs)]
+    return not ours & theirs and bool(patterns[0] & patterns[1])
 
 
 def _id_tiers(aliases: tuple[str, ...]) -> list[list[Key]]:

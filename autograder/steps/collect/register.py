@@ -26,7 +26,7 @@ class Register:
     """Making one adds a fact for each account whose student is new or has changed."""
 
     def __init__(self, course: Course, ledger: Ledger) -> None:
-        self.roster = roster_for(course, ledger)
+        self._course, self.roster = course, roster_for(course, ledger)
         self.arrivals = arrivals(ledger)
         self.enrolments = ledger.all(Enrolment)
         self.groups = ledger.latest(Groups) or Groups([])
@@ -178,9 +178,20 @@ class Register:
         if listed:
             return next((s for s, person in self.matches.people.items() if person == listed), None)
         found = [person.id for person in self._known.candidates(who)]
+        # A platform's sheet, given as this lab's roster, may lack the ids of the course's.
+        if not found and (person := self._course_roster.with_id(who)):
+            clues = (
+                self._known.candidates(clue) for clue in (*person.aliases, person.name) if clue
+            )
+            found = [known.id for known in next(filter(None, clues), [])]
         if len(found) > 1:
             raise CourseError(f"{who!r} could be any of {', '.join(found)}. Use one of those ids.")
         return found[0] if found else None
+
+    @cached_property
+    def _course_roster(self) -> RosterIndex:
+        path = self._course.roster
+        return RosterIndex(read_roster(path) if path.exists() else [])
 
     @cached_property
     def _listed(self) -> RosterIndex:

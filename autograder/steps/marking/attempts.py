@@ -35,18 +35,20 @@ def best(standings: list[Standing], lab_version: str) -> Standing:
     """The one that could earn most, taking whatever is not graded or marked as full marks.
 
     So an attempt is graded and marked only if it could win, and a total is given only once no
-    other attempt can beat it. A tie goes to one that is finished, and then to the later.
+    other attempt can beat it. A tie goes to one that spends fewer slip days, then to one that is
+    finished, and then to the later.
     """
 
-    def promise(standing: Standing) -> tuple[float, bool]:
+    def promise(standing: Standing) -> tuple[float, float, bool]:
         grading, scheme = standing.grading, standing.scheme
         current = grading is not None and grading.lab_version == lab_version
         if current and grading and standing.state == "failed" and not grading.of_grader:
-            return -math.inf, True
+            return -math.inf, 0, True
         finished = current and standing.marked
         most = standing.earned + sum(item.worth for item in standing.unmarked)
         if not current or standing.state != "graded":
             most = max(most, scheme.worth)
-        return round(most - scheme.penalty(standing.days_charged, most), 6), finished
+        total = round(most - scheme.penalty(standing.days_charged, most), 6)
+        return total, -standing.slip_days, finished
 
     return max(reversed(standings), key=promise)

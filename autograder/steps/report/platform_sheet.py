@@ -108,6 +108,7 @@ def _fill(
         f"`bayeslab grade {group.lab.name} --roster {sheet.name}`"
     )
     filled.notes = [
+        ("In the column", [sheet.header[column.position]]),
         (f"Scaled from {worth:g} points to the sheet's", [f"{n:g}" for n in scales - {worth}]),
         ("Excused or locked in the sheet, and left so", kept),
         ("Excused, which this sheet cannot say: excuse them on the platform", excused),
