@@ -96,6 +96,25 @@ def test_a_reload_keeps_what_was_typed_and_a_refusal_stops_the_keys(tiny, browse
     assert column(tiny) == {"a": "4.5"}
 
 
+def test_stray_typing_undoes_nothing_and_a_rival_s_comment_is_shown(tiny, browser):
+    hand_in(tiny, {"a": "One view", "b": "Another view"})
+    with serving(tiny) as url:
+        page = first_question(browser, link_for(tiny, "Ann", url))
+        press(page, "f", "Enter")
+        for stray in ("fun", "0.5"):
+            page.keyboard.type(stray)
+            expect(page.locator("#notice")).to_contain_text("That key does nothing here")
+            press(page, "Escape")
+        assert sorted(column(tiny).values()) == ["", "6"]
+
+        press(page, "c", *"Mine", "Escape")
+        [other] = [student for student, total in column(tiny).items() if not total]
+        bo = Client(site(tiny), link_for(tiny, "Bo"))
+        bo.save(bo.show(key=key_of(tiny, other)), mark="1", comment="Bo's")
+        press(page, "Enter")
+        expect(page.locator("#comment")).to_have_value("Bo's\n\nMine")
+
+
 @contextmanager
 def marking_command(tiny, port=0):
     command = [BIN / "bayeslab", "mark", LAB, "--no-browser", "--port", str(port)]

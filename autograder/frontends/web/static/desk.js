@@ -10,9 +10,11 @@ const here = location.pathname;
 const single = new URLSearchParams(location.search).has("single"); // came for one answer only
 const RETRY_MS = 1000;
 const HOLD_MS = 15000;
+const WORD_MS = 600;
 
 let answer = null; // what is shown: its key, its digests and its stored mark
 let draft = null; // what is entered for it, kept in the browser until the server has it
+let lastLetterAt = -Infinity;
 
 const busy = () => screen.ariaBusy === "true";
 const draftName = (key) => `draft ${screen.dataset.marker} ${here} ${key}`;
@@ -69,7 +71,9 @@ function restore() {
   } else if (kept && JSON.stringify(kept.seen) === JSON.stringify(answer.seen)) {
     draft = kept;
   } else if (kept) {
-    draft.comment = kept.comment || draft.comment;
+    // Another marker's comment is shown, and stays unless it is deleted on purpose.
+    const both = kept.comment.includes(draft.comment) ? [] : [draft.comment];
+    draft.comment = [...both, kept.comment].join("\n\n").trim();
     keep();
     tell(notice.dataset.changed, true);
   }
@@ -161,9 +165,11 @@ const actions = {
     sessionStorage.setItem(here, JSON.stringify(saved().slice(0, -1)));
     if (reply.status !== 200) return show({ key: last.key }, reply.problem);
     display(reply);
-    if (last.seen.rubric !== answer.seen.rubric) return;
-    $("#comment").value = last.comment;
-    change({ shares: last.shares, mark: last.mark, comment: last.comment });
+    if (last.seen.rubric === answer.seen.rubric) {
+      $("#comment").value = last.comment;
+      change({ shares: last.shares, mark: last.mark, comment: last.comment });
+    }
+    $("#problem").textContent = notice.dataset.undone;
   },
 };
 
@@ -188,6 +194,24 @@ screen.addEventListener("input", ({ target }) => {
 
 $("#dismiss").addEventListener("click", () => tell(""));
 
+// Words or a number typed outside their box must not be taken for commands, least of all Undo.
+function isStray(event, key) {
+  const pressesButton = key === " " && event.target.matches("button, summary");
+  if (!answer || key.length > 1 || isTyping(event) || pressesButton) return false;
+  const inAWord = key === "u" && event.timeStamp - lastLetterAt < WORD_MS;
+  return inAWord || !$(`[data-key="${CSS.escape(key)}"]`);
+}
+
+// Another tab may be on the same answer.
+addEventListener("storage", ({ key, newValue }) => {
+  if (!answer || key !== draftName(answer.key) || !newValue) return;
+  const theirs = JSON.parse(newValue);
+  if (JSON.stringify(theirs.seen) !== JSON.stringify(draft.seen)) return;
+  Object.assign(draft, { shares: theirs.shares, mark: theirs.mark, comment: theirs.comment });
+  $("#comment").value = draft.comment;
+  draw();
+});
+
 // Runs before the keys that all pages share. A refusal takes Esc, which marking never needs.
 document.addEventListener(
   "keydown",
@@ -207,7 +231,11 @@ document.addEventListener(
     } else if (/^\d$/.test(key) && $("#reuse")?.hidden === false && !isTyping(event)) {
       event.preventDefault();
       $$("#reuse button")[key - 1]?.click();
+    } else if (!withControl && !event.altKey && isStray(event, key)) {
+      event.preventDefault();
+      tell(notice.dataset.stray, true);
     }
+    lastLetterAt = /^[a-tv-z]$/.test(key) && !isTyping(event) ? event.timeStamp : -Infinity;
   },
   { capture: true },
 );
