@@ -78,8 +78,8 @@ def test_canvas_week(tiny):
     counts = re.findall(r'<h3>(.*?)</h3>\s*<b class="number">(\d+)', report)
     assert sorted(counts) == [
         ("A fixed seed inside the function", "20"),
-        ("Simulate a new observation", "20"),  # those whose mean is too high
-        ("Simulate a new observation", "20"),  # those with a NameError
+        ("It raised NameError", "20"),
+        ("Something needless in <code>simulate_new</code>", "20"),  # their mean is too high
         ("The variance is used as the standard deviation", "20"),
     ]
     assert re.search(rf"{UNREADABLE.login}\)</b>: .*a PDF", report)

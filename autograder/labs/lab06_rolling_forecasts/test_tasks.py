@@ -193,6 +193,9 @@ def test_wins(answer: Answer, rng: Generator) -> None:
     with expect.side_condition(0.5):
         [found] = read.fields(answer(first, second), ["wins"])
         expect.close("The number of windows won", found, 2)
+        # Windows so long that the product of their densities underflows.
+        [found] = read.fields(answer(*inputs.rival_tables(rng, [2, -1, 3], 200)), ["wins"])
+        expect.close("The number of windows won", found, 2)
 
 
 @compare.exact(1.5)
@@ -200,7 +203,8 @@ def test_gap_and_its_error(answer: Answer, rng: Generator) -> None:
     """The total gap and its standard error come from night-by-night differences"""
     one, other = rng.uniform(1, 2, 2)
     contests = ([one, -0.5, other], 7), ([0, -80 * one, *[other] * 7], 27), ([-one], 12)
-    expect_gaps(answer, [inputs.rival_tables(rng, leads, horizon) for leads, horizon in contests])
+    steady = [40 * one] * 3, 5  # a lead far beyond its spread
+    expect_gaps(answer, [inputs.rival_tables(rng, *contest) for contest in (*contests, steady)])
     # A dead heat, the same with log densities of both signs, and two nights.
     level = inputs.rival_tables(rng, [0.5, -0.5], 6)
     raised = tuple(table.assign(log_density=table["log_density"] + 5.75) for table in level)

@@ -61,8 +61,7 @@ def _remarks(cell: Cell, lines: list[str]) -> list[str]:
     tree = _parsed(cell.source)
     if tree is None and not is_answer(cell):
         return lines  # prose, typed into a code cell
-    strings = (n.value for n in ast.walk(tree or ast.Module([], [])) if isinstance(n, ast.Constant))
-    prose = {part.strip() for text in strings if isinstance(text, str) for part in text.split("\n")}
+    prose = {part.strip() for text in _strings(tree) for part in text.split("\n")} if tree else ()
     remarks = []
     for line in lines:
         remark = REMARK.search(line)
@@ -72,6 +71,18 @@ def _remarks(cell: Cell, lines: list[str]) -> list[str]:
             if comment or in_string or (tree is None and not KEYWORDS.search(line)):
                 remarks.append(line)
     return remarks
+
+
+def _strings(node: ast.AST, in_function: bool = False) -> Iterator[str]:
+    """In a function, only those that stand alone: the rest are labels and error messages."""
+    match node:
+        case ast.Expr(ast.Constant(str(text))):
+            yield text
+        case ast.Constant(str(text)) if not in_function:
+            yield text
+        case _:
+            for child in ast.iter_child_nodes(node):
+                yield from _strings(child, in_function or isinstance(node, ast.FunctionDef))
 
 
 @functools.lru_cache(maxsize=16)

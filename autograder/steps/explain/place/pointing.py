@@ -48,4 +48,6 @@ def _topic(edit: Edit, function: str) -> str:
         return "A fixed value is used in place of an argument"
     if edit.hint is Hint.OFF_BY_ONE:
         return "Off by one"
+    if edit.hint is Hint.NEEDLESS:
+        return f"Something needless in `{function}`"
     return f"In `{function}`: {edit.hint.value}"
