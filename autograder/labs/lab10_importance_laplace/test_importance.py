@@ -64,7 +64,9 @@ def test_draws_follow_the_proposal(answer: Answer, rng: Generator) -> None:
     draws.normal("the draws", theta, mean, sd)
     # Only many calls show draws that are balanced within each: stratified, or in mirrored pairs.
     mean, sd = rng.uniform(20, 40), rng.uniform(0.02, 0.04)
-    values = answer.repeat(40, bounded(mean, sd, 0), mean, sd, 8, rng)
+    # So few draws could all miss a bounded target, and leave no weight to normalize by.
+    target = Formula("lambda theta: -np.hypot(1, np.subtract(theta, peak))", peak=mean)
+    values = answer.repeat(40, target, mean, sd, 8, rng)
     scores = (np.array([weighted_draws(value, 8)[0] for value in values]) - mean) / sd
     expect.mean("Mean of the z-scores of a narrow proposal's draws", scores.ravel(), 0, 1)
     expect.spread("Standard deviation over calls of the z-scores' mean", scores.mean(1), 8**-0.5)
