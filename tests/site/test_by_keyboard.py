@@ -102,6 +102,7 @@ def test_stray_typing_undoes_nothing_and_a_rival_s_comment_is_shown(tiny, browse
         page = first_question(browser, link_for(tiny, "Ann", url))
         press(page, "f", "Enter")
         for stray in ("fun", "0.5"):
+            settled(page)
             page.keyboard.type(stray)
             expect(page.locator("#notice")).to_contain_text("That key does nothing here")
             press(page, "Escape")
