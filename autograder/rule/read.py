@@ -67,13 +67,16 @@ def _numbers(value: Any, shape: tuple[int, ...], what: str, infinite: bool = Fal
 def _keeps_axes(value: Any, shape: tuple[int, ...], what: str) -> None:
     if len(shape) < 2 or np.shape(value) == shape or np.ndim(value) > len(shape):
         return
-    if np.size(value) == 1:
-        return  # SciPy's `rvs` turns a table of one entry into a number
+    stage = current_stage.get(None)
+    if stage is None:
+        return
+    arguments = stage.call.arguments if stage.call else ()
+    if np.size(value) == 1 and any(isinstance(item, np.random.Generator) for item in arguments):
+        return  # SciPy's `rvs` turns a random table of one entry into a number
     wanted = f"an array of shape {shape}"
     label = f"{what} should be {wanted}, but it is {kind_of(np.asarray(value))}."
-    if (stage := current_stage.get(None)) is not None:
-        no, yes, cost = np.zeros(()), np.ones(()), min(stage.cost, LOST_AXIS_SHARE)
-        stage.add(Finding(label, no, yes, None, lambda _: (1, 1), stage, stage.call, True, cost))
+    no, yes, cost = np.zeros(()), np.ones(()), min(stage.cost, LOST_AXIS_SHARE)
+    stage.add(Finding(label, no, yes, None, lambda _: (1, 1), stage, stage.call, True, cost))
 
 
 def number(value: Any, what: str = RESULT) -> float:

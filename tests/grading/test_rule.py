@@ -9,7 +9,7 @@ from autograder.base.limits import Limits
 from autograder.operations.calibration.mutants import mutants
 from autograder.operations.calibration.rates import MistakeRate, consistent, upper_bound
 from autograder.rule import Task, expect, read
-from autograder.rule.stage import Malformed, Stage, current_stage
+from autograder.rule.stage import Call, Malformed, Stage, current_stage
 from autograder.steps.check.examiner import Candidate, Examiner
 from autograder.steps.run.trusted import TrustedRunner
 
@@ -62,7 +62,7 @@ def test_what_does_not_is_refused(value):
         ([1, 2], (1, 2), 0.75),
         ([[1], [2]], (1, 2), 0.75),
         ([[1, 2]], (1, 1, 2), 0.75),
-        (1, (1, 1), 1),  # as SciPy's `rvs` returns a table of one entry
+        (1, (1, 1), 0.75),
         ([[1], [2]], (2,), 1),
         (1, (1,), 1),
         ([1], (), 1),
@@ -73,6 +73,12 @@ def test_a_shape_with_several_axes_must_be_kept(stage, value, shape, credit, bat
     found = read.arrays([value] * 3, shape)[0] if batch else read.array(value, shape)
     expect.close("x", found, np.reshape(value, shape))
     assert stage.credit == credit
+
+
+def test_a_random_table_of_one_entry_may_come_as_scipy_gives_it(stage):
+    stage.call = Call((np.random.default_rng(0),))
+    read.array(stats.norm.rvs(size=(1, 1), random_state=0).squeeze(), (1, 1))
+    assert stage.credit == 1
 
 
 def test_a_broken_expected_value_is_the_grader_s_fault(stage):

@@ -36,7 +36,7 @@ def check_drive(answer, rng):
     start, peaked = rng.normal(size=2), Formula("lambda p: -abs(p - top)", top=0.25)
     for _, got in answer.using(step=step).over([(start, peaked, [2, 1], rng)]):
         kept, *rest = read.parts(got, 3)
-        recording.chains(step, ["state"], [start], read.array(kept, (1, 2, 2)), 1)
+        recording.chains(step, ["state"], [start], read.array(kept, (2, 2))[None], 1)
         recording.fresh_streams(step)
         expect.same("The rest", rest, [0.25, {"a"}])
 

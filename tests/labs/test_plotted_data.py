@@ -31,8 +31,8 @@ for k, (name, row) in enumerate(pairs):
     plt.plot([], [], "o", color=f"C{k}", label=name)
 finish()""",
     "all in black, with steps": """
-for (name, row), style in zip(pairs, ["-", "--", ":", "-."]):
-    plt.step(a, row, "k" + style, label=name)
+for gap, (name, row) in enumerate(pairs):
+    plt.step(a, row, "k", dashes=(4, gap + 1), label=name)
 finish()""",
     "a finer grid": """
 fine = np.union1d(a, np.geomspace(a[0], a[-1], 11))

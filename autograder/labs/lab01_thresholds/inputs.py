@@ -63,7 +63,7 @@ def decisive_posterior(threshold: float) -> Draw:
 
 def known_posterior(mu: float) -> Draw:
     """Only the nights are left to chance: every draw has this mean, and an sd of 1."""
-    return lambda n_draws, rng: (np.full(n_draws, mu), np.ones(n_draws))
+    return lambda n_draws, rng: (np.full(n_draws, float(mu)), np.ones(n_draws))
 
 
 class Posterior:

@@ -44,8 +44,8 @@ def test_rows_follow_the_weights(answer: Answer, rng: Generator) -> None:
     even = counts.mean(axis=1, keepdims=True)
     label = "Unevenness in the use of each model's rows (chi-squared)"
     expect.follows(label, np.sum((counts - even) ** 2 / even), stats.chi2(counts.size - len(even)))
-    for wanted in (1, 4):
-        only = draws[:1, :1, : wanted // 2 + 1]
+    for wanted, nights in ((1, 1), (1, 3), (4, 3)):
+        only = draws[:1, :1, :nights]
         result = answer(only, np.ones(1), wanted, rng)
         expect.close("The rows from one model with one row", result, only[0].repeat(wanted, 0))
     with expect.side_condition():
