@@ -166,7 +166,9 @@ def test_a_migration_on_a_disk_that_fills(root, tmp_path, free_kb):
         root = shutil.copytree(root, disk / "course")
         (disk / "filler").write_bytes(bytes(shutil.disk_usage(disk).free - free_kb * 1024))
         result = run(root, "bayeslab", "status")
-        assert (result.returncode, "Traceback" in result.stderr) == (1, False), result.stderr
+        assert "Traceback" not in result.stderr
+        fitted = free_kb > 900 and "is now in format 2" in result.stderr
+        assert result.returncode == (0 if fitted else 1), result.stderr
         (disk / "filler").unlink()
         assert as_before(root)
     finally:
@@ -211,7 +213,6 @@ def test_every_command_in_the_first_version_s_docs(root):
         "bayeslab report lab01",
         "bayeslab edit lab01",
         "bayeslab new lab13_mine",
-        "bayeslab calibrate lab12 --quick",
         "bayeslab release",
         "bayeslab release --language zh --output release-zh",
         "bayeslab gradescope lab01 --visibility visible",
@@ -222,3 +223,7 @@ def test_every_command_in_the_first_version_s_docs(root):
     ]:
         done = run(root, *command.split())
         assert done.returncode == 0, (command, done.stdout[-2000:], done.stderr[-2000:])
+    # The lab's one check is weak, and the changelog says that calibration now finds such checks.
+    done = run(root, "bayeslab", "calibrate", "lab12", "--quick")
+    assert done.returncode == 1
+    assert "A mutant kept full marks: simulate_new: result rounded to whole numbers" in done.stdout
