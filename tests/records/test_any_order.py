@@ -4,7 +4,6 @@ The real store, commands and pages are used. Only the running of code is left ou
 code says what it earns.
 """
 
-import re
 import shutil
 import tempfile
 from pathlib import Path
@@ -22,39 +21,21 @@ from hypothesis.stateful import (
     run_state_machine_as_test,
 )
 from records import in_the_formgrader, nbgrader_totals
+from terms import ReadingEngine
 from week import LAB, QUESTION, TASK, cli, fill_in, write_rows, write_zip
 
 from autograder.base.errors import CourseError
 from autograder.base.notebooks import to_bytes
 from autograder.course.folder import Course
-from autograder.course.results import Result, TaskResult
 from autograder.operations import grade
 from autograder.operations.sample_class import filled_in
-from autograder.steps.engine import Graded
 from autograder.steps.marking.lab_class import read_class
-from autograder.steps.repair.answers import code_digests, written_answers
-from autograder.steps.repair.choosing import choose_notebook
 
 PEOPLE = range(3)
 NAMES = [("kimbo", "parkbo"), ("liwei", "liweiwei"), ("sampleann", "otherann")]
 people, scores = st.sampled_from(PEOPLE), st.sampled_from([0, 1, 2])
 # Few texts, so that they come back, and so that different students share them.
 works = st.tuples(st.sampled_from([0, 3, 4]), st.sampled_from(["One", "Two", "Three"]))
-
-
-class ReadingEngine:
-    basis = "what the code says"
-
-    def __init__(self, course, lab, sandbox):
-        self.lab, self._limits = lab, course.settings.limits
-
-    def grade(self, student, found):
-        repaired = choose_notebook(found, self.lab, self._limits)
-        points = float(re.search(r"return (\d)", repaired.text_of(TASK))[1])
-        task = TaskResult(TASK, "A task", f"check_{TASK}", points, 4, [])
-        written, digests = written_answers(repaired), code_digests(repaired.notebook, [TASK])
-        result = Result(student, LAB, "A lab", [task], written, [], [], code_digests=digests)
-        return Graded(result, to_bytes(repaired.notebook))
 
 
 class Term(RuleBasedStateMachine):
