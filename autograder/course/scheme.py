@@ -73,7 +73,7 @@ def _days(extension: Extension | None) -> float:
 
 
 def scheme_for(course: Course, lab: Outline) -> Scheme:
-    key, settings = _lab_settings(course, lab.name)
+    key, settings = lab_settings(course, lab.name)
     _require_names(course, lab, settings, key)
     items = []
     for part in lab.parts:
@@ -90,7 +90,7 @@ def scheme_for(course: Course, lab: Outline) -> Scheme:
     return Scheme(items, settings.deadline, extensions, course.settings.late, lab, *in_term)
 
 
-def _lab_settings(course: Course, lab: str) -> tuple[str, LabSettings]:
+def lab_settings(course: Course, lab: str) -> tuple[str, LabSettings]:
     found = []
     has_left = not course.source(lab).exists()
     for key, settings in course.settings.labs.items():

@@ -27,8 +27,10 @@ Count = Annotated[int, Meta(ge=0, description="a whole number, 0 or more")]
 Attempt = Annotated[Literal["last", "best"], Meta(description='"last" or "best"')]
 Missing = Annotated[Literal["empty", "zero"], Meta(description='"empty" or "zero"')]
 YesOrNo = Annotated[bool, Meta(description="true or false")]
+END_OF_DAY = time(23, 59)
 POSITIVE = Meta(gt=0, lt=10**9, description="a positive number")
 Extension = datetime | Number  # a new deadline, or extra days
+Opening = datetime | bool | None  # a time, or open or closed for now
 
 
 @dataclass(frozen=True)
@@ -49,7 +51,15 @@ class TermPolicy:
 
 
 @dataclass(frozen=True)
+class SitePolicy:
+    feedback_per_day: Count = 10
+    feedback_waits: YesOrNo = False
+    upload_mb: Annotated[float, Meta(gt=0, le=100, description="above 0, and at most 100")] = 20
+
+
+@dataclass(frozen=True)
 class LabSettings:
+    opens: Opening = None
     deadline: datetime | None = None
     extensions: dict[str, Extension] = field(default_factory=dict)
     completion: Names = field(default_factory=list)
@@ -57,6 +67,8 @@ class LabSettings:
     points: dict[str, Number] = field(default_factory=dict)
     weight: Number | None = None
     always_counts: YesOrNo = False
+    feedback_per_day: Count | None = None
+    feedback_waits: YesOrNo | None = None
 
 
 @dataclass(frozen=True)
@@ -66,6 +78,7 @@ class Settings:
     max_extra_credit: Number | None = None
     late: LatePolicy = field(default_factory=LatePolicy)
     term: TermPolicy = field(default_factory=TermPolicy)
+    site: SitePolicy = field(default_factory=SitePolicy)
     extensions: dict[str, Number] = field(default_factory=dict)
     labs: dict[str, LabSettings] = field(default_factory=dict)
     limits: Limits = field(default_factory=Limits)
@@ -89,6 +102,8 @@ def _read(value: Any, kind: Any, key: str, zone: tzinfo | None) -> Any:
         return _table(value, kind, key, zone)
     if kind is tzinfo:
         return zone
+    if kind == Opening:
+        return value if isinstance(value, bool) else _moment(value, key, zone, time(0, 0))
     if datetime in get_args(kind):
         if kind != Extension or not isinstance(value, int | float):
             return _moment(value, key, zone)
@@ -138,11 +153,10 @@ def _zone(name: Any) -> tzinfo:
         ) from error
 
 
-def _moment(value: Any, key: str, zone: tzinfo | None) -> datetime:
-    """A date alone means the end of that day."""
+def _moment(value: Any, key: str, zone: tzinfo | None, date_alone: time = END_OF_DAY) -> datetime:
     if zone is None:
         raise CourseError(f"course.toml: {key} needs a time_zone, at the top of the file")
-    if moment := read_moment(str(value), zone, date_alone=time(23, 59)):
+    if moment := read_moment(str(value), zone, date_alone=date_alone):
         return moment.astimezone(zone)
     raise CourseError(f'course.toml: {key} must be like "2030-01-31 23:59", not {value!r}')
 
