@@ -285,12 +285,17 @@ def plot_intervals(comparison: pd.DataFrame, baseline: str) -> None:
     ax.legend(loc="upper right", frameon=False)
 
 
-def plot_bootstrap(totals: Mapping[str, Array], baseline: str) -> None:
-    ax = panels()
-    for (model, values), colour in zip(totals.items(), (ORANGE, BLUE), strict=True):
-        heights, edges = np.histogram(values, bins=40, density=True)
-        ax.stairs(heights, edges, fill=True, alpha=0.65, color=colour, label=model)
-    ax.axvline(0, color=RED, linewidth=1)
-    ax.set(xlabel=f"elpd minus that of {baseline}", ylabel="density")
-    ax.set_title("Right of the line, the ranking flips")
-    ax.legend(loc="upper left", frameon=False)
+def plot_other_nights(
+    resampled: Mapping[str, Array], regenerated: Mapping[str, Array], baseline: str
+) -> None:
+    """For each resampled model, its differences from the baseline under both kinds of new data."""
+    axes = panels(len(resampled))
+    for ax, model in zip(axes, resampled, strict=True):
+        kinds = (resampled, ORANGE, "resampled"), (regenerated, BLUE, "simulated and refitted")
+        for totals, colour, label in kinds:
+            heights, edges = np.histogram(totals[model], bins=30, density=True)
+            ax.stairs(heights, edges, fill=True, alpha=0.6, color=colour, label=label)
+        ax.axvline(0, color=RED, linewidth=1)
+        ax.set(xlabel=f"elpd minus that of {baseline}", title=model)
+    axes[0].set_ylabel("density")
+    axes[-1].legend(loc="upper right", frameon=False)

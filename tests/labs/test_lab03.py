@@ -90,8 +90,17 @@ def test_quoted_gain_and_waic_winner():
         holdout["heteroscedastic"]["pointwise_log_density"],
         holdout["homoscedastic_semi_conjugate"]["pointwise_log_density"],
     )
-    assert (round(gain.sum(), 2), round(55 * stats.sem(gain), 1)) == (1.70, 1.8)
+    assert round(gain.mean(), 3) == 0.031
+    assert np.round(stats.ttest_1samp(gain, 0).confidence_interval(), 2).tolist() == [-0.04, 0.10]
     assert all(m["waic_elpd_diff"] < 0 for m in EXACT["difference_from_interaction"].values())
+
+
+def test_repairing_the_mean_raises_the_p_value_about_tenfold():
+    before, after = (
+        EXACT["ppc_simulated"][model]["rainy_minus_dry_sd"]["p_value"]
+        for model in ("quadratic", "interaction")
+    )
+    assert (round(before, 3), round(after, 2)) == (0.003, 0.03)
 
 
 def test_quoted_risks_at_the_winners_capacity(lab, draws):

@@ -6,8 +6,11 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+import reference
 from autograder.steps.run.trusted import model_namespace
-from labkit import load_delivery
+from labkit import lab05_worlds, load_delivery
+from labkit.design import chapter_prior, design_matrix
+from labkit.model import fit
 
 EXACT = json.loads((Path(__file__).parents[1] / "expected" / "exact.json").read_text())
 
@@ -55,6 +58,30 @@ def test_differences_and_their_bootstrap(answers, model):
     totals = answers["bootstrap_differences"](*map(pointwise, pair), 2000, np.random.default_rng(0))
     assert totals.mean() == pytest.approx(difference, abs=4 * se / np.sqrt(2000))
     assert totals.std() == pytest.approx(se, rel=4 / np.sqrt(2 * 2000))
+
+
+def test_a_regenerated_data_set_is_scored_as_by_a_fresh_fit():
+    days = load_delivery()
+    truth, noise = fit(days, "interaction"), np.random.default_rng(5).standard_normal((2, 220))
+    orders = design_matrix(days, "interaction") @ truth.b + np.sqrt(truth.d / truth.a) * noise[1]
+    models = ["linear", "subsidy_weekend"]
+    worlds = lab05_worlds.regenerate(days, "interaction", models, 2, np.random.default_rng(5))
+    for model in models:
+        prior = reference.NormalInverseGamma(*chapter_prior(model))
+        refit = reference.fit_arrays(design_matrix(days, model), orders, prior)
+        assert worlds[model][1] == pytest.approx(reference.exact_waic(refit).pointwise)
+
+
+def test_the_standard_error_is_honest_only_for_models_far_apart(answers):
+    models, rng = answers["MODELS"], np.random.default_rng(5)
+    worlds = lab05_worlds.regenerate(load_delivery(), "interaction", models, 1000, rng)
+    reached = {}
+    for model in ("linear", "subsidy_weekend"):
+        pairs = map(answers["elpd_difference"], worlds[model], worlds["interaction"])
+        differences, ses = np.array(list(pairs)).T
+        reached[model] = np.mean(np.abs(differences - differences.mean()) <= 2 * ses)
+    assert reached["linear"] > 0.9
+    assert reached["subsidy_weekend"] < 0.85
 
 
 def test_weights_with_and_without_a_copy(answers):

@@ -5,6 +5,7 @@ import json
 import numpy as np
 import pytest
 from courses import CHECKOUT
+from scipy import stats
 
 from autograder.steps.run.trusted import model_namespace
 from labkit import load_delivery
@@ -58,6 +59,19 @@ def test_contests_are_as_the_rubric_says(lab, forecasts, first, second, wins, ga
     assert found["wins"] == wins
     assert found["gap"] == pytest.approx(gap, abs=0.3)
     assert found["se"] == pytest.approx(se, abs=0.08)
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "squared", "brier"),
+    [("quadratic", "linear", -2.8, -1.0), ("interaction", "quadratic", -1.4, -0.8)],
+)
+def test_the_other_scores_gaps_in_standard_errors(forecasts, first, second, squared, brier):
+    def losses(table):
+        peak = table["orders"] > 700
+        return np.array([table["orders"] - table["mean"], table["p_peak"] - peak]) ** 2
+
+    found = stats.ttest_rel(losses(forecasts[first]), losses(forecasts[second]), axis=1).statistic
+    assert found == pytest.approx([squared, brier], abs=0.2)
 
 
 def test_shuffling_hides_growth(lab):
