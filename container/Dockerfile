@@ -22,6 +22,8 @@ RUN /opt/venv/bin/pip install --quiet --no-cache-dir --no-deps /private/package 
 
 ENV PATH=/opt/venv/bin:/usr/sbin:/usr/bin:/sbin:/bin
 ENV LANG=C.UTF-8
+# Marking is done outside, where no notebook can be run to draw its figures.
+ENV BAYESLAB_FIGURES=1
 WORKDIR /private/course
 ENTRYPOINT ["/opt/start"]
 CMD ["bayeslab", "--help"]

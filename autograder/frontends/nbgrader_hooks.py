@@ -36,7 +36,7 @@ class GradeWithEngine(NbGraderPreprocessor):  # type: ignore[misc]
         lab = current_lab(course, which["assignment"])
         group = _taken_in(course, lab)
         student = find_standing(group, which["student"]).student
-        done = attempt(_engine(course, lab), group, student)
+        done = attempt(_engine(course, lab), group, student, whole=True)
         with course.lock("grade"):
             standing = record(group, student, done.grading, done.notebook)
         if done.notebook is None:

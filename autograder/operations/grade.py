@@ -16,6 +16,7 @@ from autograder.course.results import Result
 from autograder.course.scheme import scheme_for
 from autograder.course.store.facts import Grading, Syllabus, Upload
 from autograder.course.store.ledger import Ledger
+from autograder.operations.figures import draw_class
 from autograder.steps.collect.collect import Collected, collect
 from autograder.steps.collect.handed_in import HandedIn, printable
 from autograder.steps.engine import Engine
@@ -62,7 +63,9 @@ def grade_class(
     progress: Progress = no_progress,
     roster: Path | None = None,
     student: str | None = None,
+    figures: bool = False,
 ) -> ClassOutcome:
+    """With `figures`, no marker's copy is left to be drawn when it is opened."""
     lab = load_lab(course, lab_name)
     scheme_for(course, lab.outline)  # a slip in course.toml is told before the work, not after
     with course.lock("grade"):
@@ -77,10 +80,12 @@ def grade_class(
         engine, group = Engine(course, lab, sandbox), change.after
         standings = [group.standing(name) for name in collected.students]
         pending = [s.student for s in standings if force or not _is_done(course, engine, s)]
-        _grade_pending(engine, group, pending, jobs, progress)
+        _grade_pending(engine, group, pending, jobs, progress, figures)
         if course.settings.term.attempt == "best":
             pending += _grade_other_attempts(engine, course, collected.students, jobs, progress)
         group = refresh_pages(course, lab.name)
+        if figures:
+            draw_class(engine, group, jobs, progress)
     outcome = _outcome(group, collected, set(pending))
     outcome.moved = [*collected.regrouped, *_all_moves(group, before)]
     outcome.report = write_report(group, group.standings())
@@ -108,14 +113,19 @@ def _is_done(course: Course, engine: Engine, standing: Standing) -> bool:
 
 
 def _grade_pending(
-    engine: Engine, group: LabClass, students: list[str], jobs: int, progress: Progress
+    engine: Engine,
+    group: LabClass,
+    students: list[str],
+    jobs: int,
+    progress: Progress,
+    whole: bool = False,
 ) -> None:
     if not students:
         return
     with group.course.store.ledger(engine.lab.name, write=True) as ledger:
         ledger.nbgrader.describe(engine.lab.released)  # nbgrader's own commands can remove it
-    engine.lab.handouts  # noqa: B018 (read once, before the workers fork)
-    with in_parallel(partial(attempt, engine, group), students, jobs) as finished:
+    engine.warm_up()
+    with in_parallel(partial(attempt, engine, group, whole=whole), students, jobs) as finished:
         for done in progress(finished, len(students)):
             record(group, done.student, done.grading, done.notebook)
 
@@ -144,11 +154,11 @@ def files_of(course: Course, lab: str, upload: Upload) -> HandedIn:
     return HandedIn(files, list(upload.refusals))
 
 
-def attempt(engine: Engine, group: LabClass, student: str) -> Attempt:
+def attempt(engine: Engine, group: LabClass, student: str, whole: bool = False) -> Attempt:
     upload = group.students[student].counting.upload
     grading = partial(Grading, upload.work, engine.lab.version, engine.basis)
     try:
-        graded = engine.grade(student, files_of(group.course, engine.lab.name, upload))
+        graded = engine.grade(student, files_of(group.course, engine.lab.name, upload), whole)
     except SubmissionError as error:
         return Attempt(student, grading(cause=printable(str(error))))
     except (CourseError, OSError):

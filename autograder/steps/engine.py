@@ -2,15 +2,16 @@
 
 import functools
 import hashlib
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 
+from autograder.base.faults import Fault
 from autograder.base.notebooks import to_bytes
 from autograder.course.folder import Course
 from autograder.course.lab import Lab
 from autograder.course.results import Result, TaskResult
 from autograder.steps.check.examiner import Examiner
-from autograder.steps.check.scoring import Scorer
+from autograder.steps.check.scoring import Scored, Scorer
 from autograder.steps.collect.handed_in import HandedIn
 from autograder.steps.explain.diagnosis import Diagnostician
 from autograder.steps.explain.explainer import Explainer
@@ -18,10 +19,12 @@ from autograder.steps.repair.answers import code_digests, written_answers
 from autograder.steps.repair.choosing import choose_notebook
 from autograder.steps.repair.repair import Repaired
 from autograder.steps.report.sanitise import sanitise
+from autograder.steps.report.undrawn import mark_undrawn
 from autograder.steps.run.installed import installed
 from autograder.steps.run.places import task_places
 from autograder.steps.run.sandbox import Sandbox
 from autograder.steps.run.session import CellRun, Session
+from autograder.steps.run.showing import showing_cells
 
 MAX_FAILED_CELLS_SHOWN = 10
 
@@ -29,7 +32,7 @@ MAX_FAILED_CELLS_SHOWN = 10
 @dataclass(frozen=True)
 class Graded:
     result: Result
-    notebook: bytes  # with its outputs, for the marker
+    notebook: bytes  # for the marker
 
 
 def examiner_for(course: Course, lab: Lab, purpose: str = "") -> Examiner:
@@ -62,17 +65,37 @@ class Engine:
         places = task_places(self.lab, repaired.notebook)
         return Session(self._sandbox, kit, seed, places, repaired.files)
 
+    def warm_up(self) -> None:
+        """Does once, before any fork, what each submission would otherwise wait for."""
+        self.lab.handouts  # noqa: B018
+        self._kit(self.lab)
+
     def task_results(self, session: Session, code: Mapping[int, str]) -> Iterator[TaskResult]:
         """Each task in turn, once the cells have run."""
-        scored = list(self._scorer.score(session, code))
-        broken = {number: run.fault for number, run in session.runs.items() if run.fault}
-        return iter(self._explainer.explain(scored, code, broken))
+        return iter(self._explained(list(self._scorer.score(session, code)), session, code))
 
-    def grade(self, student: str, found: HandedIn) -> Graded:
+    def grade(self, student: str, found: HandedIn, whole: bool = False) -> Graded:
+        """Unless it is to be `whole`, the marker's copy may be left for `drawn` to make."""
+        repaired = choose_notebook(found, self.lab, self.limits)
+        showing = set() if whole else showing_cells(repaired.lab, repaired.notebook)
+        return self._grade(student, repaired, showing)
+
+    def drawn(self, found: HandedIn) -> bytes:
+        """The marker's copy, with every output."""
         repaired = choose_notebook(found, self.lab, self.limits)
         with self.session(repaired) as session:
-            runs = session.run_cells(repaired.code)
-            tasks = list(self.task_results(session, repaired.code))
+            return _markers_copy(repaired, session.run_cells(repaired.code))
+
+    def _grade(self, student: str, repaired: Repaired, showing: set[int]) -> Graded:
+        with self.session(repaired) as session:
+            runs = session.run_cells(repaired.code, showing)
+            # An error may come of a cell that was left out, in a way that its names do not show.
+            in_doubt = bool(showing) and _any_error(run.fault for run in runs.values())
+            scored = [] if in_doubt else list(self._scorer.score(session, repaired.code))
+            if in_doubt or (showing and _any_error(v.fault for s in scored for v in s.verdicts)):
+                session.close()
+                return self._grade(student, repaired, set())
+            tasks = self._explained(scored, session, repaired.code)
         result = Result(
             student=student,
             lab=self.lab.name,
@@ -84,10 +107,26 @@ class Engine:
             repairs=repaired.repairs,
             failed_cells=_failed_cells(runs, repaired)[:MAX_FAILED_CELLS_SHOWN],
         )
-        for count, (number, run) in enumerate(runs.items(), 1):
-            repaired.notebook.cells[number - 1].update(outputs=run.outputs, execution_count=count)
-        sanitise(repaired.notebook, repaired.lab.released)
-        return Graded(result, to_bytes(repaired.notebook))
+        return Graded(result, _markers_copy(repaired, None if showing else runs))
+
+    def _explained(
+        self, scored: list[Scored], session: Session, code: Mapping[int, str]
+    ) -> list[TaskResult]:
+        broken = {number: run.fault for number, run in session.runs.items() if run.fault}
+        return list(self._explainer.explain(scored, code, broken))
+
+
+def _any_error(faults: Iterable[Fault | None]) -> bool:
+    return any(fault and fault.kind == "error" for fault in faults)
+
+
+def _markers_copy(repaired: Repaired, runs: dict[int, CellRun] | None) -> bytes:
+    for count, (number, run) in enumerate((runs or {}).items(), 1):
+        repaired.notebook.cells[number - 1].update(outputs=run.outputs, execution_count=count)
+    if runs is None:
+        mark_undrawn(repaired.notebook)
+    sanitise(repaired.notebook, repaired.lab.released)
+    return to_bytes(repaired.notebook)
 
 
 def _failed_cells(runs: dict[int, CellRun], repaired: Repaired) -> list[str]:

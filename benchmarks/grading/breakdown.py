@@ -44,11 +44,11 @@ spent = Counter()
 
 
 class TimedSession(Session):
-    def run_cells(self, sources):
+    def run_cells(self, sources, showing=()):
         super().run_cells({0: STOPWATCH})
         del self.runs[0]
         _, self.started = self.call(Batch("_stopwatch", [()], 0))[0]
-        runs = super().run_cells(sources)
+        runs = super().run_cells(sources, showing)
         _, self.after_cells = self.call(Batch("_stopwatch", [()], 0))[0]
         return runs
 

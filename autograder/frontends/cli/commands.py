@@ -64,10 +64,21 @@ def grade(
     ] = None,
     jobs: Jobs = None,
     force: Annotated[bool, typer.Option("--force", help="Grade unchanged work again.")] = False,
+    figures: Annotated[
+        bool,
+        typer.Option(
+            "--figures",
+            envvar="BAYESLAB_FIGURES",
+            help="Draw every notebook's outputs now, not when a marker opens it.",
+        ),
+    ] = False,
     unconfined: Unconfined = False,
 ) -> None:
     """Grade a lab, record the marks and write the feedback pages."""
-    _grade(current_course(), lab, path, jobs, force, unconfined, roster=roster, student=student)
+    course = current_course()
+    _grade(
+        course, lab, path, jobs, force, unconfined, roster=roster, student=student, figures=figures
+    )
 
 
 @app.command()
@@ -129,6 +140,7 @@ def _grade(
     refusals_expected: bool = False,
     roster: Path | None = None,
     student: str | None = None,
+    figures: bool = False,
 ) -> None:
     from autograder.steps.run.sandbox import Sandbox
 
@@ -150,6 +162,7 @@ def _grade(
             progress=progress_bar,
             roster=roster,
             student=student,
+            figures=figures or unconfined,  # the desk runs no code that it cannot confine
         )
     print_class(console(), outcome)
     if outcome.results:

@@ -14,7 +14,14 @@ from autograder.base.markup import rendered
 from autograder.frontends.web.guard import INSTRUCTORS, STAFF, Guarded, Visit
 from autograder.frontends.web.pages import fragment, label, page
 from autograder.operations.desk.overview import overview, review, trouble_with
-from autograder.operations.desk.work import cells_of, handed_in_file, named, standing_at
+from autograder.operations.desk.work import (
+    cells_of,
+    drawn,
+    handed_in_file,
+    named,
+    prepare_next,
+    standing_at,
+)
 from autograder.steps.marking.entries import MAX_COMMENT, Entry
 from autograder.steps.marking.piles import written_answer
 from autograder.steps.report.feedback import feedback_page
@@ -31,7 +38,11 @@ class Undoing(Struct):
 
 
 def lab(visit: Visit) -> Response:
-    return page(visit, "lab.html", overview=overview(visit.desk, visit.language))
+    found = overview(visit.desk, visit.language)
+    response = page(visit, "lab.html", overview=found)
+    for item in [one.item for one in found.progress if one.item.written and one.left][:1]:
+        response.background = BackgroundTask(prepare_next, visit.desk, item)
+    return response
 
 
 def marks(visit: Visit) -> Response:
@@ -88,7 +99,9 @@ def student(visit: Visit) -> Response:
 
 def notebook(visit: Visit) -> Response:
     standing = standing_at(visit.desk, visit["key"])
-    return page(visit, "notebook.html", standing=standing, cells=cells_of(visit.desk, standing))
+    done = drawn(visit.desk, standing)
+    cells = cells_of(visit.desk, standing)
+    return page(visit, "notebook.html", standing=standing, cells=cells, drawn=done)
 
 
 def feedback(visit: Visit) -> Response:
@@ -115,6 +128,9 @@ def _screen(visit: Visit, key: str = "", skip: bool = False) -> Response:
     if (answer := screen.answer) is None:
         return JSONResponse({"html": fragment(visit, "done.html", **values), "left": screen.left})
     item, standing = screen.item, answer.standing
+    if item.written:
+        prepare_next(visit.desk, item)
+    values["drawn"] = not item.written or drawn(visit.desk, standing)
     cells = cells_of(visit.desk, standing)
     tasks = standing.result.tasks if standing.result else []
     html = fragment(

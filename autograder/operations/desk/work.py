@@ -2,18 +2,36 @@
 
 import json
 from collections.abc import Sequence
+from itertools import islice
 from typing import Any
 
+from autograder.course.scheme import Item
 from autograder.operations.desk.answers import Desk, Missing
+from autograder.operations.desk.painter import painter_for
 from autograder.steps.explain.wording import say
 from autograder.steps.marking.standing import Standing
 
 Cell = dict[str, Any]
+AHEAD = 12
 
 
 def standing_at(desk: Desk, key: str) -> Standing:
     with desk.live.current() as ledger:
         return desk.standing(ledger, key)
+
+
+def prepare_next(desk: Desk, item: Item) -> None:
+    """Has the outputs drawn for the answers that markers will be handed next."""
+    with desk.live.current():
+        piles, group = desk.live.piles(item), desk.live.group
+        students = [next(iter(piles.students[pile])) for pile in islice(piles.waiting, AHEAD)]
+        standings = [group.standing(student) for student in students]
+    painter_for(desk.live.course.root).prepare(desk.lab, standings)
+
+
+def drawn(desk: Desk, standing: Standing) -> bool:
+    """Waits for the outputs of their notebook, and says whether they came."""
+    return painter_for(desk.live.course.root).finish(desk.lab, standing)
 
 
 def cells_of(desk: Desk, standing: Standing) -> list[Cell]:

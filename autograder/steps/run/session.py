@@ -6,7 +6,7 @@ keeping what it can of any cell that proved fatal.
 
 import re
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -76,18 +76,27 @@ class Session:
         self._skipped: set[int] = set()
         self.start_stage(1)
 
-    def run_cells(self, sources: Mapping[int, str]) -> dict[int, CellRun]:
-        """Run the code cells, given by their number in the notebook."""
-        room = int(self.limits.notebook_output_mb * MB)
+    def run_cells(
+        self, sources: Mapping[int, str], showing: Collection[int] = ()
+    ) -> dict[int, CellRun]:
+        """Run the code cells, given by their number in the notebook.
+
+        If some are named as only `showing` things, just their definitions run, and no cell has
+        outputs.
+        """
+        room = 0 if showing else int(self.limits.notebook_output_mb * MB)
+        self._definitions_only.update(showing)
         cpu_left, share = self.limits.notebook_cpu_seconds, 1.0
         for number, source in sources.items():
             cpu = self.limits.cell_cpu_seconds * share
-            if cpu_left <= 0 or len({*self._stops, *self._definitions_only}) >= MAX_FATAL_CELLS:
+            fatal = {*self._stops, *self._definitions_only}.difference(showing)
+            if cpu_left <= 0 or len(fatal) >= MAX_FATAL_CELLS:
                 self._definitions_only.add(number)
             process = self._alive()
             self._sources[number] = source
             reply, fault, used = self._run_cell(process, number, cpu, room)
             outputs, room = read_outputs(reply.get("outputs"), room)
+            fault = None if number in showing else fault
             self.runs[number] = CellRun(
                 [*outputs, error_output(fault)] if fault else outputs, fault
             )

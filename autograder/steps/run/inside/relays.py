@@ -8,7 +8,7 @@ model's version, or get copies of the arguments that the function would change i
 import inspect
 import threading
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from types import FunctionType
 from typing import Any
@@ -131,8 +131,18 @@ class Relays:
         finally:
             for name in given:
                 if not data.same(given[name], copies[name]):
-                    self._changers.add(task)
-                    notices.changed(task, name)
+                    self._note_change(task, name)
+
+    def note_changes(self, task: str, positions: Iterable[int]) -> None:
+        """A hidden test has seen the function change these of its arguments."""
+        names = self._parameters.get(task, [])
+        for position in sorted(positions):
+            if position < len(names):
+                self._note_change(task, names[position])
+
+    def _note_change(self, task: str, name: str) -> None:
+        self._changers.add(task)
+        notices.changed(task, name)
 
     def _asked_for(self, task: str, function: Function, args: Any, kwargs: Any) -> list[Any]:
         """The task's own arguments, in order, less any option that the student has added."""

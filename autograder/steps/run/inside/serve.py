@@ -86,6 +86,9 @@ class Server:
         self.calling = True
         with self.notebook.relays.testing(request["name"], stand_ins, request["shielded"]):
             reply = call_batch(self._watched(function), request, inputs, outputs)
+        if not request["trial"]:
+            changed = {position for call in reply.get("changed", ()) for position in call}
+            self.notebook.relays.note_changes(request["name"], changed)
         with self.turn:
             self.calling = False
             self._send(reply, outputs)
