@@ -39,7 +39,8 @@ def examiner_for(course: Course, lab: Lab, purpose: str = "") -> Examiner:
     """With a `purpose`, its inputs are unrelated to those that the marks come from."""
 
     def kept(name: str, make: Callable[[], bytes]) -> bytes:
-        return course.store.kept(f"{lab.name}/{lab.tests_version}/{name}", make)
+        key = f"{lab.name}/{lab.tests_version}/{name}"
+        return lab.store.kept(key, make) if lab.store else make()
 
     return Examiner(f"{course.secret}/{lab.name}{purpose}", kept)
 

@@ -2,7 +2,6 @@
 
 import functools
 import os
-import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -42,13 +41,7 @@ class Bench:
         return self.engine(lab).grade("student", HandedIn({f"{lab}.ipynb": content}, []))
 
     def spare_course(self, folder, labs=(LAB1,)):
-        """Copies the font list, which takes seconds to make."""
-        course = new_course(folder, labs)
-        if (fonts := self.course.cache / "matplotlib").exists():
-            shutil.copytree(
-                fonts, course.cache / fonts.name, ignore=shutil.ignore_patterns("*lock")
-            )
-        return course
+        return new_course(folder, labs)
 
 
 def submit(course, student, notebook, lab=LAB1):

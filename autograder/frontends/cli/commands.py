@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from autograder.frontends.cli import authoring, courses, marking, reporting, site, term
+from autograder.frontends.cli import authoring, checking, courses, marking, reporting, site, term
 from autograder.frontends.cli.shared import (
     Jobs,
     LabName,
@@ -27,7 +27,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for topic in (courses, site, marking, reporting, term, authoring):
+for topic in (checking, courses, site, marking, reporting, term, authoring):
     app.add_typer(topic.app)
 
 

@@ -1,8 +1,12 @@
 """Tells a download of another lab from one of this lab, before any of it is stored."""
 
+import json
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
+from pathlib import Path
+
+import nbformat
 
 from autograder.base.errors import CourseError, SubmissionError
 from autograder.base.limits import Limits
@@ -12,9 +16,10 @@ from autograder.course.lab import Lab
 from autograder.course.lab_folders import shipped_folders, shipped_labs
 from autograder.platforms.interface import Bundle
 from autograder.steps.collect.download import Opened
-from autograder.steps.collect.handed_in import is_notebook
+from autograder.steps.collect.handed_in import HandedIn, is_notebook
 from autograder.steps.repair.matching import defines
 from autograder.steps.repair.reading import HandedCell, read_cells
+from autograder.steps.repair.unpacking import unpacked
 
 SAMPLE = 15  # submitters, spread through the download
 FAMILIAR = 0.3  # the share of a lab's features that makes a notebook look like it
@@ -64,6 +69,36 @@ def recognise(course: Course, lab: Lab, download: Opened) -> bool:
                 f"Nothing was changed.{advice}"
             )
     return votes[lab.name] > 0 or any(_may_be(own, bundle, limits) for bundle in download.bundles)
+
+
+def shipped_lab_of(found: HandedIn, limits: Limits) -> str:
+    """The shipped lab that one student's files look most like."""
+    files, problems = unpacked(found.files, limits)
+    labs = {
+        name: Features.of(_unchecked(shipped_folders(name).notebook)) for name in shipped_labs()
+    }
+    best: dict[str, None] = {}
+    for file in ([file for file in files if file.is_named_as_notebook] or files)[:SAMPLE]:
+        try:
+            cells = read_cells(file.content, limits)
+        except SubmissionError as error:
+            problems.append(str(error))
+            continue
+        scores = {name: features.likeness(cells) for name, features in labs.items()}
+        if scores[name := max(scores, key=scores.__getitem__)][0] > FAMILIAR:
+            best[name] = None
+        else:
+            problems.append("it is none of the labs that come with bayeslab")
+    if len(best) > 1:
+        raise SubmissionError(f"it holds work for {' and '.join(best)}. Give one at a time")
+    if not best:
+        raise SubmissionError("; ".join([*found.refusals, *problems]) or "it holds no notebook")
+    return next(iter(best))
+
+
+def _unchecked(path: Path) -> Notebook:
+    """Validating every shipped notebook would take longer than grading one."""
+    return nbformat.v4.to_notebook(json.loads(path.read_bytes()))
 
 
 def _may_be(features: Features, bundle: Bundle, limits: Limits) -> bool:

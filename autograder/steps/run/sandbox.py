@@ -17,6 +17,7 @@ import autograder
 from autograder.base.blas import ONE_BLAS_THREAD
 from autograder.base.errors import CourseError
 from autograder.base.limits import MB, Limits
+from autograder.base.user_cache import user_cache
 from autograder.course.folder import Course
 from autograder.steps.run import grants, users
 from autograder.steps.run.support import WAYS_FORWARD, missing_landlock, require_support
@@ -78,7 +79,7 @@ class Sandbox:
             self._process = subprocess.Popen(
                 [sys.executable, "-SP", "-c", boot, str(theirs.fileno()), mode, self.folder],
                 pass_fds=[theirs.fileno()],
-                env=self._environment(course.cache),
+                env=self._environment(),
                 cwd=self.folder,
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.DEVNULL,
@@ -96,7 +97,7 @@ class Sandbox:
         # Held open, as the gradebook will be, and with the mode that any new file gets.
         self._held = (self.folder / "decoy").open("w") if modes_alone else None
 
-    def _environment(self, state: Path) -> dict[str, str]:
+    def _environment(self) -> dict[str, str]:
         # The loader may need its own variable to start this Python. Nothing else is passed on.
         loader = {name: os.environ[name] for name in ("LD_LIBRARY_PATH",) if name in os.environ}
         return {
@@ -105,7 +106,7 @@ class Sandbox:
             "PATH": os.defpath,
             "HOME": str(self.folder),
             "IPYTHONDIR": str(self.folder),
-            "MPLCONFIGDIR": str(state / "matplotlib"),  # keeps the font list between runs
+            "MPLCONFIGDIR": str(user_cache() / "matplotlib"),  # keeps the font list between runs
             "MPLBACKEND": "agg",
             "MALLOC_ARENA_MAX": "2",  # or each thread reserves 64 MB of the memory limit
             # Or a loop over large arrays gives its memory back, and faults it in again, each time.
