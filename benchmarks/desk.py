@@ -52,7 +52,7 @@ def make_class(folder: Path, size: int) -> None:
     lab = load_lab(course, LAB)
     with Sandbox(course) as sandbox:
         handed = HandedIn({f"{LAB}.ipynb": to_bytes(filled_in(lab))}, [])
-        graded = Engine(course, lab, sandbox).grade("sample", handed)
+        graded = Engine(course, lab, sandbox).grade("sample", handed, whole=True)
     (copy := course.root / "graded.ipynb").write_bytes(graded.notebook)
     students = [f"sample-{number}" for number in range(size)]
     for student in students:

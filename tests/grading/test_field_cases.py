@@ -13,6 +13,7 @@ from damage import ANSWER, HARMLESS, answer, correct, first_line
 
 from autograder.base.files import write_whole
 from autograder.course.folder import Course
+from autograder.operations.figures import draw
 from autograder.steps.marking.lab_class import read_class
 
 pytestmark = pytest.mark.xdist_group("field cases")
@@ -95,6 +96,7 @@ class Graded:
         )
         hand_in(self.course, bench.lab())
         self.stock = Course(shutil.copytree(self.course.root, folder / "stock", symlinks=True))
+        self._engine = bench.engine()
         self.handed_in = files(self.course)
         self.command = run(self.course, "bayeslab", "grade", "lab01")
         self.scores, self.group = scores(self.course), read_class(self.course, LAB1)
@@ -106,6 +108,9 @@ class Graded:
         return self.course.feedback(student, LAB1).read_text()
 
     def notebook(self, student):
+        """As a marker gets it."""
+        files = self.group.students[student].counting.upload.files
+        draw(self.course, self._engine, student, files)
         return self.course.autograded(student, LAB1).read_text()
 
 
@@ -121,7 +126,7 @@ def graded(bench, tmp_path_factory):
 def test_harmless_change_keeps_full_marks(graded, student):
     assert graded.scores[student] == FULL
     assert [written.state for written in graded.result(student).written] == ["answered"] * 3
-    nbformat.validate(nbformat.reads(graded.notebook(student), 4))
+    nbformat.validate(nbformat.read(graded.course.autograded(student, LAB1), 4))
 
 
 @pytest.mark.parametrize("student", ONE_TASK_LOST)

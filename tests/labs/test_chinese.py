@@ -65,7 +65,7 @@ def test_same_answers_same_marks_and_all_told_in_chinese(bench, name):
     answers = {task.function: source_of(lab, task, task.mistakes[-1]) for task in lab.tasks[::2]}
     answers |= dict.fromkeys(lab.written, "合成的回答。") | {lab.written[0]: chinese.answer_stub}
     english = bench.grade(filled_in(lab, answers), name).result
-    graded = bench.grade(filled_in(chinese, answers), name)
+    graded = bench.grade(filled_in(chinese, answers), name, whole=True)
     assert graded.result.tasks == english.tasks
     assert (graded.result.repairs, graded.result.written[0].state) == ([], "blank")
 

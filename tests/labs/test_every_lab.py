@@ -34,7 +34,7 @@ def printed(graded):
 
 def test_correct_solutions_get_full_marks_and_pass_their_self_checks(bench, lab):
     for style in range(1 + max(len(task.alternatives) for task in lab.tasks)):
-        graded = bench.grade(filled_in(lab, correct_answers(lab, style)), lab.name)
+        graded = bench.grade(filled_in(lab, correct_answers(lab, style)), lab.name, whole=True)
         assert lost(graded.result) == set(), style
         assert graded.result.repairs == []
         assert printed(graded).count("passes its self-check") == len(lab.tasks), style
@@ -45,7 +45,7 @@ def test_correct_solutions_get_full_marks_and_pass_their_self_checks(bench, lab)
 
 
 def test_untouched_release_earns_nothing_and_says_what_is_left(bench, lab):
-    graded = bench.grade(lab.released, lab.name)
+    graded = bench.grade(lab.released, lab.name, whole=True)
     assert graded.result.points == 0
     assert {answer.state for answer in graded.result.written} == {"blank"}
     assert not [output for output in outputs(graded) if output["output_type"] == "error"]

@@ -70,16 +70,16 @@ WRONG = {
 }
 
 
-def grade(bench, body):
+def grade(bench, body, whole=False):
     cell = START + textwrap.indent(body, "    ")
-    graded = bench.grade(filled_in(bench.lab(LAB), {"plot_sensitivity": cell}), LAB)
+    graded = bench.grade(filled_in(bench.lab(LAB), {"plot_sensitivity": cell}), LAB, whole)
     [task] = [task for task in graded.result.tasks if task.function == "plot_sensitivity"]
     return task, graded.notebook.decode()
 
 
 @pytest.mark.parametrize("style", RIGHT)
 def test_any_way_of_drawing_the_right_data_passes(bench, style):
-    task, notebook = grade(bench, RIGHT[style])
+    task, notebook = grade(bench, RIGHT[style], whole=True)
     assert task.full, task
     assert "plot_sensitivity passes its self-check" in notebook
 

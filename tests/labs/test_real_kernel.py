@@ -70,7 +70,7 @@ def test_release_runs_and_the_graded_copy_has_the_same_outputs(
     kernel = KernelManager(kernel_name="python3")
     kernel.kernel_spec.argv[0] = str(student_python)
     notebook = filled_in(lab)
-    graded = nbformat.reads(bench.grade(notebook, name).notebook.decode(), 4)
+    graded = nbformat.reads(bench.grade(notebook, name, whole=True).notebook.decode(), 4)
     where = {"metadata": {"path": tmp_path}}
     client = nbclient.NotebookClient(notebook, kernel, resources=where, coalesce_streams=True)
     client.execute(cleanup_kc=True)

@@ -36,9 +36,9 @@ class Bench:
         self.lab = functools.cache(lambda name=LAB1: load_lab(course, name))
         self.engine = functools.cache(lambda name=LAB1: Engine(course, self.lab(name), sandbox))
 
-    def grade(self, notebook, lab=LAB1):
+    def grade(self, notebook, lab=LAB1, whole=False):
         content = notebook if isinstance(notebook, bytes) else to_bytes(notebook)
-        return self.engine(lab).grade("student", HandedIn({f"{lab}.ipynb": content}, []))
+        return self.engine(lab).grade("student", HandedIn({f"{lab}.ipynb": content}, []), whole)
 
     def spare_course(self, folder, labs=(LAB1,)):
         return new_course(folder, labs)

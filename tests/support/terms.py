@@ -28,7 +28,10 @@ class ReadingEngine:
     def __init__(self, course, lab, sandbox):
         self.lab, self._limits = lab, course.settings.limits
 
-    def grade(self, student, found):
+    def warm_up(self):
+        """There is nothing to load."""
+
+    def grade(self, student, found, whole=False):
         repaired = choose_notebook(found, self.lab, self._limits)
         points = float(re.search(r"return ([\d.]+)", repaired.text_of(TASK))[1])
         task = TaskResult(TASK, "A task", f"check_{TASK}", points, 4, [])
