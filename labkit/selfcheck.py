@@ -100,8 +100,8 @@ class SelfChecks:
             return "needs another look", translate(unusable)
         return PASSED, translate(f"✓ {name} passes its self-check.")
 
-    def summary(self) -> None:
-        """Checks each function again, since it or a helper may have changed."""
+    def summary(self, case: Any = None) -> None:
+        """Checks each function again, since it or a helper may have changed, and the lab's case."""
         notebook, left = sys._getframe(1).f_globals, 0
         for number, name in enumerate(self._checks, 1):
             status, message = self._try_again(name, notebook.get(name))
@@ -112,6 +112,8 @@ class SelfChecks:
                 left += 1
                 if name in self._passed:  # so its own cell no longer tells why
                     print(textwrap.indent(message, "    "))
+        if case:
+            print(case.status(notebook)[0])
         print()
         _say(f"{left} of {len(self._checks)} coding tasks left. Written answers are not checked.")
         _say("Self-checks are not the hidden tests: those use other inputs, and look harder.")

@@ -32,6 +32,8 @@ def labkit_files(folders: LabFolders, code: Iterable[ast.Module]) -> dict[str, P
             ):
                 found[f"labkit/{module}"] = path
                 pending.append(parsed(path))
+                if (bank := path.with_suffix(".npz")).is_file():
+                    found[f"labkit/{bank.name}"] = bank
     if reader := found.get("labkit/datasets.py"):
         data = files_in(reader.parent / "data")
         found |= {f"labkit/data/{name}": path for name, path in data.items()}

@@ -21,8 +21,10 @@ from autograder.course.kit import kit_files, notebook_code
 from autograder.course.lab_folders import LabFolders, code_version, digest, files_in
 from autograder.course.outline import CHECK, Outline, outline_of
 from autograder.course.store.database import Store
+from autograder.course.value_stubs import ValueStubs, misfits
 from autograder.course.whole_lab import restore_deleted
-from autograder.rule import Task
+from autograder.rule import OpenCase, Task
+from autograder.rule.values import ValueTask
 
 if TYPE_CHECKING:
     from labkit.phrases import Phrasebook
@@ -43,6 +45,16 @@ class Lab:
     language: str = "en"
     answer_stub: str = "YOUR ANSWER HERE"
     generated: Mapping[str, bytes] = field(default_factory=dict)
+    values: list[ValueTask] = field(default_factory=list)  # `tasks` has those that are functions
+
+    @property
+    def all_tasks(self) -> list[Task]:
+        order = list(self.cells)
+        return sorted([*self.tasks, *self.values], key=lambda t: order.index(check_cell_id(t)))
+
+    @property
+    def case(self) -> OpenCase | None:
+        return next((task for task in self.values if isinstance(task, OpenCase)), None)
 
     @property
     def folders(self) -> LabFolders:
@@ -61,7 +73,7 @@ class Lab:
 
     @cached_property
     def outline(self) -> Outline:
-        return outline_of(self.name, self.source, {t.function: t.title for t in self.tasks})
+        return outline_of(self.name, self.source, {t.function: t.title for t in self.all_tasks})
 
     @cached_property
     def cells(self) -> dict[str, Cell]:
@@ -114,10 +126,12 @@ class Lab:
         from nbgrader import preprocessors as step
 
         notebook, resources = copy.deepcopy(self.source), dict[str, Any]()
+        stubs = {cell: stub for task in self.values for cell, stub in task.stubs.items()}
         try:
             for preprocessor in (
                 step.LockCells,
                 partial(step.ClearSolutions, text_stub=self.answer_stub),
+                partial(ValueStubs, stubs),
                 step.ClearOutput,
                 step.ClearHiddenTests,
                 step.ClearMarkScheme,
@@ -171,21 +185,25 @@ def lab_in(folders: LabFolders, tests_may_exceed: bool = False) -> Lab:
     tasks, order = load_tasks(modules), [grade_id(cell) for cell in source.cells]
     if tests_may_exceed:
         tasks = [task for task in tasks if task.function in order or check_cell_id(task) in order]
-    lab = Lab(folders.name, source, tasks, modules, version)
+    values = [task for task in tasks if isinstance(task, ValueTask)]
+    tasks = [task for task in tasks if task not in values]
+    lab = Lab(folders.name, source, tasks, modules, version, values=values)
     _check_agreement(lab)
     tasks.sort(key=lambda task: order.index(task.function))
+    values.sort(key=lambda task: order.index(task.function))
     return lab
 
 
 def _check_agreement(lab: Lab) -> None:
     problems = []
-    for task in lab.tasks:
+    for task in (*lab.tasks, *lab.values):
         for cell in (task.function, check_cell_id(task)):
             if cell not in lab.cells:
                 problems.append(f"task {task.function} needs a cell with the nbgrader id {cell}")
         if not task.checks:
             problems.append(f"task {task.function} has no check")
-    marked = {check_cell_id(task) for task in lab.tasks} | set(lab.written)
+    problems += misfits(lab.tasks, lab.values, lab.cells)
+    marked = {check_cell_id(task) for task in (*lab.tasks, *lab.values)} | set(lab.written)
     for name, cell in lab.cells.items():
         if points(cell) and name not in marked:
             problems.append(f"cell {name} carries points, but no hidden test marks it")

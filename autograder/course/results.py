@@ -6,6 +6,10 @@ from typing import Literal
 
 from autograder.base.faults import WORDING
 
+# Why a value or a case is held, besides what the grader's Python lacks.
+NOT_GIVEN = "was not in the handout that they worked from"
+OTHER_DATA = "came with other data in the handout that they worked from"
+
 
 @dataclass(frozen=True)
 class Comparison:
@@ -105,6 +109,10 @@ class TaskResult:
     notes: list[str] = field(default_factory=list)  # for the student, at no cost in marks
     explanation: Explanation | None = None
     example: Example | None = None
+    # If set, it is all that may be shown before the deadline: no points, and no verdict.
+    sealed: str = ""
+    case: str = ""  # the id that gave the student their open case
+    story: list[str] = field(default_factory=list)  # what that case's data showed
 
     def __post_init__(self) -> None:
         # Format 1 stored only a mistake's title and advice, and a fault's kind.

@@ -53,5 +53,5 @@ def inspected(root: Path, lab_name: str, path: Path | None) -> Iterator[Inspecte
         repaired = choose_notebook(HandedIn({path.name: content}, []), engine.lab, engine.limits)
         with engine.session(repaired) as session:
             session.run_cells(repaired.code)
-            functions = [task.function for task in engine.lab.tasks]
-            yield Inspected(engine.task_results(session, repaired.code), functions)
+            functions = [task.function for task in engine.lab.all_tasks]
+            yield Inspected(engine.task_results(session, repaired), functions)

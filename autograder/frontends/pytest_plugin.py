@@ -77,7 +77,12 @@ class HiddenTests(pytest.Module):
     def _getobj(self) -> ModuleType:
         from autograder.course.folder import Course
         from autograder.course.importing import LabModules
+        from autograder.rule import Value
 
         path = self.path.resolve()
         folders = Course(path.parents[2]).folders(path.parent.name)
-        return LabModules(folders, folders.version()).test_module(path.stem)
+        module = LabModules(folders, folders.version()).test_module(path.stem)
+        for value in list(vars(module).values()):
+            if isinstance(value, Value):  # which needs no test written for it
+                vars(module).setdefault(value.test.__name__, value.test)
+        return module

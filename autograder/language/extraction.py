@@ -26,12 +26,13 @@ GRADER_MODULES = (
     "steps/run/inside/faults.py",
     "steps/check/examiner.py",
     "steps/check/scoring.py",
+    "steps/check/value_scoring.py",
     "steps/explain/evidence.py",
     "steps/report/feedback.py",
 )
 SITE_MODULES = ("frontends/web/*.py", "operations/desk/*.py", "steps/marking/entries.py")
 UNGRADED = ("changed since it was graded", "not graded yet", "the lab's tasks have changed")
-SELF_CHECK_MODULES = ("selfcheck.py", "stops.py", "environment.py")
+SELF_CHECK_MODULES = ("selfcheck.py", "stops.py", "environment.py", "cases.py", "forms.py")
 # Titles and advice are taken from the tasks, and the rest of these files is code.
 NOT_FOR_STUDENTS = ("solutions", "mistakes")
 
@@ -63,9 +64,11 @@ def site_messages() -> list[str]:
 def lab_messages(lab: Lab) -> list[str]:
     found = [cell.source for cell in prose_cells(lab.source)]
     found += self_check_wordings(lab)
-    for task in lab.tasks:
+    for task in lab.all_tasks:
         found += [task.title, *(check.title for check in task.checks)]
         found += [text for mistake in task.mistakes for text in (mistake.title, mistake.advice)]
+    for route in lab.case.wrong_routes if lab.case else []:
+        found += [route.title, route.advice] if route.advice else []
     for path in sorted(lab.tests_folder.glob("*.py")):
         if not any(part in path.stem for part in NOT_FOR_STUDENTS):
             found += wordings(path)

@@ -10,7 +10,7 @@ from autograder.course.known_answers import source_of
 from autograder.course.lab import Lab
 from autograder.course.lab_folders import PACKAGE, digest, files_in
 from autograder.course.results import Result
-from autograder.operations.sample_class import filled_in
+from autograder.operations.sample_class import model_notebook
 from autograder.steps.collect.handed_in import HandedIn
 from autograder.steps.engine import Engine
 from autograder.steps.report.feedback import evidence_text
@@ -45,7 +45,7 @@ def _content(lab: Lab) -> str:
 def mistakes_to_mend(lab: Lab) -> list[str]:
     """Known mistakes that no longer fit the model answer. Grading goes on without them."""
     problems = []
-    for task in lab.tasks:
+    for task in lab.all_tasks:
         for mistake in task.mistakes:
             try:
                 ast.parse(source_of(lab, task, mistake))
@@ -79,7 +79,7 @@ def _graded(course: Course, lab: Lab) -> list[Result]:
     # The code is the instructor's own, so a system that cannot confine may still release.
     with Sandbox(course, confined=not missing_feature()) as sandbox:
         engine = Engine(course, lab, sandbox)
-        files = [{lab.path.name: to_bytes(book)} for book in (filled_in(lab), lab.released)]
+        files = [{lab.path.name: to_bytes(book)} for book in (model_notebook(lab), lab.released)]
         try:
             return [engine.grade("model", HandedIn(file, [])).result for file in files]
         except (CourseError, OSError):

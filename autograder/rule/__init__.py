@@ -6,18 +6,28 @@ from autograder.base.formulas import Formula
 from autograder.rule import domain, draws, expect, read, recording
 from autograder.rule.answer import Answer
 from autograder.rule.domain import Domain
+from autograder.rule.expected import Between, Expected, Near, OneOf
+from autograder.rule.open_case import Findings, OpenCase
 from autograder.rule.stage import Malformed
 from autograder.rule.task import Task
 from autograder.rule.types import Array
+from autograder.rule.values import Value
 
 __all__ = [
     "Answer",
     "Array",
+    "Between",
     "Domain",
+    "Expected",
+    "Findings",
     "Formula",
     "Generator",
     "Malformed",
+    "Near",
+    "OneOf",
+    "OpenCase",
     "Task",
+    "Value",
     "domain",
     "draws",
     "expect",

@@ -2,7 +2,7 @@
 
 import functools
 import hashlib
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
 from autograder.base.faults import Fault
@@ -12,9 +12,11 @@ from autograder.course.lab import Lab
 from autograder.course.results import Result, TaskResult
 from autograder.steps.check.examiner import Examiner
 from autograder.steps.check.scoring import Scored, Scorer
+from autograder.steps.check.value_scoring import ValueScorer
 from autograder.steps.collect.handed_in import HandedIn
 from autograder.steps.explain.diagnosis import Diagnostician
 from autograder.steps.explain.explainer import Explainer
+from autograder.steps.explain.value_results import value_result
 from autograder.steps.repair.answers import code_digests, written_answers
 from autograder.steps.repair.choosing import choose_notebook
 from autograder.steps.repair.repair import Repaired
@@ -60,6 +62,8 @@ class Engine:
         self._explainer = Explainer(lab, self._examiner, fresh, diagnostician, self.limits)
         settings = f"{self._examiner.seed('basis')} {self.limits} {installed()}".encode()
         self.basis = hashlib.sha256(settings).hexdigest()[:20]
+        known_values = course.cache / "values" / lab.name / f"{lab.version}-{self.basis}"
+        self.values = ValueScorer(lab, self.session, known_values)
 
     def session(self, repaired: Repaired) -> Session:
         kit, seed = self._kit(repaired.lab), self._examiner.seed("cells")
@@ -71,9 +75,10 @@ class Engine:
         self.lab.handouts  # noqa: B018
         self._kit(self.lab)
 
-    def task_results(self, session: Session, code: Mapping[int, str]) -> Iterator[TaskResult]:
-        """Each task in turn, once the cells have run."""
-        return iter(self._explained(list(self._scorer.score(session, code)), session, code))
+    def task_results(self, session: Session, repaired: Repaired) -> Iterator[TaskResult]:
+        """Each task in turn, once the cells have run. It closes the session."""
+        scored = list(self._scorer.score(session, repaired.code))
+        return iter(self._explained(scored, session, repaired))
 
     def grade(self, student: str, found: HandedIn, whole: bool = False) -> Graded:
         """Unless it is to be `whole`, the marker's copy may be left for `drawn` to make."""
@@ -96,7 +101,7 @@ class Engine:
             if in_doubt or (showing and _any_error(v.fault for s in scored for v in s.verdicts)):
                 session.close()
                 return self._grade(student, repaired, set())
-            tasks = self._explained(scored, session, repaired.code)
+            tasks = self._explained(scored, session, repaired)
         result = Result(
             student=student,
             lab=self.lab.name,
@@ -111,10 +116,17 @@ class Engine:
         return Graded(result, _markers_copy(repaired, None if showing else runs))
 
     def _explained(
-        self, scored: list[Scored], session: Session, code: Mapping[int, str]
+        self, scored: list[Scored], session: Session, repaired: Repaired
     ) -> list[TaskResult]:
+        code, stated = repaired.code, self.values.read(session, repaired)
         broken = {number: run.fault for number, run in session.runs.items() if run.fault}
-        return list(self._explainer.explain(scored, code, broken))
+        results = self._explainer.explain(scored, code, broken)
+        session.close()  # a value may need another
+        wrong = [result.function for result in results if not result.full]
+        for value in self.values.score(stated, repaired, wrong):
+            results.append(value_result(self.lab, value, self.values, code, broken))
+        order = [task.function for task in self.lab.all_tasks]
+        return sorted(results, key=lambda result: order.index(result.function))
 
 
 def _any_error(faults: Iterable[Fault | None]) -> bool:

@@ -65,9 +65,9 @@ def test_a_class_gets_the_marks_that_it_gets_outside(image, open_course):
     graded = image.run("bayeslab grade lab01 --jobs 2", folders)
     assert graded.returncode == 0, graded.stdout
     marks = scores(open_course)
-    assert marks["right"] == marks["prying"] == 16 > marks["wrong"]
+    assert marks["right"] == marks["prying"] == 21 > marks["wrong"]
     assert run(open_course, "bayeslab", "grade", "lab01", "--force").returncode == 0
-    assert scores(open_course) | {"prying": 16} == marks  # whose paths exist only in there
+    assert scores(open_course) | {"prying": 21} == marks  # whose paths exist only in there
 
 
 def test_a_course_made_inside_is_graded(image, tmp_path):

@@ -16,8 +16,8 @@ def test_demo_grades_a_varied_class(tmp_path):
     course = Course(tmp_path / "demo")
     marks = scores(course)
     assert len(marks) >= 30
-    assert [marks[f"sample-correct-{n}"] for n in range(1, 6)] == [16] * 5
-    assert all(mark < 16 for student, mark in marks.items() if "correct" not in student)
+    assert [marks[f"sample-correct-{n}"] for n in range(1, 6)] == [21] * 5
+    assert all(mark < 21 for student, mark in marks.items() if "correct" not in student)
     expected = {"blank": 0, "crash": 15, "endless-loop": 14, "syntax-error": 14}
     assert {name: marks[f"sample-{name}"] for name in expected} == expected
     assert re.search("sample-truncated: .*cut short", demo.stdout)

@@ -18,7 +18,7 @@ from autograder.steps.marking.lab_class import read_class
 
 pytestmark = pytest.mark.xdist_group("field cases")
 
-FULL = 16
+FULL = 21
 SIGNATURE = f"def {ANSWER}(mu, sigma, threshold):\n    "
 WRONG = SIGNATURE + "return np.mean(mu > threshold)\n"
 THRESHOLDS = CHECKOUT.root / "reference" / "prediction" / "thresholds.py"

@@ -160,7 +160,7 @@ def test_the_scripts_run_as_root_without_landlock(bench, course):
         hoard = "\nhoard = [np.ones(10**6) for _ in range(200)]"
         prying = filled_in(bench.lab(), {"simulated_se": f"ROOT = {name!r}\n{PRYING}{hoard}"})
         prying.cells[1].source += f"\nROOT = {name!r}"
-        assert sum(test["score"] for test in hand_in(to_bytes(prying))["tests"]) == 16
+        assert sum(test["score"] for test in hand_in(to_bytes(prying))["tests"]) == 21
 
         unreadable = hand_in(b"%PDF-1.7")
         assert (unreadable["score"], "a PDF" in unreadable["output"]) == (0, True)
@@ -202,5 +202,5 @@ def test_the_scripts_run_under_gvisor(bench, course, tmp_path):
     # gVisor shows everyone a process's environment. The warm parent's holds nothing.
     source = PRYING.replace("/environ", "/fd/2")
     prying = filled_in(bench.lab(), {"simulated_se": f"ROOT = '/autograder'\n{source}"})
-    assert sum(test["score"] for test in hand_in(to_bytes(prying))["tests"]) == 16
+    assert sum(test["score"] for test in hand_in(to_bytes(prying))["tests"]) == 21
     assert hand_in(b"%PDF-1.7")["score"] == 0

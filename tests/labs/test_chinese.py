@@ -91,6 +91,6 @@ def test_one_class_in_two_languages(bench, course):
     for language in ("en", "zh"):
         submit(course, language, filled_in(edition(bench.lab(), language)))
     assert run(course, "bayeslab", "grade", "lab01").returncode == 0
-    assert scores(course) == {"en": 16, "zh": 16}
+    assert scores(course) == {"en": 21, "zh": 21}
     for language in ("en", "zh"):
         assert f'<html lang="{language}">' in course.feedback(language, LAB1).read_text()

@@ -37,6 +37,16 @@ def edit(lab: LabName) -> None:
 
 
 @app.command()
+def bank(lab: LabName) -> None:
+    """Write the data sets from which a lab's open case is dealt. Students' cases all change."""
+    from autograder.course.lab import load_lab
+    from autograder.operations.bank import write_bank
+
+    path, entries, tried = write_bank(load_lab(current_course(), lab))
+    say(f"Wrote {path}: {entries} entries of {tried} tried, {path.stat().st_size / 1000:.0f} KB.")
+
+
+@app.command()
 def gradescope(
     lab: LabName,
     visibility: Annotated[

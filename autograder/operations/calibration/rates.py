@@ -112,3 +112,20 @@ def false_failure_bound(tasks: list[TaskRates]) -> float | None:
         return None
     checks = [check for task in tasks for check in task.checks.values() if check.stochastic]
     return sum(check.stage_bound**STAGES for check in checks)
+
+
+@dataclass(frozen=True)
+class Row:
+    """One thing that must hold of a value task or a case."""
+
+    claim: str
+    measured: str
+    ok: bool
+    problem: str = ""
+
+
+@dataclass(frozen=True)
+class ValueRates:
+    function: str
+    rows: list[Row]
+    looks: int  # comparisons that a right answer can miss by chance

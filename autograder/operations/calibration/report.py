@@ -50,6 +50,11 @@ def print_lab(console: Console, rates: LabRates) -> None:
             _row(mistakes, m.ok, f"{number}. {m.title}", *cells)
     console.rule(rates.lab)
     console.print(*(table for table in (checks, solutions, mistakes) if table.rows))
+    for value in rates.values:
+        table = _table(value.function, "Measured")
+        for row in value.rows:
+            _row(table, row.ok, row.claim, row.measured)
+        console.print(table)
     for line in problems(rates):
         console.print(Text(line), soft_wrap=True)
 
@@ -62,6 +67,9 @@ def problems(rates: LabRates) -> Iterator[str]:
                 yield f"{solution.title} can lose marks: {task.function}: {reason}"
     for mutation in rates.mutations:
         yield from mutation.problems
+    for value in rates.values:
+        for row in (row for row in value.rows if not row.ok):
+            yield f"{value.function}: {row.claim}: {row.measured}. {row.problem}".strip()
     yield from (str(answer) for answer in rates.blind if not answer.ok)
     if (rates.bound or 0) >= LAB_RATE:
         yield f"The runs bound the chance of losing a mark only by {rates.bound:.1e}."

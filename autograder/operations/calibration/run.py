@@ -3,7 +3,7 @@
 import hashlib
 import traceback
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 
 import msgspec
@@ -18,9 +18,16 @@ from autograder.operations.calibration.blind import BlindRate, blind_rates
 from autograder.operations.calibration.effort import FULL, QUICK, Quota
 from autograder.operations.calibration.mistakes import mistake_rates
 from autograder.operations.calibration.mutation import REQUIRED_SHARE, Mutation, mutate
-from autograder.operations.calibration.rates import LAB_RATE, TaskRates, false_failure_bound
+from autograder.operations.calibration.rates import (
+    LAB_RATE,
+    TaskRates,
+    ValueRates,
+    false_failure_bound,
+)
 from autograder.operations.calibration.solutions import solution_rates
 from autograder.operations.calibration.trial import Trials, quietly
+from autograder.operations.calibration.values import value_rates
+from autograder.rule.expected import ONE_LOOK
 from autograder.rule.task import Task
 
 Measured = tuple[TaskRates, Mutation, list[BlindRate]]
@@ -34,6 +41,7 @@ class LabRates:
     tasks: list[TaskRates]
     mutations: list[Mutation]
     blind: list[BlindRate]
+    values: list[ValueRates] = field(default_factory=list)
 
     @property
     def mutants(self) -> tuple[int, int]:
@@ -44,7 +52,8 @@ class LabRates:
     @property
     def bound(self) -> float | None:
         """On a correct notebook losing a mark by chance, if this run measured that."""
-        return false_failure_bound(self.tasks) if self.whole and not self.quick else None
+        bound = false_failure_bound(self.tasks) if self.whole and not self.quick else None
+        return None if bound is None else bound + ONE_LOOK * sum(v.looks for v in self.values)
 
     @property
     def ok(self) -> bool:
@@ -52,6 +61,7 @@ class LabRates:
         return (
             all(task.ok for task in self.tasks)
             and all(answer.ok for answer in self.blind)
+            and all(row.ok for value in self.values for row in value.rows)
             and caught >= REQUIRED_SHARE * changed
             and not any(mutation.wrongly_failed for mutation in self.mutations)
             and (self.bound or 0) < LAB_RATE
@@ -85,19 +95,21 @@ def calibrate(
     jobs: int = 1,
     progress: Progress = no_progress,
 ) -> list[LabRates]:
-    work = chosen_tasks(labs, function)
+    is_value = any(task.function == function for lab in labs for task in lab.values)
+    work = [] if is_value else chosen_tasks(labs, function)
     work.sort(key=lambda item: not any(check.stochastic for check in item[1].checks))  # slow first
     with in_parallel(partial(_kept, course, quick, seed), work, jobs) as finished:
         found = dict(progress(finished, len(work)))
     rates = []
     for lab in labs:
         keys = [(lab.name, task.function) for task in lab.tasks]
-        if measured := [found[key] for key in keys if key in found]:
-            tasks, mutations, blind = (list(column) for column in zip(*measured, strict=True))
-            answers = [answer for of_task in blind for answer in of_task]
-            rates.append(
-                LabRates(lab.name, quick, len(tasks) == len(keys), tasks, mutations, answers)
-            )
+        measured = [found[key] for key in keys if key in found]
+        values = value_rates(course, lab, function, quick, seed)
+        if measured or values:
+            tasks, mutations = [one[0] for one in measured], [one[1] for one in measured]
+            answers = [answer for one in measured for answer in one[2]]
+            whole = len(tasks) == len(keys)
+            rates.append(LabRates(lab.name, quick, whole, tasks, mutations, answers, values))
     return rates
 
 

@@ -56,7 +56,7 @@ def _is_blank(repaired: Repaired) -> bool:
     stubs = {cell.source.strip() for cell in repaired.lab.released.cells}
     cells = repaired.notebook.cells
     theirs = [cell for cell in cells if cell.source.strip() not in {*stubs, ""}]
-    functions = [task.function for task in repaired.lab.tasks]
+    functions = [task.function for task in repaired.lab.all_tasks]
     return not any(
         is_answer(cell) or cell.cell_type != "code" or any(f in cell.source for f in functions)
         for cell in theirs

@@ -15,6 +15,10 @@ def defines(source: str, function: str) -> bool:
     return bool(re.search(rf"^def +{re.escape(function)} *\(", source, re.MULTILINE))
 
 
+def assigns(source: str, name: str) -> list[re.Match[str]]:
+    return list(re.finditer(rf"(?m)^{re.escape(name)} *(:[^=\n]+)?=(?!=)", source))
+
+
 def match_cells(handed: list[HandedCell], released: list[Cell]) -> list[int | None]:
     """For each submitted cell, the position of the released cell that it stands for.
 
@@ -33,9 +37,16 @@ def match_cells(handed: list[HandedCell], released: list[Cell]) -> list[int | No
                         break
 
     claim(lambda theirs, ours: is_answer(ours) and defines(theirs.source, grade_id(ours)))
+    claim(lambda theirs, ours: is_answer(ours) and _sets_alike(theirs.source, ours.source))
     claim(lambda theirs, ours: not is_written(ours) and _starts_alike(theirs.source, ours.source))
     _claim_written_by_position(handed, released, matches)
     return matches
+
+
+def _sets_alike(source: str, stub: str) -> bool:
+    """Whether a cell sets the variable that the stub of a value leaves blank."""
+    blank = re.search(r'(?m)^(\w+) = (\.\.\.|""|\{$)', stub)
+    return bool(blank and assigns(source, blank[1]))
 
 
 def _starts_alike(first: str, second: str) -> bool:

@@ -12,7 +12,7 @@ from autograder.base.errors import SubmissionError
 from autograder.base.notebooks import Cell, Notebook, grade_id, is_answer, is_written, new_cell
 from autograder.course.lab import Lab
 from autograder.steps.repair.handouts import cell_name, up_to_date
-from autograder.steps.repair.matching import defines, match_cells, same_text
+from autograder.steps.repair.matching import assigns, defines, match_cells, same_text
 from autograder.steps.repair.reading import HandedCell
 
 OWN_CELL = "student-"  # starts the id of a cell that is not the lab's
@@ -28,6 +28,7 @@ class Repaired:
     lost: list[str] = field(default_factory=list)
     blank: list[str] = field(default_factory=list)
     files: dict[str, bytes] = field(default_factory=dict)  # the student's own, beside the notebook
+    not_given: set[str] = field(default_factory=set)  # cells added to the lab since their handout
 
     @property
     def code(self) -> dict[int, str]:
@@ -51,6 +52,7 @@ def repair(handed: list[HandedCell], lab: Lab) -> Repaired:
             copies[position].append(i)
 
     result = Repaired(lab, nbformat.from_dict({**lab.released, "cells": []}))
+    result.not_given = current.added_since
     result.notebook.cells = cells = []
     missing = [position for position in range(len(released)) if position not in copies]
     for i, (theirs, position) in enumerate(zip(handed, matches, strict=True)):
@@ -83,12 +85,13 @@ def _refuse_other_notebooks(handed: list[HandedCell], matches: list[int | None],
     """Labs share cell ids and even a function or two, but not most of their tasks or text."""
     code = "\n".join(cell.source for cell in handed)
     answers = sum(defines(code, task.function) for task in lab.tasks)
+    answers += sum(bool(assigns(code, task.function)) for task in lab.values)
     same = sum(
         position is not None and same_text(cell.source, lab.released.cells[position].source)
         for cell, position in zip(handed, matches, strict=True)
     )
     strangers = [cell for cell in handed if cell.grade_id and cell.grade_id not in lab.cells]
-    familiar = 2 * answers > len(lab.tasks) or 4 * same > len(lab.released.cells)
+    familiar = 2 * answers > len(lab.all_tasks) or 4 * same > len(lab.released.cells)
     if not familiar and (not answers or len(strangers) > answers):
         title = next((c.source for c in handed if c.source.startswith("# ")), "").split("\n")[0]
         heading = f" (its title is {title[2:80]!r})" if title else ""

@@ -5,7 +5,15 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from autograder.course.catalogue import SHIPPED_CATALOGUES, translator
-from autograder.course.results import Evidence, Phrase, Result, TaskResult, WrittenAnswer
+from autograder.course.results import (
+    NOT_GIVEN,
+    OTHER_DATA,
+    Evidence,
+    Phrase,
+    Result,
+    TaskResult,
+    WrittenAnswer,
+)
 from autograder.steps.explain.wording import say
 from autograder.steps.marking.marks import Mark
 from autograder.steps.marking.standing import Standing
@@ -79,7 +87,7 @@ def feedback_page(
 
 def explanation_text(task: TaskResult, translate: Callable[[str], str] = str) -> str:
     """Why marks were lost, and the input to try, for wherever there is only plain text."""
-    lines = list(map(translate, task.notes))
+    lines = list(map(translate, (*task.notes, *task.story)))
     if task.held:
         return "\n".join([held_notice(task).worded(translate), *lines])
     if found := task.explanation:
@@ -97,6 +105,8 @@ def explanation_text(task: TaskResult, translate: Callable[[str], str] = str) ->
 
 
 def held_notice(task: TaskResult) -> Phrase:
+    if task.held in (NOT_GIVEN, OTHER_DATA):
+        return say("This part has changed since you got your notebook, so staff will decide on it.")
     return say(
         "This answer {0}, which the grader cannot give it yet. It waits for staff, and these "
         "points are not final.",

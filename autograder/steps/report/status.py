@@ -5,12 +5,14 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
 from autograder.base.sheets import shown
+from autograder.course.results import NOT_GIVEN, OTHER_DATA
 from autograder.platforms import platform_named
 from autograder.steps.marking.adjustments import adjustment_text
 from autograder.steps.marking.lab_class import LabClass
 from autograder.steps.marking.standing import Standing
 from autograder.steps.report.platform_notes import Note as Note
 from autograder.steps.report.platform_notes import platform_cautions, unlisted_groups
+from autograder.steps.report.shared_cases import shared_case_note
 
 MAX_NAMES = 12
 
@@ -69,13 +71,18 @@ def for_staff(group: LabClass) -> Iterator[Note]:
                 outdated.append(f"{which} (had {shown(old.score) or 'its own mark'}{extra})")
     yield f"Held, until the mark is corrected (`bayeslab override {lab}`)", out_of_range
     for cause, tasks in lacking.items():
-        yield f"Held, as the grader {cause}. Install that and grade again, or override", tasks
+        if cause in (NOT_GIVEN, OTHER_DATA):
+            remedy = "Override, take a new upload, or drop it in course.toml"
+            yield f"Held, as it {cause}. {remedy}", tasks
+        else:
+            yield f"Held, as the grader {cause}. Install that and grade again, or override", tasks
     yield "Changed since a person marked it. That mark no longer counts: mark it again?", outdated
 
 
 def cautions(group: LabClass, standings: list[Standing]) -> Iterator[Note]:
     """What may make a total wrong, though it can be worked out, and for whom."""
     yield from for_staff(group)
+    yield shared_case_note(standings)
     for item, students in group.marks_left_over.items():
         yield (
             f"Marked on {item}, which has left the lab. Restore that id to count them",

@@ -15,6 +15,10 @@ task_names: set[str] = set()
 _owed: set[str] = set()  # the variables that cells which stopped were to set
 
 
+class Waiting(Exception):
+    """A cell needs something of the student's. The message says what."""
+
+
 class when_ready:
     """Runs a block that uses your functions, or says why it cannot run yet."""
 
@@ -34,6 +38,8 @@ class when_ready:
 
 
 def _why_stopped(error: Exception) -> str:
+    if isinstance(error, Waiting):
+        return str(error)
     if stub := unwritten(error):
         return translate(f"… This cell will run once {stub} is written.")
     in_a_task = any(frame.name in task_names for frame in _own_frames(error)[-1:])

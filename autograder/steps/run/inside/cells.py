@@ -7,6 +7,7 @@ import os
 import re
 from collections.abc import Mapping
 from contextlib import suppress
+from functools import partial
 from types import ModuleType
 from typing import Any
 
@@ -63,7 +64,9 @@ class Notebook:
         """`tasks` holds a `places.TaskPlace` for each task's function."""
         self.shell = shell
         self.namespace: dict[str, Any] = shell.user_ns
-        self.relays = Relays(self.namespace, {f: task["parameters"] for f, task in tasks.items()})
+        self._values = {name for name, task in tasks.items() if task["value"]}
+        functions = {f: task["parameters"] for f, task in tasks.items() if f not in self._values}
+        self.relays = Relays(self.namespace, functions)
         self.states = States(self.namespace)
         self.lost_names = ""  # why a `from x import *` gave none, if this Python is the cause
         self._self_checks = {name: task["self_check"] for name, task in tasks.items()}
@@ -207,6 +210,7 @@ class Notebook:
         """At a function's self-check or, if it is not yet written there, as soon as it is."""
         for name, self_check in self._self_checks.items():
             written = callable(self.namespace.get(name)) and name not in self._stubs
+            written |= name in self._values and self.namespace.get(name, ...) is not ...
             if written and number >= self_check and name not in self.states:
                 self.states.remember(name)
 
@@ -225,7 +229,16 @@ class Notebook:
                 if _is_code(vars(builtins)[taken]) and not _is_code(self.namespace[taken]):
                     del self.namespace[taken]
         found = self.namespace.get(name)
+        if name in self._values:
+            return partial(_available, found) if name in self.namespace else None
         return unwrapped(found) if callable(found) else None
+
+
+def _available(value: Any) -> Any:
+    for part in value.values() if isinstance(value, dict) else [value]:
+        if isinstance(part, Unavailable):
+            part.refuse()
+    return value
 
 
 def _is_code(value: object) -> bool:
