@@ -24,7 +24,10 @@ VAGUE = Hint.FORMULA
         ("int(len(w) / 5) + 1", "len(w)", "len(w) - 1", Hint.OFF_BY_ONE, "5) + 1`", VAGUE),
         ("w[: len(w)]", "len(w)", "len(w) - 1", Hint.OFF_BY_ONE, "`len(w)`", Hint.OFF_BY_ONE),
         ("np.clip(w, -700, 9)", "700", "len(w)", Hint.FIXED, "at `np.clip(w, -700, 9)`", VAGUE),
-        ("w > 700", "700", "len(w)", Hint.FIXED, "the `700`", Hint.FIXED),
+        ("w > 700", "700", "len(w)", Hint.FIXED, "`w > 700`", VAGUE),  # `w` is used enough
+        ("w > 0", "w > 0", "w >= 0", Hint.COMPARISON, "`w > 0`", VAGUE),
+        ("round(n)", "round(n)", "np.floor(n)", Hint.FUNCTION, "`round(n)`", VAGUE),
+        ("round(n)", "round(n)", "np.ceil(n)", Hint.FUNCTION, "`round(n)`", Hint.FUNCTION),
         ("w > 1e-8", "w > 1e-08", "w != 1e-8", Hint.COMPARISON, "`w > 1e-8`", VAGUE),
         ("n / 2", "n", "n * 3", Hint.MISSING, "comes from: `len(w) * w.max()`", VAGUE),
         ("n / 2", "n", "np.sqrt(n)", Hint.MISSING, "`n / 2`", Hint.MISSING),

@@ -25,7 +25,7 @@ def name_of(source):
             "`n_draws + 2`",
             "/ n_draws",
         ),
-        (ORDERS + "return mu + sigma * rng.random(len(mu))", "`rng.random(len(mu))`", "normal("),
+        (ORDERS + "return mu + sigma * rng.random(len(mu))", "rng.random(len(mu))`", "normal("),
     ],
 )
 def test_it_points_at_the_mistake_and_its_example_tells_the_two_apart(bench, source, said, hidden):

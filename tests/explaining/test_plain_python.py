@@ -25,7 +25,7 @@ def graded(plain, label):
         ("no lower-casing", "place", "`text.split()`, on line 2 of cell 6. A step is missing"),
         ("mutable default accumulator", "pattern", "keeps something from one call to the next"),
         pytest.param("one word too many", "place", "`len(out) <= k`, on line 4", marks=slow),
-        pytest.param("lower-cases the text", "place", "given `text.lower()`", marks=slow),
+        pytest.param("lower-cases the text", "place", "at `text.lower()`", marks=slow),
         pytest.param("regex word characters only", "pattern", "has punctuation", marks=slow),
     ],
 )

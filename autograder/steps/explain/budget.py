@@ -4,6 +4,7 @@ No clock is read, so an explanation is the same on a busy machine as on an idle 
 comes from the lines and calls that Python runs in it, and from the size of its values.
 """
 
+import copy
 import math
 from collections.abc import Sequence
 from dataclasses import replace
@@ -11,7 +12,7 @@ from typing import Any
 
 from autograder.base.calls import Batch, Runner, Trial
 from autograder.base.faults import Fault
-from autograder.steps.explain.values import is_whole, size_of
+from autograder.steps.explain.values import is_stream, is_whole, size_of
 
 PER_BATCH = 1e-3
 PER_CALL = 3e-5
@@ -51,6 +52,8 @@ class Metered:
         call = max(batch.calls[:: max(1, len(batch.calls) // 3)], key=size_of)
         key = (len(batch.stand_ins), *map(_magnitude, call))
         if key not in self._costs:
+            # Sending a generator moves it on, and the call itself must get the usual numbers.
+            call = tuple(copy.deepcopy(item) if is_stream(item) else item for item in call)
             counting = Trial([None], COUNTING_CPU, screening=True, counting=True)
             [found] = self._call(replace(batch, calls=[call], plots=False, trial=counting))
             counts = found if isinstance(found, tuple) and all(map(is_whole, found)) else ()

@@ -29,13 +29,14 @@ from autograder.steps.explain.diagnosis import Diagnostician
 from autograder.steps.explain.evidence import task_result
 from autograder.steps.explain.examples.example import example_for, untried_example
 from autograder.steps.explain.faults import fault_explanation
-from autograder.steps.explain.likeness import really_is
+from autograder.steps.explain.likeness import is_written_alike, really_is
 from autograder.steps.explain.patterns.search import broad_pattern, sharp_pattern
-from autograder.steps.explain.place.claims import as_far_as_known
+from autograder.steps.explain.place.claims import claim
 from autograder.steps.explain.place.definitions import Code, Definition, names_in
 from autograder.steps.explain.place.pointing import pointer
 from autograder.steps.explain.place.search import find_place
 from autograder.steps.explain.probing import Subject
+from autograder.steps.explain.wording import say
 from autograder.steps.run.trusted import runner_for
 
 # Estimated seconds for each step, for one answer. See budget.py.
@@ -56,6 +57,7 @@ class Study:
     definitions: list[Definition] = field(default_factory=list)
     fault: Explanation | None = None
     mistake: Variant | None = None
+    is_written_so: bool = False  # the code is like the mistake's, and not only its results
     pattern: Phrase | None = None
     symptom: Phrase | None = None  # a pattern that a place would make needless
     place: Explanation | None = None
@@ -67,7 +69,10 @@ class Study:
         if self.fault:
             return replace(self.fault, details=self.fault.details + advice)
         if self.mistake:
-            return Explanation("mistake", Phrase(self.mistake.title), advice, self.mistake.title)
+            title = Phrase(self.mistake.title)
+            if not self.is_written_so:
+                title = say("Your function gives the same results as this mistake: {0}", title)
+            return Explanation("mistake", title, advice, self.mistake.title)
         if self.place:
             effect = (self.pattern,) if self.pattern else ()
             return replace(self.place, details=self.place.details + effect)
@@ -90,6 +95,8 @@ class Explainer:
         self._lab, self._examiner, self._fresh = lab, examiner, fresh
         self._diagnostician, self._limits = diagnostician, limits
         self._rights = functools.cache(self._right_answers)
+        self._model = functools.cache(self._model_definition)
+        self._given = functools.cache(self._given_functions)
 
     def explain(
         self, tasks: Sequence[Scored], cells: Mapping[int, str], broken: Mapping[int, Fault]
@@ -106,9 +113,12 @@ class Explainer:
                     self._observe(studies[task], code, broken)
         # Last, since the process may then hold pieces of the model answers.
         for study in studies.values():
-            if study.subject.probes and not study.fault and not study.mistake:
+            if not study.fault and not study.mistake:
                 with _attempt(study.subject, TO_FIND_A_PLACE):
                     self._locate(study)
+                if not study.place and not study.pattern:
+                    with _attempt(study.subject, 2 * TO_FIND_A_PATTERN):
+                        study.symptom = broad_pattern(study.subject, study.definitions)
         return [self._result(scored, studies.get(scored.task)) for scored in tasks]
 
     def _result(self, scored: Scored, study: Study | None) -> TaskResult:
@@ -134,21 +144,24 @@ class Explainer:
             suspects = self._diagnostician.suspects(task, subject.scored.verdicts)[:3]
             confirmed = (m for m in suspects if really_is(subject, self._runner(task, m)))
             study.mistake = next(confirmed, None)
+            if study.mistake:
+                listed = Code({0: source_of(self._lab, task, study.mistake)})
+                written = listed.definitions(task.function)[0]
+                study.is_written_so = is_written_alike(
+                    study.definitions, written, self._model(task)
+                )
         with _attempt(subject, TO_FIND_AN_EXAMPLE):
             study.example = example_for(subject)
         if not study.fault and not study.mistake:
             with _attempt(subject, TO_FIND_A_PATTERN):
                 study.pattern = sharp_pattern(subject, *self._reading(study, code))
-        if not study.fault and not study.mistake and not study.pattern:
-            with _attempt(subject, TO_FIND_A_PATTERN):
-                study.symptom = broad_pattern(subject, study.definitions)
 
     def _locate(self, study: Study) -> None:
         task = study.subject.task
         model = self._model(task)
-        edit = find_place(study.subject, study.definitions, model, self._fresh)
-        if edit:
-            study.place = pointer(as_far_as_known(edit, model), task.function)
+        repair = find_place(study.subject, study.definitions, model, self._fresh)
+        if repair and (edit := claim(repair, model)):
+            study.place = pointer(edit, task.function)
 
     def _reading(self, study: Study, code: Code) -> tuple[list[int], list[str]]:
         """The arguments that an answer never names, and the notebook's data that it does."""
@@ -160,10 +173,10 @@ class Explainer:
         constants = outside - names_in(self._model(study.subject.task).tree)
         return [i for i, name in enumerate(own.parameters) if name not in named], sorted(constants)
 
-    def _model(self, task: Task) -> Definition:
+    def _model_definition(self, task: Task) -> Definition:
         return Code({0: self._lab.model_answer(task)}).definitions(task.function)[0]
 
-    def _given(self, task: Task) -> set[str]:
+    def _given_functions(self, task: Task) -> set[str]:
         """Functions that are not this answer's to get wrong: the lab's own, and other tasks."""
         answers = Code(dict(enumerate(map(self._lab.model_answer, self._lab.tasks))))
         helpers = {getattr(statement, "name", "") for _, statement in answers.statements}

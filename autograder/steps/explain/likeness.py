@@ -3,6 +3,7 @@
 Two different mistakes can fail the same checks alike, so their results are compared directly.
 """
 
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -11,6 +12,7 @@ import numpy as np
 from autograder.base.calls import Runner
 from autograder.rule.types import Array
 from autograder.steps.explain.examples.shrinking import cut_to
+from autograder.steps.explain.place.definitions import Definition
 from autograder.steps.explain.probing import Probe, Subject
 from autograder.steps.explain.values import (
     Arguments,
@@ -23,6 +25,7 @@ from autograder.steps.explain.values import (
     with_argument,
 )
 
+WORD_OR_MARK = re.compile(r"\w+|\S")
 MOST_PROBES = 16
 SECONDS = 0.05  # for the runs on one input
 ENTRIES = 12
@@ -44,6 +47,19 @@ def really_is(subject: Subject, mistake: Runner) -> bool:
         return False
     telling = [p for p in subject.wrong if not failed(p.yours) and np.isfinite(flat(p.yours)).all()]
     return bool(telling) or all(_break_alike(subject, mistake, p) for p in subject.wrong[:2])
+
+
+def is_written_alike(own: list[Definition], mistake: Definition, model: Definition) -> bool:
+    """Whether the code has what sets the mistake's apart, and not only the same effect."""
+    ours = {run for definition in own for run in _runs(definition)}
+    added, lost = _runs(mistake) - _runs(model), _runs(model) - _runs(mistake)
+    return 2 * len(added & ours) >= len(added) and 2 * len(lost & ours) <= len(lost)
+
+
+def _runs(definition: Definition) -> set[tuple[str, ...]]:
+    """Each four words and marks in a row, whatever the variables and the parameters are called."""
+    found = definition.outline(definition.tree, WORD_OR_MARK)
+    return set(zip(found, found[1:], found[2:], found[3:], strict=False))
 
 
 def _alike(probe: Probe, yours: Any, theirs: Any) -> bool:

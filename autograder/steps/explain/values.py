@@ -102,7 +102,7 @@ def same(yours: Any, right: Any, tolerance: Tolerance = EXACT) -> bool:
     if failed(yours) or failed(right):
         return False
     if isinstance(right, TABLES):
-        if not isinstance(yours, (*TABLES, pd.Series)) or set(yours.keys()) != set(right.keys()):
+        if not isinstance(yours, (*TABLES, pd.Series)) or len(yours.keys()) != len(right.keys()):
             return False
         return all(same(part(yours, key), right[key], tolerance) for key in right)
     ours, theirs = numbers(yours), numbers(right)

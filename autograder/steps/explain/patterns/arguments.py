@@ -86,6 +86,8 @@ def as_if_given(subject: Subject) -> Phrase | None:
     if len({repr(p.yours) for p in telling}) < 3 and not has_fractions and len(telling) < 8:
         return None  # a few round values could match by chance
     agreeing = [p for p in subject.probes if p.agrees and _can_refute(p.arguments)][:MOST_PROBES]
+    if subject.random and len({repr(p.yours) for p in telling}) < 3:
+        return None  # so could one share of a few draws
     cheapest = min(telling, key=lambda p: (size_of(p.arguments) < 8, size_of(p.arguments)))
 
     def gives(probe: Probe, change: Change) -> bool:
@@ -95,10 +97,21 @@ def as_if_given(subject: Subject) -> Phrase | None:
             return False
         [value] = subject.values(subject.rights[0], probe, [call])
         # A changed input can be one that the model refuses, such as an empty one.
-        return same(probe.yours, value, SAME) or (failed(value) and probe is not cheapest)
+        if failed(value):
+            return probe is not cheapest and size_of(call) < size_of(probe.arguments)
+        return same(probe.yours, value, SAME)
+
+    def is_sharp(probe: Probe, change: Change) -> bool:
+        """On a plateau of the model's, any of many changes would give the same result."""
+        pairs = list(zip(change(probe.arguments), probe.arguments, strict=True))
+        if not any(new is not old and isinstance(new, float) for new, old in pairs):
+            return True
+        nudged = tuple(new if new is old else 0.98 * new for new, old in pairs)
+        return not same(subject.values(subject.rights[0], probe, [nudged])[0], probe.yours, SAME)
 
     for change, phrase in _changes(subject.names, cheapest.arguments):
-        if all(gives(probe, change) for probe in [cheapest, *wrong, *agreeing]):
+        fits = all(gives(probe, change) for probe in [cheapest, *wrong, *agreeing])
+        if fits and sum(is_sharp(probe, change) for probe in telling[:4]) >= min(2, len(telling)):
             return phrase
     return None
 

@@ -90,7 +90,7 @@ def _explaining(
                 is_cause = is_cause and _is_right_without(subject, position, option.without)
             if is_cause and option.otherwise:
                 is_cause = _is_right_after(subject, position, option.otherwise)
-            if is_cause:
+            if is_cause and not _is_mended_anyway(subject, position, option):
                 yield option.phrase
 
 
@@ -105,6 +105,15 @@ def _is_right_after(subject: Subject, position: int, change: Change) -> bool:
         if not same(subject.yours(probe, [call])[0], right) or np.isnan(flat(right)).any():
             return False
     return True
+
+
+def _is_mended_anyway(subject: Subject, position: int, option: Condition) -> bool:
+    """By a change that keeps the feature, as when what matters is equalling another argument."""
+    values = [probe.arguments[position] for probe in subject.wrong[-TRIED_WITHOUT:]]
+    if not all(isinstance(value, np.ndarray) and value.dtype.kind == "f" for value in values):
+        return False
+    nudge = (lambda x: 1.001 * x + 1e-3) if option.holds == "ties" else (lambda x: 1.001 * x)
+    return _is_right_after(subject, position, nudge)
 
 
 def _is_right_without(subject: Subject, position: int, change: Change) -> bool:
@@ -164,6 +173,8 @@ def _letters(keep: Callable[[str], str]) -> Change:
 
 def _untied(value: Any) -> Any:
     if isinstance(value, np.ndarray):
+        if value.dtype.kind != "f":
+            raise TypeError("Labels and counts would become something else")
         return value + 1e-3 * np.linspace(0, 1, value.size).reshape(value.shape)
     kept = list(dict.fromkeys(value))
     return "".join(kept) if isinstance(value, str) else kept

@@ -123,7 +123,7 @@ def _link(misses: list[Finding]) -> Phrase | None:
 
 
 def _rest(misses: list[Finding]) -> Phrase | None:
-    """The centre or the shape, where the same values were found to have the right spread."""
+    """The centre or the shape, where the same values passed the test of their spread."""
     finding = misses[0]
     label = Phrase(finding.label)
     kin = [f for m in misses for f in m.stage.findings if f.call is m.call and f is not m]
@@ -132,13 +132,13 @@ def _rest(misses: list[Finding]) -> Phrase | None:
         return None
     if finding.label.startswith("Mean") and (side := _direction(misses)):
         if side > 0:
-            return say("The spread is right, but the centre is too high, in “{0}”.", label)
-        return say("The spread is right, but the centre is too low, in “{0}”.", label)
+            return say("The centre is too high, in “{0}”.", label)
+        return say("The centre is too low, in “{0}”.", label)
     is_shape = finding.label.startswith(SHAPES)
     if is_shape and means and all(f.ok for f in means):
         return say(
-            "The centre and the spread are right, but the shape of the distribution is not: "
-            "see “{0}”.",
+            "The centre and the spread pass their tests, but the shape of the distribution does "
+            "not: see “{0}”.",
             label,
         )
     return None

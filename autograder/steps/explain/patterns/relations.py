@@ -68,8 +68,8 @@ def relation(what: Phrase, pairs: list[Pair]) -> Phrase | None:
     gaps = set((yours - right)[differs].tolist())
     if gaps in ({1}, {-1}) and differs.sum() >= 5:
         if gaps == {1}:
-            return say("{0} is too high by exactly 1, when it is wrong.", what)
-        return say("{0} is too low by exactly 1, when it is wrong.", what)
+            return say("{0} is too high by exactly 1, in each wrong case tried.", what)
+        return say("{0} is too low by exactly 1, in each wrong case tried.", what)
     return _by_size(what, arrays)
 
 

@@ -20,18 +20,15 @@ from autograder.steps.explain.wording import say
 def sharp_pattern(subject: Subject, unread: list[int], constants: list[str]) -> Phrase | None:
     """One that is worth telling even when the place of the mistake is known."""
     found = arguments.remembers(subject)
-    found = found or arguments.ignored_argument(subject, unread, constants) or _related(subject)
-    if subject.wrong and not subject.task.plots:
-        found = found or arguments.as_if_given(subject)
-    return found
+    return found or arguments.ignored_argument(subject, unread, constants) or _related(subject)
 
 
 def broad_pattern(subject: Subject, definitions: list[Definition]) -> Phrase | None:
-    """One that may only reflect the inputs tried, and so is left out when the place is known."""
-    found = None
+    """One that may only reflect the inputs tried, and so is sought only where no place is."""
+    found = _related_in_a_check(subject)
     with suppress(Spent):
         if subject.wrong and not subject.task.plots:
-            found = condition(subject)
+            found = found or arguments.as_if_given(subject) or condition(subject)
         found = found or wrong_branch(subject, definitions)
     ends = (at_one_end(what, pairs) for what, pairs in _results(subject))
     found = found or next(filter(None, ends), None)
@@ -44,6 +41,10 @@ def _related(subject: Subject) -> Phrase | None:
     for what, pairs in _results(subject):
         if found := relation(what, pairs) or (subject.exact and arrangement(what, pairs)):
             return found
+    return None
+
+
+def _related_in_a_check(subject: Subject) -> Phrase | None:
     if subject.culprit and any(map(callable, subject.culprit.arguments)):
         return None  # a check's own toy function can make any mistake look like an offset
     return next(filter(None, (relation(what, pairs) for what, pairs in _compared(subject))), None)

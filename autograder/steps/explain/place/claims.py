@@ -1,7 +1,8 @@
 """Says no more of an edit than its passing shows.
 
 An edit can pass by making up for a mistake beside it, or by switching a needless step off. Its hint
-then describes the edit and not the mistake, so the student gets a wider place and no diagnosis.
+then describes the edit and not the mistake, so the student gets every place that could hold the
+mistake, and no diagnosis.
 """
 
 import ast
@@ -13,36 +14,112 @@ from autograder.steps.explain.place.definitions import (
     MODULES,
     Definition,
     assignments,
+    names_in,
     tokens,
 )
-from autograder.steps.explain.place.edit import Edit, Hint
+from autograder.steps.explain.place.edit import Edit, Hint, Repair
 from autograder.steps.explain.place.expressions import called
 
 WIDEST = 0.7  # of a function's body: pointing at more says nothing
+MOST_PLACES = 3
+SMALL_STEP = 5  # tokens
+PLACINGS = {Hint.MISSING, Hint.BEFORE, Hint.AFTER, Hint.OTHERWISE, Hint.NESTING, Hint.ORDER}
+
+
+def claim(repair: Repair, model: Definition) -> Edit | None:
+    """What to point at, and with which hint. None if too many places could hold the mistake."""
+    edit, definition = repair.edit, repair.edit.definition
+    if any(rival.definition is not definition for rival in repair.rivals):
+        return None
+    known = as_far_as_known(edit, model)
+    if not repair.is_exact and not edit.only_removes:
+        # Beside a statement that is added or moved there may be nothing wrong to compare.
+        known = known if isinstance(edit.places[0], ast.stmt) else _vague(edit)
+    # A step that is missing or misplaced can often go in several places, all equally right.
+    rivals = [rival for rival in repair.rivals if not {known.hint, rival.hint} <= PLACINGS]
+    rivals = [rival for rival in rivals if not _is_its_use(edit, rival.places[0])]
+    others = [*repair.switched_off, *(place for rival in rivals for place in rival.places)]
+    others += _bypassed(edit, model)
+    if all(any(_holds(definition, p, other) for p in edit.every_place) for other in others):
+        return known
+    places = _spanning(definition, [*known.every_place, *others])
+    if len(places) > MOST_PLACES:
+        return None
+    if len(places) == 1:
+        return replace(known, places=places, hint=Hint.FORMULA, second=None)
+    return replace(known, places=places, hint=Hint.TOGETHER, second=None, origin=None)
 
 
 def as_far_as_known(edit: Edit, model: Definition) -> Edit:
-    definition, node = edit.definition, edit.places[0]
+    """From the code alone."""
+    definition = edit.definition
     if edit.second:
-        edit = replace(edit, second=as_far_as_known(edit.second, model))
-    if edit.hint is Hint.VARIABLE:
-        return replace(edit, places=tuple(_quantity(definition, place) for place in edit.places))
+        first, second = (as_far_as_known(part, model) for part in edit.parts)
+        return replace(first, second=second)
     if _may_switch_off(edit):
         places = tuple(_step_around(definition, place) for place in edit.places)
         return replace(edit, places=places, hint=Hint.FORMULA)
     if _may_make_up(edit):
-        hint = edit.hint if _supplies_what_is_absent(edit, model) else Hint.FORMULA
-        places = tuple(_widest(definition, place) for place in edit.places)
-        return replace(edit, places=places, hint=hint, origin=_origin(definition, node))
+        vague = _vague(edit)
+        return replace(vague, hint=edit.hint) if _supplies_what_is_absent(edit, model) else vague
+    if _is_unlike_the_model(edit, model):
+        return _vague(edit)
+    if edit.hint is Hint.VARIABLE:
+        return replace(edit, places=tuple(_quantity(definition, place) for place in edit.places))
+    if edit.hint is Hint.NEEDLESS:
+        return replace(edit, places=tuple(_guarded(definition, place) for place in edit.places))
     return replace(edit, hint=Hint.FORMULA) if _is_a_rewrite(edit) else edit
 
 
+def _is_its_use(edit: Edit, node: ast.AST) -> bool:
+    """Whether `node` only names the value that the edit mends."""
+    return isinstance(node, ast.Name) and _origin(edit.definition, node) is edit.places[0]
+
+
+def _bypassed(edit: Edit, model: Definition) -> list[ast.AST]:
+    """An edit that brings in arguments which the code uses further on may do that code's work."""
+    definition, added = edit.definition, _added(edit)
+    if added.total() <= SMALL_STEP:
+        return []
+    end = max(definition.span(place)[1] for place in edit.every_place)
+    ours, theirs = _body(definition), _body(model)
+    pairs = zip(definition.parameters, model.parameters, strict=False)
+    again = {own for own, name in pairs if own in added and ours[own] >= theirs[name]}
+    uses = (node for node in definition.expressions if getattr(node, "id", "") in again)
+    return [node for node in uses if len(again) > 1 and definition.span(node)[0] >= end]
+
+
+def _vague(edit: Edit) -> Edit:
+    """A wider place, where its value comes from, and no diagnosis."""
+    definition = edit.definition
+    places = tuple(_widest(definition, place) for place in edit.every_place)
+    origin = _origin(definition, edit.places[0])
+    return replace(edit, places=places, hint=Hint.FORMULA, second=None, origin=origin)
+
+
 def _added(edit: Edit) -> Counter[str]:
-    change = Counter[str]()
-    for start, end, text in edit.splices:
-        change.update(tokens(text))
-        change.subtract(tokens(edit.definition.source[start:end].decode()))
-    return +change
+    return +edit.tokens_changed
+
+
+def _is_unlike_the_model(edit: Edit, model: Definition) -> bool:
+    """The hint speaks of something that a right answer need not have, so it passed by a trick."""
+    definition, node, added = edit.definition, edit.places[0], _added(edit)
+    ours, theirs = _body(definition), _body(model)
+    match edit.hint:
+        case Hint.FIXED if isinstance(node, ast.Constant):
+            pairs = zip(definition.parameters, model.parameters, strict=False)
+            return not any(own in added and ours[own] < theirs[name] for own, name in pairs)
+        case Hint.FIXED if isinstance(node, ast.Name):  # one that is written to is not fixed
+            items = (part for part in definition.nodes if isinstance(part, ast.Subscript))
+            return any(isinstance(i.ctx, ast.Store) and node.id in names_in(i.value) for i in items)
+        case Hint.FIXED:
+            return any(map(names_in, getattr(node, "args", [])))
+        case Hint.COMPARISON:
+            alike = {"<", ">"} if added.keys() & {"<", ">"} else {"<=", ">=", "==", "!="}
+            return not alike & theirs.keys() and not definition.is_test(node)
+        case Hint.FUNCTION:
+            return not (added.keys() - MODULES - {"int", "__import__"}) & theirs.keys()
+    return False
 
 
 def _may_switch_off(edit: Edit) -> bool:
@@ -53,6 +130,8 @@ def _may_switch_off(edit: Edit) -> bool:
         return called(around) != "range"
     if isinstance(node, ast.Constant) and isinstance(around, ast.BinOp):
         return node.value == 1 and isinstance(around.op, ast.Mult | ast.Div)
+    if isinstance(node, ast.Constant) and isinstance(around, ast.AugAssign):
+        return "0" in _added(edit)
     return edit.move.startswith("drop [") and isinstance(around, ast.Compare)
 
 
@@ -68,7 +147,8 @@ def _may_make_up(edit: Edit) -> bool:
 
 def _supplies_what_is_absent(edit: Edit, model: Definition) -> bool:
     absent = _body(model).keys() - _body(edit.definition).keys() - MODULES - {*model.variables}
-    return edit.hint is Hint.MISSING and any(map(str.isidentifier, absent & _added(edit).keys()))
+    is_step = edit.hint is Hint.MISSING and _added(edit).total() <= SMALL_STEP
+    return is_step and any(map(str.isidentifier, absent & _added(edit).keys()))
 
 
 def _is_a_rewrite(edit: Edit) -> bool:
@@ -109,6 +189,8 @@ def _quantity(definition: Definition, node: ast.AST) -> ast.AST:
 
 def _widest(definition: Definition, node: ast.AST) -> ast.AST:
     """The most of its statement that can be quoted."""
+    if isinstance(node, ast.stmt):
+        return node
     most, outer = WIDEST * _body(definition).total(), definition.parents[node]
     while not isinstance(outer, ast.stmt):
         is_method = getattr(definition.parents[outer], "func", None) is outer
@@ -121,7 +203,42 @@ def _widest(definition: Definition, node: ast.AST) -> ast.AST:
     return node
 
 
+def _guarded(definition: Definition, node: ast.AST) -> ast.AST:
+    """If `x = f(x)` is needless and is all that an `if` does, so is the `if`."""
+    statement = definition.parents[node]
+    guard = definition.parents.get(statement)
+    if not isinstance(statement, ast.Assign) or not isinstance(guard, ast.If) or guard.orelse:
+        return node
+    is_all = guard.body == [statement] and names_in(statement.targets[0]) == names_in(node)
+    return guard if is_all else node
+
+
+def _holds(definition: Definition, outer: ast.AST, inner: ast.AST) -> bool:
+    (start, end), (first, last) = definition.span(outer), definition.span(inner)
+    return start <= first and last <= end
+
+
+def _spanning(definition: Definition, nodes: list[ast.AST]) -> tuple[ast.AST, ...]:
+    """For each statement, in order, the least of it that holds all of its nodes."""
+    groups: dict[ast.AST, list[ast.AST]] = {}
+    for node in sorted(nodes, key=definition.span):
+        statement = node
+        while not isinstance(statement, ast.stmt):
+            statement = definition.parents[statement]
+        groups.setdefault(statement, []).append(node)
+    places = []
+    for group in groups.values():
+        span = group[0]
+        while not all(_holds(definition, span, node) for node in group):
+            span = definition.parents[span]
+            while not isinstance(span, ast.expr | ast.stmt):
+                span = definition.parents[span]
+        places.append(span)
+    return tuple(places)
+
+
 def _origin(definition: Definition, node: ast.AST) -> ast.AST | None:
-    """What a variable was set to, if it is set just once."""
-    values = [v for name, v in assignments(definition.nodes) if name == getattr(node, "id", "")]
-    return values[0] if len(values) == 1 else None
+    """What the only variable in it was set to, if it is set just once."""
+    names = names_in(node) & {*definition.variables}
+    values = [value for name, value in assignments(definition.nodes) if {name} == names]
+    return values[0] if len(values) == 1 and isinstance(node, ast.expr) else None

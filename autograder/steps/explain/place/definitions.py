@@ -126,6 +126,12 @@ class Definition:
         start, end = self.span(node)
         return self.source[start:end].decode()
 
+    def outline(self, node: ast.AST, token: re.Pattern[str] = TOKEN) -> tuple[str, ...]:
+        """Its tokens, whatever its author called the variables and the parameters."""
+        names = dict.fromkeys(self.variables, "_")
+        names |= {name: f"_{position}" for position, name in enumerate(self.parameters)}
+        return tuple(names.get(found, found) for found in token.findall(self.text(node)))
+
     def change(self, splices: Sequence[Splice], rounds: int = 0) -> tuple[str, int, str]:
         """With `rounds`, `while` loops raise after so many in all, as an edit may remove an end."""
         source = self.source

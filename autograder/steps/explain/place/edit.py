@@ -1,10 +1,12 @@
 """One small change to a definition, and the sort of mistake that it would mend."""
 
 import ast
+from collections import Counter
 from dataclasses import dataclass
 from enum import Enum
+from functools import cached_property
 
-from autograder.steps.explain.place.definitions import Definition, Splice
+from autograder.steps.explain.place.definitions import Definition, Splice, tokens
 from autograder.steps.explain.wording import say
 
 
@@ -32,6 +34,7 @@ class Hint(Enum):
     ORDER = say("Check the order of the steps: which values are up to date when it runs?")
     UPDATE = say("Check what this keeps from one round to the next.")
     FLOW = say("Check what should run after this.")
+    TOGETHER = say("The mistake is in one of these, or in how they work together.")
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,9 +47,40 @@ class Edit:
     move: str = ""  # alike for the same change in another place
     second: "Edit | None" = None  # another mistake, whose splices are among these
     origin: ast.AST | None = None  # where the edited value was made, which may be the real mistake
+    parts: "tuple[Edit, ...]" = ()  # the single edits that it is made of, if several
+
+    @cached_property
+    def tokens_changed(self) -> Counter[str]:
+        """How many more of each token the code has after it."""
+        change = Counter[str]()
+        for start, end, text in self.splices:
+            change.update(tokens(text))
+            change.subtract(tokens(self.definition.source[start:end].decode()))
+        return change
+
+    @property
+    def only_removes(self) -> bool:
+        if self.parts:
+            return all(part.only_removes for part in self.parts)
+        change = self.tokens_changed
+        return self.hint is Hint.NEEDLESS or (bool(-change) and not +change)
+
+    @property
+    def every_place(self) -> tuple[ast.AST, ...]:
+        return self.places + (self.second.places if self.second else ())
 
     def change(self, rounds: int = 0) -> tuple[str, int, str]:
         return self.definition.change(self.splices, rounds)
+
+
+@dataclass(frozen=True)
+class Repair:
+    """An edit that passes every check, and what bears on whether it shows the mistake."""
+
+    edit: Edit
+    is_exact: bool = True  # it gives the model's own values, and not only ones that pass
+    rivals: tuple[Edit, ...] = ()  # about as likely, and they give those values too
+    switched_off: tuple[ast.AST, ...] = ()
 
 
 def replacing(

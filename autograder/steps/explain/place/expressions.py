@@ -120,7 +120,7 @@ def _operations(definition: Definition, node: ast.expr) -> Iterator[Change]:
             word, other = (" and ", " or ") if isinstance(operator, ast.And) else (" or ", " and ")
             yield other.join(map(held, values)), Hint.LOGIC, 1
             for dropped in values:
-                yield word.join(held(v) for v in values if v is not dropped), Hint.LOGIC, 1.3
+                yield word.join(held(v) for v in values if v is not dropped), Hint.NEEDLESS, 1.3
         case ast.UnaryOp(operator, operand):
             yield held(operand), Hint.LOGIC if isinstance(operator, ast.Not) else Hint.OPERATOR, 1
         case ast.IfExp(test, body, orelse):

@@ -51,7 +51,7 @@ class Ingredients:
             if len(tokens(text)) <= LONGEST_PIECE and text not in whole
         ]
         self._steps = list(dict.fromkeys(self._contexts()))
-        self._outlines = {_outline(model, node) for node in model.expressions}
+        self._outlines = {model.outline(node) for node in model.expressions}
 
     def has_as_written(self, edit: Edit) -> bool:
         """Whether the edit alters a number or an operation that the model has in just that form."""
@@ -59,7 +59,7 @@ class Ingredients:
         if edit.hint not in (Hint.CONSTANT, Hint.OPERATOR, Hint.COMPARISON):
             return False
         node = edit.definition.parents[node] if isinstance(node, ast.Constant) else node
-        return isinstance(node, ast.expr) and _outline(edit.definition, node) in self._outlines
+        return isinstance(node, ast.expr) and edit.definition.outline(node) in self._outlines
 
     def _spelt(self, code: str) -> list[str]:
         """The code as it is, and then with more and more of its variables written out."""
@@ -186,13 +186,6 @@ class Ingredients:
                 if isinstance(node, ast.If) and not node.orelse:
                     splice = end, end, f"{gap}else:{gap}    {text}"
                     yield Edit(definition, (node,), (splice,), Hint.OTHERWISE, 2.5)
-
-
-def _outline(definition: Definition, node: ast.expr) -> tuple[str, ...]:
-    """Its tokens, whatever its author called the variables and the parameters."""
-    names = dict.fromkeys(definition.variables, "_")
-    names |= {name: f"_{position}" for position, name in enumerate(definition.parameters)}
-    return tuple(names.get(token, token) for token in tokens(definition.text(node)))
 
 
 def _filled(code: str, names: list[str], every: bool = False) -> Iterator[str]:

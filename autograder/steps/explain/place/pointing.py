@@ -15,7 +15,10 @@ TELLING = (ast.stmt, ast.Call, ast.BinOp, ast.Compare, ast.Subscript, ast.BoolOp
 def pointer(edit: Edit, function: str) -> Explanation:
     definition = edit.definition
     first, *others = dict.fromkeys(_place(definition, node) for node in edit.places)
-    details = [say("The same goes for {0}.", other) for other in others]
+    if edit.hint is Hint.TOGETHER:
+        details = [say("Also look at {0}.", other) for other in others]
+    else:
+        details = [say("The same goes for {0}.", other) for other in others]
     details.append(edit.hint.value)
     if edit.second:
         places = dict.fromkeys(_place(definition, node) for node in edit.second.places)
@@ -50,4 +53,5 @@ def _topic(edit: Edit, function: str) -> str:
         return "Off by one"
     if edit.hint is Hint.NEEDLESS:
         return f"Something needless in `{function}`"
-    return f"In `{function}`: {edit.hint.value}"
+    hint = Hint.FORMULA if edit.hint is Hint.TOGETHER else edit.hint
+    return f"In `{function}`: {hint.value}"

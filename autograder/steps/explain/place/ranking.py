@@ -1,7 +1,7 @@
 """Makes every edit of an answer, and puts the likeliest first."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from itertools import pairwise
 
@@ -15,38 +15,51 @@ from autograder.steps.explain.probing import Subject
 MOST_EDITS = 8000
 
 
-def ranked_edits(subject: Subject, definitions: list[Definition], model: Definition) -> list[Edit]:
+class Ranking:
     """Small edits first, and of those the ones that bring the code nearer to the model's."""
-    values = [value for probe in subject.probes[:3] for value in probe.arguments]
-    is_plain = not any(hasattr(value, "shape") or hasattr(value, "normal") for value in values)
-    has_items = any(isinstance(value, str | list | tuple | dict | set) for value in values)
-    steps = PLAIN_STEPS if is_plain and has_items else NUMERIC_STEPS
-    ingredients = Ingredients(model, definitions[0].parameters)
-    edits: list[Edit] = []
-    for definition in definitions:
-        found = [*expression_edits(definition, steps), *statement_edits(definition)]
-        found += ingredients.edits(definition)
-        edits += [*found, *_everywhere(found)]
-        if len(edits) > MOST_EDITS:
-            break
-    has = Counter(t for d in definitions for t in tokens(d.source.decode().partition("\n")[2]))
-    moot = {name for d in definitions for name in d.variables} | MODULES | {"numpy", "__import__"}
-    wants = ingredients.vocabulary
 
-    def rank(edit: Edit) -> float:
-        change = Counter[str]()
-        for start, end, text in edit.splices:
-            change.update(tokens(text))
-            change.subtract(tokens(edit.definition.source[start:end].decode()))
+    def __init__(self, subject: Subject, definitions: list[Definition], model: Definition) -> None:
+        values = [value for probe in subject.probes[:3] for value in probe.arguments]
+        is_plain = not any(hasattr(value, "shape") or hasattr(value, "normal") for value in values)
+        has_items = any(isinstance(value, str | list | tuple | dict | set) for value in values)
+        self._steps = PLAIN_STEPS if is_plain and has_items else NUMERIC_STEPS
+        self._definitions = definitions
+        self._ingredients = Ingredients(model, definitions[0].parameters)
+        bodies = (definition.source.decode().partition("\n")[2] for definition in definitions)
+        self._has = Counter(token for body in bodies for token in tokens(body))
+        variables = {name for definition in definitions for name in definition.variables}
+        self._moot = variables | MODULES | {"numpy", "__import__"}
+
+    def slips(self) -> dict[Edit, float]:
+        """The few that add no step and no piece of the model, which are cheap to make."""
+        return self._ranked(lambda d: [*expression_edits(d, ()), *statement_edits(d)])
+
+    def everything(self) -> dict[Edit, float]:
+        steps, pieces = self._steps, self._ingredients.edits
+        return self._ranked(
+            lambda d: [*expression_edits(d, steps), *statement_edits(d), *pieces(d)]
+        )
+
+    def _ranked(self, edits_of: Callable[[Definition], list[Edit]]) -> dict[Edit, float]:
+        edits: list[Edit] = []
+        for found in map(edits_of, self._definitions):
+            edits += [*found, *_everywhere(found)]
+            if len(edits) > MOST_EDITS:
+                break
+        ranks = {edit: self._rank(edit) for edit in edits}
+        edits.sort(key=lambda edit: (ranks[edit], _earliness(edit)))
+        return {edit: ranks[edit] for edit in edits[:MOST_EDITS]}
+
+    def _rank(self, edit: Edit) -> float:
+        has, wants = self._has, self._ingredients.vocabulary
         gain = sum(
             abs(has[token] - wants[token]) - abs(has[token] + count - wants[token])
-            for token, count in change.items()
-            if count and token not in moot
+            for token, count in edit.tokens_changed.items()
+            if count and token not in self._moot
         )
         # A change to what the model also has can only make up for a mistake elsewhere.
-        return edit.size - 0.25 * max(-2, min(gain, 3)) + 0.7 * ingredients.has_as_written(edit)
-
-    return sorted(edits, key=lambda edit: (rank(edit), _earliness(edit)))[:MOST_EDITS]
+        is_the_models = self._ingredients.has_as_written(edit)
+        return edit.size - 0.25 * max(-2, min(gain, 3)) + 0.7 * is_the_models
 
 
 def _earliness(edit: Edit) -> int:
@@ -66,4 +79,5 @@ def _everywhere(edits: list[Edit]) -> Iterator[Edit]:
         splices = sorted(splice for edit in group for splice in edit.splices)
         if 1 < len(group) <= 4 and all(a[1] <= b[0] for a, b in pairwise(splices)):
             places = tuple(place for edit in group for place in edit.places)
-            yield replace(group[0], places=places, splices=tuple(splices), size=group[0].size + 0.6)
+            size, parts = group[0].size + 0.6, tuple(group)
+            yield replace(group[0], places=places, splices=tuple(splices), size=size, parts=parts)

@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from itertools import pairwise
+from functools import cached_property
+from itertools import islice, pairwise
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,8 @@ from autograder.steps.explain.probing import Probe, Subject
 from autograder.steps.explain.values import Arguments, failed, flat, same, size_of
 
 CHUNK_SECONDS = 0.03
+FIRST_CHUNK = 16
+RIVAL_SECONDS = 0.05
 KEPT_FOR_CHECKS = 0.45  # of the budget, when screening cannot be sure
 PILOT_RUNS = 24
 USUAL_SQUARE = 1.15  # of a right value, standardised by that many runs
@@ -25,6 +28,7 @@ class Screen:
         self._subject, self._probe = subject, probe
         self._errors: dict[Edit, float] = {}  # of the edits that ran and changed the result
         self._mended: list[Edit] = []  # those that were right on this call
+        self.matching: list[Edit] = []  # those that were right on other calls too
         self._call, self._yours, self._right = probe.arguments, probe.yours, probe.right
         for most in (60, 12) if subject.random else ():
             if size_of(self._call) > 2000 or subject.cost(probe, self._call) > 1e-3:
@@ -33,33 +37,76 @@ class Screen:
                 if not failed(right):
                     self._call, self._right = call, right
                     [self._yours] = subject.yours(probe, [call])
-        self._distance = self._random_distance() if subject.random else self._exact_distance()
+        self.cost = 2e-4 + subject.cost(probe, self._call)  # of trying one edit
+        self._others: list[tuple[Edit, Any]] = []  # each different result that is not the model's
+        self._seen = {flat(self._yours).tobytes()}
+        self._tried: set[tuple[str, int, str]] = set()
+
+    @cached_property
+    def _distance(self) -> Callable[[Any], float]:
+        return self._random_distance() if self._subject.random else self._exact_distance()
 
     def run(self, edits: list[Edit]) -> Iterator[Edit]:
         """Those that give the model's values as they are found, then those that might do."""
-        runner, possible = self._subject.runner, []
+        yield from self.matches(edits)
+        possible = [(self._distance(value), edit) for edit, value in self._others]
+        self._others = []
+        near = [(not edit.only_removes, round(3 * far), edit) for far, edit in possible if far < 1]
+        yield from (entry[-1] for entry in sorted(near, key=lambda entry: entry[:2]))
+
+    def matches(self, edits: list[Edit]) -> Iterator[Edit]:
+        runner = self._subject.runner
         is_sure = self._subject.exact and not self._probe.slack > 1e-4 * _scale(self._right)
         reserve = runner.left * (0.1 if is_sure else KEPT_FOR_CHECKS)
-        count = max(4, int(CHUNK_SECONDS / (2e-4 + self._subject.cost(self._probe, self._call))))
-        tried, seen = {edits[0].definition.change([])}, {flat(self._yours).tobytes()}
-        for start in range(0, len(edits), count):
+        for chunk in _chunks(edits, max(4, int(CHUNK_SECONDS / self.cost))):
             if runner.left <= reserve:
                 break
-            chunk = {edit.change(): edit for edit in reversed(edits[start : start + count])}
-            new = [edit for change, edit in reversed(chunk.items()) if change not in tried]
-            tried |= set(chunk)
             matches = []
-            for edit, value in zip(new, self._values(new, self._probe, self._call), strict=True):
+            for edit, value in self._results(chunk):
                 if same(value, self._right):
                     matches.append(edit)
-                elif not failed(value) and (key := flat(value).tobytes()) not in seen:
-                    seen.add(key)
-                    if (distance := self._distance(value)) < 1:
-                        possible.append((round(3 * distance), edit))
+                elif not failed(value) and (key := flat(value).tobytes()) not in self._seen:
+                    self._seen.add(key)
+                    self._others.append((edit, value))
                     self._errors[edit] = _error(value, self._right)
             self._mended += matches
-            yield from self._agreeing(matches)
-        yield from (edit for _, edit in sorted(possible, key=lambda entry: entry[0]))
+            self.matching += (found := self._agreeing(matches))
+            yield from found
+
+    def also_matching(self, edits: list[Edit]) -> list[Edit]:
+        """Those of them that give the model's values, whether or not they were tried before."""
+        if same(self._yours, self._right):
+            return []  # only a check sees the fault, so any harmless edit would match
+        untried = (edit for edit in edits if edit.change() not in self._tried)
+        results = self._results([*islice(untried, max(4, int(RIVAL_SECONDS / self.cost)))])
+        self.matching += self._agreeing([e for e, value in results if same(value, self._right)])
+        changes = {edit.change() for edit in edits}
+        return [edit for edit in self.matching if edit.change() in changes]
+
+    def just_like(self, edit: Edit, others: list[Edit]) -> list[Edit]:
+        """The others that give what `edit` does, on calls that it mends and on one more."""
+        subject = self._subject
+        probes = [*subject.wrong[-1:], *[p for p in subject.probes if p.agrees][-1:]]
+        cheap = [(p, p.arguments) for p in probes if subject.cost(p, p.arguments) < CHUNK_SECONDS]
+        for like, call in [(self._probe, self._call), *cheap]:
+            if others:
+                own, *values = self._values([edit, *others], like, call)
+                others = [e for e, value in zip(others, values, strict=True) if same(value, own)]
+        return others
+
+    def changing(self, edits: list[Edit]) -> list[Edit]:
+        """Those that change the answer's wrong result."""
+        pairs = zip(edits, self._values(edits, self._probe, self._call), strict=True)
+        return [edit for edit, value in pairs if not same(value, self._yours)]
+
+    def _results(self, edits: list[Edit]) -> Iterator[tuple[Edit, Any]]:
+        """Of those whose code has not been tried."""
+        new = []
+        for edit in edits:
+            if (change := edit.change()) not in self._tried:
+                self._tried.add(change)
+                new.append(edit)
+        return zip(new, self._values(new, self._probe, self._call), strict=True)
 
     def pairs(self, edits: list[Edit]) -> list[Edit]:
         """For two mistakes: each edit that helped, with each likely one elsewhere."""
@@ -134,11 +181,20 @@ class Screen:
         return distance
 
 
+def _chunks(edits: list[Edit], most: int) -> Iterator[list[Edit]]:
+    """Small at first, since the repair is usually among the first few."""
+    start, count = 0, min(FIRST_CHUNK, most)
+    while start < len(edits):
+        yield edits[start : start + count]
+        start, count = start + count, min(2 * count, most)
+
+
 def _joined(first: Edit, second: Edit) -> Edit | None:
     splices = tuple(sorted(first.splices + second.splices))
     is_apart = all(a[1] < b[0] for a, b in pairwise(splices))
     if first.definition is second.definition and is_apart and first.size + second.size <= 3.2:
-        return replace(first, splices=splices, size=first.size + second.size, second=second)
+        size, parts = first.size + second.size, (first, second)
+        return replace(first, splices=splices, size=size, second=second, parts=parts)
     return None
 
 

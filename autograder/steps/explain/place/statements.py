@@ -3,6 +3,7 @@
 import ast
 import textwrap
 from collections.abc import Iterator
+from itertools import pairwise
 
 from autograder.steps.explain.place.definitions import Definition, assignments, names_in
 from autograder.steps.explain.place.edit import Edit, Hint, replacing
@@ -89,9 +90,12 @@ def _moved(definition: Definition, block: list[ast.stmt], position: int) -> Iter
         return Edit(definition, (node,), splices, hint, size)
 
     for other in range(max(0, position - FURTHEST_MOVE), position + FURTHEST_MOVE + 1):
-        if other < len(block) and other not in (position, position - 1):
+        # Changing places with a `return` only cuts statements off.
+        is_movable = other not in (position, position - 1) and not isinstance(node, ast.Return)
+        if other < len(block) and is_movable:
             size = 1.5 + 0.1 * abs(other - position)
-            yield move(block[other], other > position, Hint.ORDER, size)
+            if not isinstance(block[other], ast.Return):
+                yield move(block[other], other > position, Hint.ORDER, size)
     outer = definition.parents[node]
     while outer is not definition.tree and isinstance(outer, ast.stmt):
         if not definition.text(outer).startswith("elif"):
@@ -141,11 +145,15 @@ def _copied(definition: Definition, block: list[ast.stmt]) -> Iterator[Edit]:
 
 
 def _repeated_guards(definition: Definition, block: list[ast.stmt]) -> Iterator[Edit]:
-    """Shortcuts often come in pairs, one for each extreme."""
+    """Shortcuts often come in pairs, one for each extreme, and so do overwritten entries."""
     guards = [node for node in block if isinstance(node, ast.If) and not node.orelse]
     if len(guards) == 2:
         splices = tuple((*definition.span(guard), "pass") for guard in guards)
         yield Edit(definition, tuple(guards), splices, Hint.NEEDLESS, 2.2)
+    for pair in pairwise(block):
+        if all(isinstance(getattr(node, "targets", [None])[0], ast.Subscript) for node in pair):
+            splices = tuple((*definition.span(node), "pass") for node in pair)
+            yield Edit(definition, pair, splices, Hint.NEEDLESS, 2.2)
 
 
 def _code(statements: list[ast.stmt]) -> str:
