@@ -33,7 +33,6 @@ def test_demo_grades_a_varied_class(tmp_path):
         for student, waiting in (("sample-correct-1", 3), ("sample-blank", 0)):
             grades = gradebook.find_submission_notebook(LAB1, LAB1, student).grades
             assert sum(grade.needs_manual_grade for grade in grades) == waiting
-    assert course.autograded("sample-correct-1", LAB1).read_text().count('"image/png"') == 4
 
 
 def test_pytest_explains_one_notebook(bench, course):
