@@ -2,6 +2,7 @@
 
 import compileall
 import dataclasses
+import json
 import os
 import selectors
 import shutil
@@ -73,6 +74,16 @@ class Sandbox:
         self._log.touch(0o600)
         self._control, theirs = socket.socketpair()
         libraries = [str(folder) for folder in grants.library_folders()]
+        readable = grants.readable_paths([course.root, self.folder]) if confined else []
+        self._readable = [[str(path), path.is_dir()] for path in readable]
+        self._listable = libraries
+        self._needed = [
+            str(path)
+            for path in readable
+            if str(path) in libraries or (str(path.parent) in libraries and path.is_dir())
+        ]
+        granted = {"readable": self._readable, "listable": libraries} if self._landlock else {}
+        (self.folder / "libraries.json").write_text(json.dumps(granted))
         boot = BOOT.format(libraries=libraries, project=str(Path(autograder.__file__).parents[1]))
         mode = "confined" if confined else "unconfined"
         with theirs, self._log.open("w") as log:
@@ -86,13 +97,6 @@ class Sandbox:
                 stderr=log,
                 start_new_session=True,
             )
-        self._readable = grants.readable_paths([course.root, self.folder]) if confined else []
-        self._listable = libraries
-        self._needed = [
-            str(path)
-            for path in self._readable
-            if str(path) in libraries or (str(path.parent) in libraries and path.is_dir())
-        ]
         self._decoy = _decoy_in(course.cache) if confined else ""
         # Held open, as the gradebook will be, and with the mode that any new file gets.
         self._held = (self.folder / "decoy").open("w") if modes_alone else None
@@ -156,7 +160,7 @@ class Sandbox:
             "user": user,
             "landlock": self._landlock,
             "limits": dataclasses.asdict(self.limits),
-            "readable": [[str(path), path.is_dir()] for path in [*self._readable, kit]],
+            "readable": [*self._readable, [str(kit), True]],
             "listable": self._listable,
             "decoy": self._decoy,
             "private": self._private,

@@ -15,10 +15,12 @@ from autograder.course.lab import Lab
 from autograder.steps.run.inside import seeding
 from autograder.steps.run.inside.calling import call_batch
 from autograder.steps.run.inside.editing import with_edits
+from autograder.steps.run.inside.freezing import freeze_quickly
 
 
 class TrustedRunner:
     def __init__(self, namespace: Mapping[str, Any], limits: Limits) -> None:
+        freeze_quickly()
         self.namespace = namespace
         self.limits = limits
         self.start_stage(1)

@@ -7,9 +7,9 @@ from typing import Any
 
 import matplotlib
 import pandas as pd
-from scipy import stats
 
 from autograder.steps.run.inside import causes, notices, seeding
+from autograder.steps.run.inside.freezing import freeze_quickly
 
 CORES = 2  # so that a pool's size, and its share of the limits, is the same on every machine
 
@@ -18,7 +18,7 @@ def adapt_libraries() -> None:
     seeding.install()
     _allow_thread_pools()
     _notice_chained_assignment()
-    _freeze_distributions_quickly()
+    freeze_quickly()
     matplotlib.rcParams.validate["text.usetex"] = lambda wanted: False  # LaTeX cannot be started
     sys.setrecursionlimit(4000)  # a relay adds frames to each call of a recursive answer
 
@@ -51,26 +51,3 @@ def _notice_chained_assignment() -> None:
 
     errors: Any = pd.errors
     errors.ChainedAssignmentError.__init__ = noticed
-
-
-def _freeze_distributions_quickly() -> None:
-    """`stats.norm(m, s)` builds a new `norm`, documentation and all, which makes a loop slow.
-
-    A shallow copy of SciPy's own instance behaves alike. Other distributions go the usual way.
-    """
-    frozen: Any = stats.distributions.rv_frozen
-    usual = frozen.__init__
-    kinds = stats.rv_continuous, stats.rv_discrete
-    shipped = {id(value) for value in vars(stats).values() if isinstance(value, kinds)}
-
-    def freeze(self: Any, dist: Any, *args: Any, **kwds: Any) -> None:
-        if id(dist) not in shipped:
-            usual(self, dist, *args, **kwds)
-            return
-        self.args, self.kwds = args, kwds
-        self.dist = object.__new__(type(dist))
-        vars(self.dist).update(vars(dist))
-        shapes, _, _ = dist._parse_args(*args, **kwds)
-        self.a, self.b = dist._get_support(*shapes)
-
-    frozen.__init__ = freeze

@@ -2,6 +2,7 @@
 
 import ctypes
 import errno
+import functools
 import mmap
 import os
 import resource
@@ -87,7 +88,14 @@ def cap_resources(limits: dict[str, float]) -> None:
         resource.setrlimit(name, (int(cap), int(cap)))
 
 
-def restrict_files(readable: list[list[Any]], listable: list[str], scratch: str) -> None:
+def prepare(readable: list[list[Any]], listable: list[str]) -> None:
+    """In the warm parent, which spares each child the checking of some hundreds of paths."""
+    with suppress(LandlockError):  # a child will say so
+        _library_rules(tuple(map(tuple, readable)), tuple(listable))
+
+
+@functools.cache
+def _library_rules(readable: tuple[tuple[Any, ...], ...], listable: tuple[str, ...]) -> Landlock:
     # Not strict: rights that an older Landlock lacks are covered by the seccomp filter.
     rules = Landlock(strict=False)
     # So are signals and sockets, whose scopes some RHEL 9 kernels claim to have and then reject.
@@ -95,6 +103,14 @@ def restrict_files(readable: list[list[Any]], listable: list[str], scratch: str)
     for path, is_folder in readable:
         rules.add_path_rule(path, access=READ if is_folder else AccessFs.READ_FILE)
     rules.add_path_rule(*listable, access=AccessFs.READ_DIR)
+    return rules
+
+
+def restrict_files(readable: list[list[Any]], listable: list[str], scratch: str) -> None:
+    """The last that is `readable` is the lab's own folder, and the others are libraries."""
+    rules = _library_rules(tuple(map(tuple, readable[:-1])), tuple(listable))
+    for path, is_folder in readable[-1:]:
+        rules.add_path_rule(path, access=READ if is_folder else AccessFs.READ_FILE)
     rules.add_path_rule(os.devnull, access=AccessFs.READ_FILE | AccessFs.WRITE_FILE)
     # Its own list of loaded libraries, in which scikit-learn looks for BLAS.
     rules.add_path_rule("/proc/self/maps", access=AccessFs.READ_FILE)

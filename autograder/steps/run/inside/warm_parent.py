@@ -6,6 +6,7 @@ submission, so a child inherits none of them. Arguments: SOCKET confined|unconfi
 
 import gc
 import importlib
+import json
 import os
 import shutil
 import signal
@@ -13,6 +14,7 @@ import socket
 import sys
 from collections.abc import Callable
 from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 import matplotlib.pyplot as plt
@@ -55,8 +57,11 @@ def main() -> None:
     control = socket.socket(fileno=int(sys.argv[1]))
     confine: Callable[[dict[str, Any]], None] = lambda setup: None  # noqa: E731
     if sys.argv[2] == "confined":
-        confine = importlib.import_module("autograder.steps.run.inside.confine").confine
+        confinement = importlib.import_module("autograder.steps.run.inside.confine")
+        confine = confinement.confine
     shell = warm_up()
+    if libraries := json.loads(Path(sys.argv[3], "libraries.json").read_bytes()):
+        confinement.prepare(**libraries)
     signal.signal(signal.SIGCHLD, signal.SIG_IGN)
     while descriptors := socket.recv_fds(control, 1, 1)[1]:
         with socket.socket(fileno=descriptors[0]) as channel:
