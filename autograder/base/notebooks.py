@@ -13,6 +13,8 @@ from autograder.base.errors import CourseError
 Notebook: TypeAlias = Any
 Cell: TypeAlias = Any
 
+STAFF_ONLY = re.compile(r"(?m)^.*BEGIN (MARK SCHEME|SOLUTION|HIDDEN TESTS)(?s:.*?)(END \1.*|\Z)")
+
 
 def read_source(path: Path) -> Notebook:
     try:
@@ -51,9 +53,37 @@ def is_written(cell: Cell) -> bool:
     return is_answer(cell) and bool(_marking(cell).get("grade"))
 
 
+def is_task_cell(cell: Cell) -> bool:
+    """nbgrader's "manually graded task": it asks for work that goes in cells below it."""
+    return bool(_marking(cell).get("task"))
+
+
+def is_test_cell(cell: Cell) -> bool:
+    graded = _marking(cell).get("grade") and not is_answer(cell) and not is_task_cell(cell)
+    return bool(graded) and cell.cell_type == "code"
+
+
+def is_marked_by_hand(cell: Cell) -> bool:
+    return is_task_cell(cell) or (bool(_marking(cell).get("grade")) and not is_test_cell(cell))
+
+
+def question_for(cells: list[Cell], position: int) -> str:
+    """What students are asked where a person marks. It never has a solution or a mark scheme."""
+    cell = cells[position]
+    if is_answer(cell):
+        cell = cells[max(position - 1, 0)]
+    if cell.cell_type == "code" or is_answer(cell):
+        return ""
+    return STAFF_ONLY.sub("", cell.source)
+
+
+def first_heading(text: str) -> str:
+    found = re.search(r"^#+ (.*)", text, re.MULTILINE)
+    return found[1] if found else ""
+
+
 def heading(cell: Cell) -> str:
-    headings = re.findall(r"^#+ (.*)", cell.source, re.MULTILINE)
-    return headings[0] if headings and cell.cell_type == "markdown" else ""
+    return first_heading(cell.source) if cell.cell_type == "markdown" else ""
 
 
 def _marking(cell: Cell) -> Any:

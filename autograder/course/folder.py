@@ -1,5 +1,6 @@
 """A course folder: where everything is."""
 
+import glob
 from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property
@@ -8,7 +9,7 @@ from pathlib import Path
 from filelock import FileLock
 
 from autograder.base.errors import CourseError
-from autograder.course.lab_folders import LabFolders, checkout_folders
+from autograder.course.lab_folders import LabFolders, checkout_folders, notebooks_in
 from autograder.course.settings import Settings, read_settings
 from autograder.course.store.database import Store
 
@@ -42,7 +43,8 @@ class Course:
                 return cls(root)
         raise CourseError(
             f"{folder.resolve()} is not in a course folder (one with nbgrader_config.py and "
-            "source/). Change to one, or make one with `bayeslab init DIR`."
+            "source/). Change to one, or make one with `bayeslab init DIR`. In a course of stock "
+            "nbgrader's, run `bayeslab adopt`."
         )
 
     @cached_property
@@ -99,14 +101,18 @@ class Course:
 
     def lab_names(self) -> list[str]:
         folders = (self.root / "source").glob("*")
-        return sorted(path.name for path in folders if (path / f"{path.name}.ipynb").is_file())
+        return sorted(path.name for path in folders if self.has_lab(path.name))
+
+    def has_lab(self, lab: str) -> bool:
+        return not lab.startswith(".") and bool(notebooks_in(self.root / "source" / lab))
 
     def labs_in_use(self) -> list[str]:
         """Those for which anything has been handed in or decided, or that course.toml names."""
         found = {*self.store.labs(), *filter(self.submitted_students, self.lab_names())}
         names = sorted({*found, *self.lab_names()})
         for key in self.settings.labs:
-            found.update(name for name in names if name.lower().startswith(key.lower()))
+            started = [name for name in names if name.lower().startswith(key.lower())]
+            found.update([key] if key in names else started)
         return sorted(found)
 
     def find_lab(self, prefix: str) -> str:
@@ -152,7 +158,7 @@ class Course:
         return self.root / "submitted" / student / lab / f"{lab}.ipynb"
 
     def submitted_students(self, lab: str) -> list[str]:
-        folders = (self.root / "submitted").glob(f"*/{lab}")
+        folders = (self.root / "submitted").glob(f"*/{glob.escape(lab)}")
         return sorted(folder.parent.name for folder in folders)
 
     def autograded(self, student: str, lab: str) -> Path:

@@ -113,6 +113,7 @@ class TaskResult:
     sealed: str = ""
     case: str = ""  # the id that gave the student their open case
     story: list[str] = field(default_factory=list)  # what that case's data showed
+    test_cell: bool = False  # one of nbgrader's, and not a task with checks
 
     def __post_init__(self) -> None:
         # Format 1 stored only a mistake's title and advice, and a fault's kind.

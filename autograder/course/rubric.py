@@ -6,7 +6,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
-from autograder.base.notebooks import Notebook, grade_id, heading, is_written
+from autograder.base.notebooks import Notebook, grade_id, is_answer, is_marked_by_hand, question_for
 from autograder.base.sheets import number_in
 
 SCHEME = re.compile(r"=== BEGIN MARK SCHEME ===(.*?)(?:=== END MARK SCHEME ===|\Z)", re.DOTALL)
@@ -60,9 +60,8 @@ class Rubric:
 def rubrics_of(source: Notebook, translations: Mapping[str, str]) -> dict[str, Rubric]:
     rubrics, last_code = {}, ""
     for position, cell in enumerate(source.cells):
-        if is_written(cell):
-            above = source.cells[max(position - 1, 0)]
-            question = above.source if above.cell_type == "markdown" and position else ""
+        if is_marked_by_hand(cell):
+            question = question_for(source.cells, position)
             rubric = _read(cell.source, cell.cell_type)
             other = _read(translations.get(cell.source, cell.source), cell.cell_type)
             if len(other.items) == len(rubric.items):
@@ -72,7 +71,10 @@ def rubrics_of(source: Notebook, translations: Mapping[str, str]) -> dict[str, R
             title, text = split_heading(translations.get(question, question))
             own = (grade_id(cell),) if cell.cell_type == "code" else ()
             outputs = rubric.outputs or own or (last_code,)
-            title = title or heading(above) or grade_id(cell)
+            if not is_answer(cell):  # a task cell, whose own text is the question
+                rubric = replace(rubric, model_answer="")
+                outputs = rubric.outputs or (grade_id(cell),)
+            title = title or grade_id(cell)
             rubrics[grade_id(cell)] = replace(rubric, title=title, question=text, outputs=outputs)
         elif cell.cell_type == "code" and not grade_id(cell).startswith("check_"):
             last_code = grade_id(cell) or cell.get("id", "")

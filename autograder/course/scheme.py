@@ -6,9 +6,8 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 from autograder.base.errors import CourseError
-from autograder.base.notebooks import read_source
 from autograder.course.folder import Course
-from autograder.course.outline import Outline, Part, outline_of
+from autograder.course.outline import Outline, Part
 from autograder.course.settings import Extension, LabSettings, LatePolicy, hint
 
 
@@ -92,10 +91,10 @@ def scheme_for(course: Course, lab: Outline) -> Scheme:
 
 def lab_settings(course: Course, lab: str) -> tuple[str, LabSettings]:
     found = []
-    has_left = not course.source(lab).exists()
+    has_left = not course.has_lab(lab)
     for key, settings in course.settings.labs.items():
         try:
-            if course.find_known_lab(key) == lab or (has_left and lab.startswith(key)):
+            if course.find_known_lab(key) == lab or (has_left and _was_its(course, key, lab)):
                 found.append((key, settings))
         except CourseError as error:
             raise CourseError(f"course.toml: in [labs.{key}], {error}") from error
@@ -104,14 +103,19 @@ def lab_settings(course: Course, lab: str) -> tuple[str, LabSettings]:
     return found[0] if found else (lab, LabSettings())
 
 
+def _was_its(course: Course, key: str, lab: str) -> bool:
+    """ps1 is the start of ps10, but names another assignment."""
+    return lab.startswith(key) and not course.has_lab(key) and key not in course.store.labs()
+
+
 def _require_names(course: Course, lab: Outline, settings: LabSettings, key: str) -> None:
     """course.toml may name what the lab had when it was graded, or what it has now."""
     parts = list(lab.parts)
     named = {"drop": settings.drop, "points": [*settings.points], "completion": settings.completion}
     for setting, names in named.items():
         for name in names:
-            if name not in (part.name for part in parts) and course.source(lab.name).exists():
-                parts += outline_of(lab.name, read_source(course.source(lab.name))).parts
+            if name not in (part.name for part in parts) and course.has_lab(lab.name):
+                parts += course.folders(lab.name).outline().parts
             known = {part.name: 0 for part in parts if part.written or setting != "completion"}
             if name not in known:
                 where = f"labs.{key}.{setting}"

@@ -18,7 +18,7 @@ HEADING = re.compile(r"^#+ .*", re.MULTILINE)
 
 def with_course_points(lab: Lab, scheme: Scheme) -> Lab:
     changed = [item for item in scheme.items if item.worth != item.max_points]
-    if not changed:
+    if not changed or lab.is_assignment:  # there, one heading may cover several cells' points
         return lab
     source, known = copy.deepcopy(lab.source), lab.translator(lab.language).translations
     ids = [grade_id(cell) for cell in source.cells]

@@ -7,7 +7,6 @@ from pathlib import Path
 
 from autograder.base.errors import CourseError
 from autograder.base.files import write_folder, write_whole
-from autograder.base.notebooks import read_source
 from autograder.course.catalogue import COMMON, LANGUAGES, catalogue_path
 from autograder.course.folder import Course
 from autograder.course.kit import labkit_files, notebook_code, parsed
@@ -20,7 +19,8 @@ HOMES = ("source", "hidden_tests", "translations")
 def whole_lab(folders: LabFolders) -> Files:
     """Wherever its parts are now, with all of labkit that it uses."""
     lab = folders.name
-    for_students = labkit_files(folders, notebook_code(read_source(folders.notebook)))
+    code = [] if folders.is_assignment else notebook_code(folders.read())
+    for_students = labkit_files(folders, code)
     for_tests = labkit_files(folders, map(parsed, sorted(folders.tests.glob("*.py"))))
     tests = {name: path for name, path in for_tests.items() if name not in for_students}
     catalogues = (

@@ -2,6 +2,7 @@
 
 import atexit
 import functools
+import json
 from pathlib import Path
 from typing import Any
 
@@ -12,10 +13,11 @@ from nbgrader.preprocessors import NbGraderPreprocessor
 from nbgrader.utils import temp_attrs
 
 from autograder.base.errors import CourseError, SubmissionError
+from autograder.base.joining import split
 from autograder.base.notebooks import Notebook
 from autograder.course.folder import Course
 from autograder.course.lab import Lab, load_lab
-from autograder.operations.grade import attempt, follow_lab
+from autograder.operations.grade import Attempt, attempt, follow_lab
 from autograder.operations.opening import open_course
 from autograder.operations.release import release
 from autograder.steps.collect.handed_in import EXCHANGE_FILES
@@ -36,14 +38,15 @@ class GradeWithEngine(NbGraderPreprocessor):  # type: ignore[misc]
         lab = current_lab(course, which["assignment"])
         group = _taken_in(course, lab)
         student = find_standing(group, which["student"]).student
-        done = attempt(_engine(course, lab), group, student, whole=True)
+        done = _attempt(course, lab, group, student)
         with course.lock("grade"):
             standing = record(group, student, done.grading, done.notebook)
         if done.notebook is None:
             raise SubmissionError(standing.cause)
         with course.lock("pages"):
             store_page(course, standing, lab.name)
-        return nbformat.reads(done.notebook.decode(), as_version=4), resources
+        books = split(lab.name, nbformat.from_dict(json.loads(done.notebook)))
+        return books.get(which["notebook"]) or next(iter(books.values())), resources
 
 
 class FeedbackExporter(Exporter):
@@ -114,6 +117,12 @@ def _taken_in(course: Course, lab: Lab) -> LabClass:
     with course.lock("grade"), changing(course, lab.name) as change:
         follow_lab(change.ledger, lab)
     return change.after
+
+
+@functools.lru_cache(maxsize=1)
+def _attempt(course: Course, lab: Lab, group: LabClass, student: str) -> Attempt:
+    """nbgrader asks once for each notebook, and they are all graded at once."""
+    return attempt(_engine(course, lab), group, student, whole=True)
 
 
 @functools.lru_cache(maxsize=4)

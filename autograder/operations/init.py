@@ -10,6 +10,7 @@ from autograder.base.files import remove_if_empty, write_whole
 from autograder.course.folder import INDEX, SETTINGS_FILES, Course, find_name
 from autograder.course.lab import load_lab
 from autograder.course.lab_folders import SHIPPED, shipped_folders, shipped_labs
+from autograder.course.nbgrader_settings import nbgrader_settings
 from autograder.course.whole_lab import add_lab, whole_lab, zipped
 from autograder.operations.opening import seal
 from autograder.operations.release import release, update_index
@@ -37,7 +38,10 @@ def create_course(
 ) -> Course:
     """It is built aside, so a failure leaves no half of a course. No `labs` means all."""
     if folder.exists() and (not folder.is_dir() or any(_visible(folder))):
-        raise CourseError(f"{folder} already exists and is not empty. Choose a new folder.")
+        advice = "Choose a new folder."
+        if (folder / "source").is_dir() and not Course(folder).format_file.exists():
+            advice += " To move an nbgrader course over, run `bayeslab adopt` in it."
+        raise CourseError(f"{folder} already exists and is not empty. {advice}")
     model = Course.around(like) if like else None
     known = model.lab_names() if model else shipped_labs()
     names = known if labs is None else [find_name(prefix, known) for prefix in labs]
@@ -66,6 +70,9 @@ def _fill(course: Course, labs: list[str], model: Course | None) -> None:
     for name in (*SETTINGS_FILES, INDEX):
         original = model.root / name if model and (model.root / name).exists() else SHIPPED / name
         write_whole(course.root / name, original.read_bytes())
+    for path in nbgrader_settings(model.root).shared_files if model else ():
+        if model and path.is_relative_to(model.root):  # a header, a footer or AUTOTEST's templates
+            write_whole(course.root / path.relative_to(model.root), path.read_bytes())
     base = model.index_as_shipped if model else SHIPPED / INDEX
     if base.exists():
         write_whole(course.index_as_shipped, base.read_bytes())

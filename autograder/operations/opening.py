@@ -14,7 +14,7 @@ def open_course(folder: Path, tell: Callable[[str], None] = lambda news: None) -
     sealed = _is_sealed(course)
     if course.store.format() == FORMAT and sealed:
         return course
-    from autograder.operations.migration import format1  # it loads all of the grader
+    from autograder.operations.migration import format1, stock  # it loads all of the grader
 
     with course.lock("opening"):
         if course.store.format() is None:
@@ -22,12 +22,27 @@ def open_course(folder: Path, tell: Callable[[str], None] = lambda news: None) -
                 tell(format1.migrate(course))
             elif sealed:
                 raise course.store.missing()
+            elif stock.is_stock(course):
+                tell(stock.move_over(course))
             else:
                 format1.require_nothing_missing(course)
                 course.store.create()
+        if not sealed and stock.is_stock(course):
+            stock.connect_nbgrader(course)
         format1.clear_away(course)
         seal(course)
-    return course
+    return Course(course.root)  # whose settings may be new
+
+
+def adopt(folder: Path, tell: Callable[[str], None]) -> Course:
+    """Stock nbgrader needs no config file, and it is by that file that a course is known."""
+    if not (folder / "source").is_dir():
+        raise CourseError(f"{folder.resolve()} has no source/, so it is not an nbgrader course.")
+    if (folder / "bayeslab.format").exists():
+        tell(f"{folder.resolve()} is a bayeslab course already.")
+    elif not (folder / "nbgrader_config.py").exists():
+        write_whole(folder / "nbgrader_config.py", b"c = get_config()\n")
+    return open_course(folder, tell)
 
 
 def seal(course: Course) -> None:

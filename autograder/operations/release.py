@@ -3,16 +3,19 @@
 import re
 import shutil
 from pathlib import Path
+from urllib.parse import quote, unquote
 
 import nbformat
 
 from autograder.base.errors import CourseError
 from autograder.base.files import write_folder, write_whole
+from autograder.base.joining import split
 from autograder.base.notebooks import read_source
 from autograder.course.edition import edition, translated_paragraphs
 from autograder.course.folder import Course
 from autograder.course.handouts import remember_handout
 from autograder.course.lab import Lab, load_lab
+from autograder.course.lab_folders import notebooks_in
 from autograder.course.outline import outline_of
 from autograder.course.scheme import scheme_for
 from autograder.course.stated_points import with_course_points
@@ -21,13 +24,14 @@ from autograder.course.whole_lab import own_labkit
 from autograder.operations.soundness import require_sound
 
 OWN_WORK = ("source", "hidden_tests", "translations", "submitted", "autograded", "backups")
-INDEX_ROW = re.compile(r"\| \[.*\]\((\w+)/\w+\.ipynb\) \|.*\n")
+INDEX_ROW = re.compile(r"\| \[.*\]\(([^/()]+)/[^/()]+\.ipynb\) \|.*\n")
 TABLE_RULE = re.compile(r"\|[-:| ]+\|\n")
 
 
 def release_files(lab: Lab) -> dict[str, bytes]:
-    notebook = (nbformat.writes(lab.released) + "\n").encode()
-    return {f"{lab.name}.ipynb": notebook, **lab.kit_contents}
+    books = split(lab.name, lab.released).items()
+    notebooks = {f"{name}.ipynb": (nbformat.writes(book) + "\n").encode() for name, book in books}
+    return notebooks | lab.kit_contents
 
 
 def release(
@@ -35,7 +39,7 @@ def release(
 ) -> Path:
     """Builds the release aside and swaps it in, so a failure leaves the old one."""
     target = _release_folder(course, into) / lab.name
-    if target.exists() and not (target / lab.path.name).is_file():
+    if target.exists() and not notebooks_in(target):
         raise CourseError(f"{target} is not a release, so it was not replaced")
     if own_labkit(course, lab.name):
         lab = load_lab(course, lab.name)
@@ -79,12 +83,14 @@ def update_index(course: Course, folder: Path, language: str) -> None:
     if not original.exists():
         return
     text = translated_paragraphs(original.read_text(encoding="utf-8"), language)
-    present = {path.name: path / f"{path.name}.ipynb" for path in _released(folder)}
-    rows = {row[1]: row[0] for row in INDEX_ROW.finditer(text) if row[1] in present}
+    present = {path.name: notebooks_in(path)[0] for path in _released(folder)}
+    rows = {unquote(row[1]): row[0] for row in INDEX_ROW.finditer(text)}
+    rows = {name: row for name, row in rows.items() if name in present}
     for name, path in present.items():
         if name not in rows:
-            title = re.sub(r"([\\|\[\]<])", r"\\\1", outline_of(name, read_source(path)).title)
-            rows[name] = f"| [{title}]({name}/{path.name}) | |\n"
+            title = outline_of(name, read_source(path), assignment=path.stem != name).title
+            title = re.sub(r"([\\|\[\]<])", r"\\\1", title)
+            rows[name] = f"| [{title}]({quote(name)}/{quote(path.name)}) | |\n"
     table = "".join(rows.values())
     first = INDEX_ROW.search(text) or TABLE_RULE.search(text)
     if first:
@@ -94,4 +100,4 @@ def update_index(course: Course, folder: Path, language: str) -> None:
 
 
 def _released(folder: Path) -> list[Path]:
-    return sorted(path for path in folder.glob("*") if (path / f"{path.name}.ipynb").is_file())
+    return sorted(path for path in folder.glob("*") if path.name[0] != "." and notebooks_in(path))

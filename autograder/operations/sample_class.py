@@ -3,12 +3,14 @@
 import copy
 from collections.abc import Mapping
 
-from autograder.base.notebooks import Notebook, grade_id, to_bytes
+from autograder.base.joining import split
+from autograder.base.notebooks import Notebook, grade_id, is_answer, to_bytes
 from autograder.course.known_answers import MODEL, source_of
 from autograder.course.lab import Lab
 from autograder.operations.sample_answers import written_samples
 from autograder.operations.sample_cases import case_samples, typed_findings, worked_case
 from autograder.rule.task import Task, Variant
+from autograder.steps.collect.handed_in import HandedIn
 
 SAMPLE_TEXT = "A synthetic answer, written by the demo so that there is something to mark."
 
@@ -20,7 +22,10 @@ def filled_in(lab: Lab, answers: Mapping[str, str] | None = None, student: str =
     """
     sources = {task.function: source_of(lab, task, MODEL) for task in lab.all_tasks}
     sources |= typed_findings(lab, student or "sample")
-    sources |= dict.fromkeys(lab.written, SAMPLE_TEXT) | dict(answers or {})
+    sources |= dict.fromkeys(lab.written, SAMPLE_TEXT)
+    if lab.is_assignment:  # any of whose answers a test cell may rely on
+        sources = {name: cell.source for name, cell in lab.cells.items() if is_answer(cell)}
+    sources |= answers or {}
     notebook = copy.deepcopy(lab.released)
     for cell in notebook.cells:
         cell.source = sources.get(grade_id(cell), cell.source)
@@ -31,6 +36,11 @@ def model_notebook(lab: Lab) -> Notebook:
     """With the model's own work on its case."""
     cells = (cell for task in lab.values for cell in task.stubs if cell in lab.cells)
     return filled_in(lab, {cell: lab.cells[cell].source for cell in cells})
+
+
+def as_handed_in(lab: Lab, notebook: Notebook) -> HandedIn:
+    books = split(lab.name, notebook).items()
+    return HandedIn({f"{name}.ipynb": to_bytes(book) for name, book in books}, [])
 
 
 def correct_answers(lab: Lab, style: int) -> dict[str, str]:

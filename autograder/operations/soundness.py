@@ -1,20 +1,22 @@
 """Refuses a lab whose model answers miss marks, or whose stubs earn any."""
 
 import ast
+from collections import ChainMap
+from pathlib import Path
 
-from autograder.base.errors import CourseError
+from autograder.base.errors import CourseError, SubmissionError
 from autograder.base.files import write_whole
-from autograder.base.notebooks import to_bytes
 from autograder.course.folder import Course
 from autograder.course.known_answers import source_of
 from autograder.course.lab import Lab
 from autograder.course.lab_folders import PACKAGE, digest, files_in
 from autograder.course.results import Result
-from autograder.operations.sample_class import model_notebook
-from autograder.steps.collect.handed_in import HandedIn
+from autograder.operations.sample_class import as_handed_in, model_notebook
+from autograder.operations.sound_cells import judge_test_cells
 from autograder.steps.engine import Engine
 from autograder.steps.report.feedback import evidence_text
 from autograder.steps.run.sandbox import Sandbox
+from autograder.steps.run.session import CellRun
 from autograder.steps.run.support import missing_feature
 
 # The digest of each shipped lab when it last passed, so that `init` need not grade all of them.
@@ -22,18 +24,31 @@ PASSED = "labs/passed/{}.txt"
 
 
 def require_sound(course: Course, lab: Lab) -> None:
-    passed = course.cache / "sound" / lab.name / lab.version
+    passed = _note_of_passing(course, lab)
     if not passed_as_shipped(lab) and not passed.exists():
-        _require_sound(course, lab)
-        write_whole(passed, b"")
-    if course.is_checkout and lab.tests_folder.is_relative_to(course.root / "autograder"):
+        write_whole(passed, "\n".join(_require_sound(course, lab)).encode())
+    if (
+        course.is_checkout
+        and not lab.is_assignment
+        and lab.tests_folder.is_relative_to(course.root / "autograder")
+    ):
         record = course.root / "autograder" / PASSED.format(lab.name)
         write_whole(record, f"{_content(lab)}\n".encode())
 
 
+def cautions_of(course: Course, lab: Lab) -> list[str]:
+    """What `require_sound` found that is allowed, and yet may be a slip."""
+    passed = _note_of_passing(course, lab)
+    return passed.read_text(encoding="utf-8").splitlines() if passed.exists() else []
+
+
+def _note_of_passing(course: Course, lab: Lab) -> Path:
+    return course.cache / "sound" / lab.name / lab.version
+
+
 def passed_as_shipped(lab: Lab) -> bool:
     record = PACKAGE / PASSED.format(lab.name)
-    return record.exists() and _content(lab) in record.read_text().split()
+    return record.exists() and not lab.is_assignment and _content(lab) in record.read_text().split()
 
 
 def _content(lab: Lab) -> str:
@@ -56,32 +71,40 @@ def mistakes_to_mend(lab: Lab) -> list[str]:
     return problems
 
 
-def _require_sound(course: Course, lab: Lab) -> None:
-    model, stubs = _graded(course, lab)
-    problems = [
+def _require_sound(course: Course, lab: Lab) -> list[str]:
+    """Gives the cautions."""
+    model, stubs, cell_runs = _graded(course, lab)
+    problems, cautions = judge_test_cells(model, stubs, cell_runs)
+    problems += [
         f"The model answer of {task.function} fails “{check.title}”:\n"
         + evidence_text(check.evidence)
         for task in model.tasks
         for check in task.checks
-        if not check.passed
+        if not check.passed and not task.test_cell
     ]
     problems += [
         f"The stub of {task.function} earns {task.points:g} of {task.max_points:g}. Is the answer "
         "between ### BEGIN SOLUTION and ### END SOLUTION, and does each check call it?"
         for task in stubs.tasks
-        if task.points
+        if task.points and not task.test_cell
     ]
     if problems:
         raise CourseError("\n".join([f"{lab.name} cannot be handed out.", *problems]))
+    return cautions
 
 
-def _graded(course: Course, lab: Lab) -> list[Result]:
+def _graded(course: Course, lab: Lab) -> tuple[Result, Result, dict[str, CellRun]]:
     # The code is the instructor's own, so a system that cannot confine may still release.
     with Sandbox(course, confined=not missing_feature()) as sandbox:
         engine = Engine(course, lab, sandbox)
-        files = [{lab.path.name: to_bytes(book)} for book in (model_notebook(lab), lab.released)]
+        works = [as_handed_in(lab, book) for book in (model_notebook(lab), lab.released)]
         try:
-            return [engine.grade("model", HandedIn(file, [])).result for file in files]
+            model, stubs = (engine.grade("model", work).result for work in works)
+            tested = [part for part in lab.notebooks.values() if part.test_cells]
+            runs = [engine.tester.model_runs(engine.session, part) for part in tested]
+            return model, stubs, dict(ChainMap(*runs))
+        except SubmissionError as error:
+            raise CourseError(f"{lab.name} could not be handed in: {error}") from error
         except (CourseError, OSError):
             raise
         except Exception as error:

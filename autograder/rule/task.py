@@ -62,6 +62,7 @@ class Task:
     title: str
     plots: bool = False
     time_factor: float = 1
+    cell: str = ""  # in an nbgrader assignment, the test cell whose points it takes over
     checks: list[Check] = field(default_factory=list, init=False)
     alternatives: list[Variant] = field(default_factory=list, init=False)
     mistakes: list[Variant] = field(default_factory=list, init=False)

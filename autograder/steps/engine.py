@@ -2,7 +2,7 @@
 
 import functools
 import hashlib
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 
 from autograder.base.faults import Fault
@@ -10,6 +10,7 @@ from autograder.base.notebooks import to_bytes
 from autograder.course.folder import Course
 from autograder.course.lab import Lab
 from autograder.course.results import Result, TaskResult
+from autograder.steps.check.cell_tests import CellTester
 from autograder.steps.check.examiner import Examiner
 from autograder.steps.check.scoring import Scored, Scorer
 from autograder.steps.check.value_scoring import ValueScorer
@@ -17,18 +18,17 @@ from autograder.steps.collect.handed_in import HandedIn
 from autograder.steps.explain.diagnosis import Diagnostician
 from autograder.steps.explain.explainer import Explainer
 from autograder.steps.explain.value_results import value_result
+from autograder.steps.notebook_by_notebook import AssignmentGrader
 from autograder.steps.repair.answers import code_digests, written_answers
-from autograder.steps.repair.choosing import choose_notebook
+from autograder.steps.repair.choosing import choose_notebook, choose_notebooks
 from autograder.steps.repair.repair import Repaired
-from autograder.steps.report.sanitise import sanitise
-from autograder.steps.report.undrawn import mark_undrawn
+from autograder.steps.report.markers_copy import failed_cells, markers_copy
+from autograder.steps.run.cell_tests import linked_files, own_files, tests_among
 from autograder.steps.run.installed import installed
 from autograder.steps.run.places import task_places
 from autograder.steps.run.sandbox import Sandbox
-from autograder.steps.run.session import CellRun, Session
+from autograder.steps.run.session import Session
 from autograder.steps.run.showing import showing_cells
-
-MAX_FAILED_CELLS_SHOWN = 10
 
 
 @dataclass(frozen=True)
@@ -54,7 +54,8 @@ class Engine:
         self.lab = lab
         self.limits = sandbox.limits
         self._sandbox = sandbox
-        self._kit = functools.cache(lambda edition: sandbox.stock(edition.kit_contents))
+        self._kit = functools.cache(lambda edition: sandbox.stock(linked_files(edition)))
+        self.tester = CellTester()
         self._examiner = examiner_for(course, lab)
         diagnostician = Diagnostician(lab, self._examiner, self.limits, sandbox.private_folder())
         self._scorer = Scorer(lab, self._examiner)
@@ -65,10 +66,12 @@ class Engine:
         known_values = course.cache / "values" / lab.name / f"{lab.version}-{self.basis}"
         self.values = ValueScorer(lab, self.session, known_values)
 
-    def session(self, repaired: Repaired) -> Session:
-        kit, seed = self._kit(repaired.lab), self._examiner.seed("cells")
-        places = task_places(self.lab, repaired.notebook)
-        return Session(self._sandbox, kit, seed, places, repaired.files)
+    def session(self, repaired: Repaired, code: Mapping[int, str] | None = None) -> Session:
+        """`code` is what will be run in it, if that has more than the notebook: hidden tests."""
+        kit, seed = self._kit(repaired.lab.whole or repaired.lab), self._examiner.seed("cells")
+        places = {} if code else task_places(repaired.lab, repaired.notebook)
+        tests = tests_among(repaired, code or repaired.code)
+        return Session(self._sandbox, kit, seed, places, own_files(repaired), tests)
 
     def warm_up(self) -> None:
         """Does once, before any fork, what each submission would otherwise wait for."""
@@ -77,11 +80,15 @@ class Engine:
 
     def task_results(self, session: Session, repaired: Repaired) -> Iterator[TaskResult]:
         """Each task in turn, once the cells have run. It closes the session."""
-        scored = list(self._scorer.score(session, repaired.code))
+        scored = list(self._scorer.score(session, repaired.code, repaired.lab.tasks))
         return iter(self._explained(scored, session, repaired))
 
     def grade(self, student: str, found: HandedIn, whole: bool = False) -> Graded:
         """Unless it is to be `whole`, the marker's copy may be left for `drawn` to make."""
+        if self.lab.is_assignment:
+            grader = AssignmentGrader(self.lab, self.tester, self.session, self.task_results)
+            result, copy = grader.grade(student, choose_notebooks(found, self.lab, self.limits))
+            return Graded(result, to_bytes(copy))
         repaired = choose_notebook(found, self.lab, self.limits)
         showing = set() if whole else showing_cells(repaired.lab, repaired.notebook)
         return self._grade(student, repaired, showing)
@@ -90,7 +97,7 @@ class Engine:
         """The marker's copy, with every output."""
         repaired = choose_notebook(found, self.lab, self.limits)
         with self.session(repaired) as session:
-            return _markers_copy(repaired, session.run_cells(repaired.code))
+            return markers_copy(repaired, session.run_cells(repaired.code))
 
     def _grade(self, student: str, repaired: Repaired, showing: set[int]) -> Graded:
         with self.session(repaired) as session:
@@ -111,9 +118,9 @@ class Engine:
             written=written_answers(repaired),
             code_digests=code_digests(repaired.notebook, [task.function for task in tasks]),
             repairs=repaired.repairs,
-            failed_cells=_failed_cells(runs, repaired)[:MAX_FAILED_CELLS_SHOWN],
+            failed_cells=failed_cells(runs, repaired),
         )
-        return Graded(result, _markers_copy(repaired, None if showing else runs))
+        return Graded(result, markers_copy(repaired, None if showing else runs))
 
     def _explained(
         self, scored: list[Scored], session: Session, repaired: Repaired
@@ -131,23 +138,3 @@ class Engine:
 
 def _any_error(faults: Iterable[Fault | None]) -> bool:
     return any(fault and fault.kind == "error" for fault in faults)
-
-
-def _markers_copy(repaired: Repaired, runs: dict[int, CellRun] | None) -> bytes:
-    for count, (number, run) in enumerate((runs or {}).items(), 1):
-        repaired.notebook.cells[number - 1].update(outputs=run.outputs, execution_count=count)
-    if runs is None:
-        mark_undrawn(repaired.notebook)
-    sanitise(repaired.notebook, repaired.lab.released)
-    return to_bytes(repaired.notebook)
-
-
-def _failed_cells(runs: dict[int, CellRun], repaired: Repaired) -> list[str]:
-    notes = []
-    for number, run in runs.items():
-        if run.fault and run.fault.kind != "unwritten":
-            start = repaired.notebook.cells[number - 1].source.strip().partition("\n")[0][:60]
-            note = f"Cell {number}, which starts “{start}”, did not finish. {run.fault}"
-            where = run.fault.where
-            notes.append(f"{note} (It stopped at {where})" if where else note)
-    return notes

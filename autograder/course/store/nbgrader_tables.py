@@ -8,12 +8,17 @@ import json
 import sqlite3
 from collections import defaultdict
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from typing import Any
 from uuid import uuid4
 
-from autograder.base.notebooks import Notebook, grade_id, is_answer, points
+import nbformat
+
+from autograder.base.joining import split
+from autograder.base.notebooks import Notebook, grade_id, is_answer, is_task_cell, points
+from autograder.course.store.nbgrader_cells import GradedCell, graded_cells
+from autograder.course.store.nbgrader_course import StockCourse, stock_course
 
 COURSE = "default_course"
 # Without these, each total in the formgrader scans every grade in the course.
@@ -42,6 +47,7 @@ class Row:
     extra_credit: float = 0
     comment: str = ""
     note: str = ""  # what the formgrader shows until someone comments
+    takes_comment: bool = field(default=True, compare=False)  # nbgrader may have no place for one
 
     @property
     def by_person(self) -> tuple[float | None, float, str]:
@@ -67,47 +73,60 @@ def create_nbgrader_tables(database: sqlite3.Connection) -> None:
 
 
 class NbgraderTables:
-    """A task's grade is on its check cell, and its comment on its answer cell."""
+    """Rows are by the cell that carries the points, under its name in the joined notebooks."""
 
     def __init__(self, database: sqlite3.Connection, lab: str) -> None:
         self._database, self._lab = database, lab
 
+    def stock_course(self) -> StockCourse:
+        return stock_course(self._database)
+
+    def cells(self) -> list[GradedCell]:
+        return graded_cells(self._database, self._lab)
+
     def read(self, student: str | None = None) -> dict[str, dict[str, Row]]:
-        """By student, then by the cell that carries the points."""
+        """By student, then by cell."""
         found = self._select("comment", "t.manual_comment, t.auto_comment", student)
         comments = {(who, cell): (text or "", note or "") for who, cell, text, note in found}
+        cells = {cell.id: cell for cell in self.cells()}
         rows: defaultdict[str, dict[str, Row]] = defaultdict(dict)
         columns = "t.auto_score, t.manual_score, t.extra_credit"
-        for who, cell, automatic, manual, extra in self._select("grade", columns, student):
-            words = comments.get((who, cell)) or comments.get((who, cell.removeprefix("check_")))
-            scores = automatic, _number(manual), _number(extra) or 0
-            rows[who][cell] = Row(*scores, *(words or ("", "")))
+        for who, key, automatic, manual, extra in self._select("grade", columns, student):
+            if cell := cells.get(key):
+                words = [comments.get((who, holder), ("", "")) for holder in cell.commented]
+                comment = "\n\n".join(text for text, _ in words if text)
+                note = words[-1][1] if words else ""
+                scores = automatic, _number(manual), _number(extra) or 0
+                rows[who][cell.name] = Row(*scores, comment, note, takes_comment=bool(words))
         return dict(rows)
 
     def write(self, student: str, rows: Mapping[str, Row], time: datetime | None) -> None:
-        assignment, notebook = self._notebook()
+        assignment = self._assignment()
         self._database.execute("insert or ignore into student (id) values (?)", (student,))
         submission = self._id("submitted_assignment", assignment_id=assignment, student_id=student)
         stamp = time and f"{time.astimezone(UTC):%Y-%m-%d %H:%M:%S.%f}"
         self._update("submitted_assignment", submission, timestamp=stamp)
-        theirs = self._id("submitted_notebook", assignment_id=submission, notebook_id=notebook)
+        theirs = {
+            notebook: self._id("submitted_notebook", assignment_id=submission, notebook_id=notebook)
+            for notebook in self._notebooks().values()
+        }
         self._database.execute(
-            "update submitted_notebook set flagged = coalesce(flagged, 0) where id = ?", (theirs,)
+            "update submitted_notebook set flagged = coalesce(flagged, 0) where assignment_id = ?",
+            (submission,),
         )
-        query = "select id, name, type from base_cell where notebook_id = ?"
-        for cell, name, kind in self._database.execute(query, (notebook,)).fetchall():
-            row = rows.get(name) or rows.get(f"check_{name}") or Row()
-            if kind == "GradeCell":
-                values = {
-                    "auto_score": row.automatic,
-                    "manual_score": row.manual,
-                    "extra_credit": row.extra_credit or None,
-                    "needs_manual_grade": row.automatic is None and row.manual is None,
-                }
-                self._id("grade", values, cell_id=cell, notebook_id=theirs)
-            elif kind == "SolutionCell":
-                words = {"manual_comment": row.comment or None, "auto_comment": row.note or None}
-                self._id("comment", words, cell_id=cell, notebook_id=theirs)
+        for cell in self.cells():
+            row, notebook = rows.get(cell.name) or Row(), theirs[cell.notebook]
+            values = {
+                "auto_score": row.automatic,
+                "manual_score": row.manual,
+                "extra_credit": row.extra_credit or None,
+                "needs_manual_grade": row.automatic is None and row.manual is None,
+            }
+            self._id("grade", values, cell_id=cell.id, notebook_id=notebook)
+            for holder in cell.commented:
+                said = row if holder == cell.commented[-1] else Row()
+                words = {"manual_comment": said.comment or None, "auto_comment": said.note or None}
+                self._id("comment", words, cell_id=holder, notebook_id=notebook)
 
     def remove(self, student: str) -> None:
         submission = (
@@ -131,7 +150,17 @@ class NbgraderTables:
 
     def describe(self, released: Notebook) -> None:
         """Lists the lab's cells. nbgrader's SaveCells refuses once anything is handed in."""
-        _, notebook = self._notebook()
+        books, assignment = split(self._lab, released), self._assignment()
+        for name, notebook in self._notebooks().items():
+            if name not in books:
+                self._describe(notebook, nbformat.v4.new_notebook())
+                query = "delete from submitted_notebook where notebook_id = ?"
+                self._database.execute(query, (notebook,))
+                self._database.execute("delete from notebook where id = ?", (notebook,))
+        for name, book in books.items():
+            self._describe(self._id("notebook", name=name, assignment_id=assignment), book)
+
+    def _describe(self, notebook: str, released: Notebook) -> None:
         kernel = json.dumps(released.metadata.get("kernelspec", {}))
         self._update("notebook", notebook, kernelspec=kernel)
         self._database.execute("delete from source_cell where notebook_id = ?", (notebook,))
@@ -145,10 +174,11 @@ class NbgraderTables:
                 "checksum": marking.get("checksum"),
             }
             self._id("source_cell", source, **key)
-            if marking["grade"]:
-                wanted.add(graded := self._id("base_cell", None, type="GradeCell", **key))
+            if marking["grade"] or is_task_cell(cell):
+                kind = "task" if is_task_cell(cell) else "grade"
+                wanted.add(graded := self._id("base_cell", None, type=f"{kind.title()}Cell", **key))
                 row = graded, points(cell), cell.cell_type
-                query = "replace into grade_cells (id, max_score, cell_type) values (?, ?, ?)"
+                query = f"replace into {kind}_cells (id, max_score, cell_type) values (?, ?, ?)"
                 self._database.execute(query, row)
             if is_answer(cell):
                 wanted.add(answer := self._id("base_cell", None, type="SolutionCell", **key))
@@ -160,18 +190,22 @@ class NbgraderTables:
         for table in ("grade_cells", "solution_cells", "task_cells", "base_cell"):
             self._database.executemany(f"delete from {table} where id = ?", gone)
 
-    def _notebook(self) -> tuple[str, str]:
+    def _assignment(self) -> str:
         query = "select id from assignment where name = ?"
         if found := self._database.execute(query, (self._lab,)).fetchone():
-            [assignment] = found
-        else:
-            self._database.execute("insert or ignore into course values (?)", (COURSE,))
-            assignment = self._id("assignment", {"course_id": COURSE}, name=self._lab)
-        return assignment, self._id("notebook", name=self._lab, assignment_id=assignment)
+            return str(found[0])
+        query = "select course_id from assignment where course_id is not null"
+        [course] = self._database.execute(query).fetchone() or [COURSE]
+        self._database.execute("insert or ignore into course values (?)", (course,))
+        return self._id("assignment", {"course_id": course}, name=self._lab)
+
+    def _notebooks(self) -> dict[str, str]:
+        query = "select name, id from notebook where assignment_id = ?"
+        return dict(self._database.execute(query, (self._assignment(),)))
 
     def _select(self, table: str, columns: str, student: str | None) -> sqlite3.Cursor:
         rows = OF_LAB.format(table=table) + (" and s.student_id = :student" if student else "")
-        query = f"select s.student_id, c.name, {columns} {rows}"
+        query = f"select s.student_id, c.id, {columns} {rows}"
         return self._database.execute(query, {"lab": self._lab, "student": student})
 
     def _id(self, table: str, values: Mapping[str, Any] | None = None, **key: str) -> str:

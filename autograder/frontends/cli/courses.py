@@ -32,6 +32,22 @@ def init(
 
 
 @app.command()
+def adopt(folder: Annotated[Path, typer.Argument(metavar="[DIR]")] = Path()) -> None:
+    """Move an existing nbgrader course over, in place, with its marks."""
+    from autograder.course.lab import load_lab
+    from autograder.operations.opening import adopt
+
+    course = adopt(folder, lambda news: say(*news.splitlines()))
+    for name in course.lab_names():
+        try:
+            lab = load_lab(course, name)
+            counts = f"test cells: {len(lab.test_cells)}; marked by hand: {len(lab.written)}"
+            say(f"  {name} (notebooks: {len(lab.notebooks)}; {counts})")
+        except CourseError as error:
+            say(f"  {name} keeps its marks, but cannot be released or graded: {error}")
+
+
+@app.command()
 def release(
     labs: LabNames = None,
     language: Annotated[
@@ -47,19 +63,28 @@ def release(
     from autograder.course.lab import load_lab
     from autograder.course.settings import known_language
     from autograder.operations.release import release, remove_old_releases
-    from autograder.operations.soundness import mistakes_to_mend
+    from autograder.operations.soundness import cautions_of, mistakes_to_mend
 
     course = current_course()
     language = known_language(language or course.settings.language, "--language")
     for folder in remove_old_releases(course, language, output):
         say(f"Removed {folder}, whose lab has left source/")
-    for lab in (load_lab(course, name) for name in labs or course.lab_names()):
-        say(f"Released {release(course, lab, language, output)}")
-        if count := untranslated_cells(lab, language):
+    problems = []
+    for name in labs or course.lab_names():
+        try:
+            lab = load_lab(course, name)
+            say(f"Released {release(course, lab, language, output)}")
+        except CourseError as error:  # one lab does not hold up the others
+            problems.append(str(error))
+            continue
+        say(*(f"  {caution}" for caution in cautions_of(course, lab)))
+        if not lab.is_assignment and (count := untranslated_cells(lab, language)):
             say(f"  {count} of its text cells have no translation, and stay as written.")
         if stale := mistakes_to_mend(lab):
             say(f"  These known mistakes need mending in {lab.tests_folder}, and are not used:")
             say(*(f"    {problem}" for problem in stale))
+    if problems:
+        raise CourseError("\n".join(problems))
 
 
 @app.command()

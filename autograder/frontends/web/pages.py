@@ -2,6 +2,7 @@
 
 from pathlib import Path
 from typing import Any
+from urllib.parse import quote
 
 from starlette.responses import HTMLResponse
 
@@ -52,7 +53,7 @@ def fragment(visit: Visit, template: str, **values: Any) -> str:
         in_order=lambda standings: sorted(standings, key=lambda s: label(visit, s)),
         visit=visit,
         language=visit.language,
-        base=f"/mark/{lab}",
+        base=f"/mark/{quote(lab or '')}",
         label=lambda standing: label(visit, standing),
         key_of=lambda standing: visit.desk.key(standing.student),
         picture=picture,

@@ -8,7 +8,6 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from autograder.base.notebooks import read_source
 from autograder.course.catalogue import ORIGINAL
 from autograder.course.rubric import Rubric, rubrics_of
 from autograder.course.scheme import Item
@@ -147,7 +146,7 @@ class Desk:
         with self.live.current():
             item, course = self.item(question), self.live.course
             worths = typed_worths(texts, self.live.rubric(item, ORIGINAL), item)
-        source = read_source(course.source(self.lab))
+        source = course.folders(self.lab).read()
         in_source = rubrics_of(source, {})[item.name].worths
         with changing(course, self.lab) as change:
             change.ledger.add(ItemWorths(item.name, in_source, worths, by=instructor))

@@ -47,8 +47,10 @@ def cells_of(desk: Desk, standing: Standing) -> list[Cell]:
         else {}
     )
     for cell in cells:
-        cell["name"] = cell["metadata"].get("nbgrader", {}).get("grade_id") or cell.get("id", "")
-        cell["source"] = texts.get(cell["name"]) or "".join(cell["source"])
+        marking = cell["metadata"].get("nbgrader", {})
+        cell["name"] = marking.get("grade_id") or cell.get("id", "")
+        is_prose = marking.get("solution") and cell["cell_type"] != "code"
+        cell["source"] = (is_prose and texts.get(cell["name"])) or "".join(cell["source"])
     return cells
 
 

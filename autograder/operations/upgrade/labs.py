@@ -48,7 +48,7 @@ def labs_to_upgrade(course: Course, names: list[str] | None) -> list[str]:
 
 
 def plan_upgrade(course: Course, lab: str) -> Upgrade:
-    if not course.source(lab).exists():
+    if not course.has_lab(lab):
         return Upgrade(lab, is_new=True, changes=["a lab that this course does not have yet"])
     restore_deleted(course, lab)
     versions = unzipped(course.as_shipped(lab)), files_held(course, lab)

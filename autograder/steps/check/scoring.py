@@ -36,9 +36,12 @@ class Scorer:
     def __init__(self, lab: Lab, examiner: Examiner) -> None:
         self._lab, self._examiner = lab, examiner
 
-    def score(self, session: Session, sources: Mapping[int, str]) -> Iterator[Scored]:
+    def score(
+        self, session: Session, sources: Mapping[int, str], tasks: list[Task] | None = None
+    ) -> Iterator[Scored]:
+        """By default, all of the lab's `tasks`."""
         wrong: list[str] = []
-        for task in self._lab.tasks:
+        for task in self._lab.tasks if tasks is None else tasks:
             scored = self._score_task(task, session, wrong)
             scored.notes = _notes(task, session)
             _blame_broken_cell(scored, session, sources)

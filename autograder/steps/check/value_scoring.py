@@ -16,7 +16,7 @@ from autograder.course.lab import Lab
 from autograder.course.lab_folders import digest
 from autograder.course.results import NOT_GIVEN, OTHER_DATA
 from autograder.rule.open_case import EDITION, OpenCase
-from autograder.rule.task import Variant
+from autograder.rule.task import Task, Variant
 from autograder.rule.values import Value, ValueTask, is_choice
 from autograder.steps.check.examiner import Verdict
 from autograder.steps.check.stated import Stated, stated
@@ -51,7 +51,7 @@ class ValueScorer:
         self._lab, self._session, self._cache = lab, session, cache
 
     def read(self, session: Session, repaired: Repaired) -> list[Stated]:
-        return [stated(task, session, repaired.code) for task in self._lab.values]
+        return [stated(task, session, repaired.code) for task in repaired.lab.values]
 
     def score(
         self, found: Sequence[Stated], repaired: Repaired, wrong: Collection[str]
@@ -93,13 +93,16 @@ class ValueScorer:
         if found.typed or not (found.values or _was_stopped(found, repaired)):
             return scored
         models = {
-            task.function: self._lab.model_answer(task)
-            for task in self._lab.all_tasks
+            task.function: task
+            for task in repaired.lab.all_tasks
             if task.function in wrong and _is_used(task.function, repaired.notebook)
         }
-        if not models:
+        # In an assignment, one cell may hold several answers, and this one must stay as it is.
+        own = _home(self._lab, found.task)
+        cells = {_home(self._lab, t): self._lab.model_answer(t) for t in models.values()}
+        if not (cells := {cell: source for cell, source in cells.items() if cell != own}):
             return scored
-        again = self._scored(self.run(found.task, with_cells(repaired, models)))
+        again = self._scored(self.run(found.task, with_cells(repaired, cells)))
         again.followed_through = list(models)
         return max(scored, again, key=lambda attempt: attempt.share)
 
@@ -117,8 +120,9 @@ class ValueScorer:
         source = source_of(self._lab, task, variant)
         path = self._cache / digest([task.function.encode(), source.encode()])
         if not path.exists():
-            model = Repaired(self._lab, self._lab.source)
-            found = self.run(task, with_cells(model, {task.function: source}))
+            lab = self._lab.notebook_with(task)
+            model = Repaired(lab, lab.source)
+            found = self.run(task, with_cells(model, {_home(lab, task): source}))
             if not found.values:
                 cause = f"{found.fault} {found.fault.where}" if found.fault else ""
                 raise CourseError(
@@ -138,9 +142,13 @@ def with_cells(repaired: Repaired, sources: Mapping[str, str]) -> Repaired:
     return replace(repaired, notebook=notebook)
 
 
+def _home(lab: Lab, task: Task) -> str:
+    return grade_id(lab.answer_cell(task))
+
+
 def _was_stopped(found: Stated, repaired: Repaired) -> bool:
     """An attempt that an earlier answer may have broken, and not a stub left as it was."""
-    name = found.task.function
+    name = _home(repaired.lab, found.task)
     stubs = (cell.source for cell in repaired.lab.released.cells if grade_id(cell) == name)
     return repaired.text_of(name).strip() != str(next(stubs)).strip()
 

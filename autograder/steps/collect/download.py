@@ -67,17 +67,22 @@ def stored_upload(course: Course, ledger: Ledger, bundle: Bundle) -> Upload:
     if bundle.submitter.platform:  # there, a file of such a name would be the student's own claim
         entries = {name: e for name, e in entries.items() if e.name not in EXCHANGE_FILES}
     found = read_files(entries, course.settings.limits)
-    names = _placed_names(list(found.files), ledger.lab)
+    names = _placed_names(list(found.files), ledger.lab, course.folders(ledger.lab).is_assignment)
     files = {name: ledger.keep(found.files[given]) for given, name in names.items()}
     time = _time_of(course, replace(bundle, files=entries))
     return Upload(bundle.account, bundle.default_id, bundle.submitter, files, found.refusals, time)
 
 
-def _placed_names(paths: list[str], lab: str) -> dict[str, str]:
+def _placed_names(paths: list[str], lab: str, keep_names: bool) -> dict[str, str]:
     """The notebook gets the name that nbgrader looks for, and what was beside it stays so."""
     notebooks = sorted(filter(is_notebook, paths), key=lambda path: path.count("/"))
     names = {path: f"{lab} ({n}).ipynb" for n, path in enumerate(notebooks, 1)}
-    names |= dict.fromkeys(notebooks[:1], f"{lab}.ipynb")
+    if not keep_names:
+        names |= dict.fromkeys(notebooks[:1], f"{lab}.ipynb")
+    for given in notebooks if keep_names else ():  # they say which of several notebooks each is
+        own = PurePosixPath(given).name
+        if _is_plain_name(own) and own.casefold() not in map(str.casefold, names.values()):
+            names[given] = own
     home = PurePosixPath(notebooks[0]).parent if notebooks else PurePosixPath()
     folders = {up for path in paths for up in PurePosixPath(path).parents}
     for path in map(PurePosixPath, paths):
@@ -119,28 +124,30 @@ def _usable(entries: list[Entry], other_labs: set[str]) -> tuple[list[Entry], di
 @contextmanager
 def _entries(course: Course, lab: str, path: Path) -> Iterator[list[Entry]]:
     limits = course.settings.limits
+    names = [lab, *(notebook.stem for notebook in course.folders(lab).notebooks)]
     if path.is_dir():
         yield folder_entries(path, limits)
     elif path.suffix.lower() == ".zip":
         with zip_entries(path, limits) as entries:
-            yield _unwrapped(entries, lab)
-    elif _named_for_lab(path.name, lab):
+            yield _unwrapped(entries, names)
+    elif _named_for_lab(path.name, names):
         owner = next((up.name for up in path.parents if up.name != lab), "")
         yield [file_entry(path, (owner or "student", path.name))]
     else:
         yield [file_entry(path, (path.name,))]
 
 
-def _named_for_lab(name: str, lab: str) -> bool:
-    return name.lower().partition(".")[0] == lab.lower()
+def _named_for_lab(name: str, own: list[str]) -> bool:
+    """`own` has the lab's name, and those of its notebooks."""
+    return any(f"{name.lower()}.".startswith(f"{one.lower()}.") for one in own)
 
 
-def _unwrapped(entries: list[Entry], lab: str) -> list[Entry]:
+def _unwrapped(entries: list[Entry], own: list[str]) -> list[Entry]:
     """Zipping a folder of students puts that folder around them all."""
     tops = {entry.parts[0] for entry in entries}
     inner = {entry.parts[1] for entry in entries if len(entry.parts) > 1}
     if len(tops) > 1 or tops & {"", ".."} or len(inner) < 2:
         return entries
-    if platform_of(entries).name or any(_named_for_lab(name, lab) for name in inner):
+    if platform_of(entries).name or any(_named_for_lab(name, own) for name in inner):
         return entries  # the one folder is a student's
     return [replace(entry, parts=entry.parts[1:] or entry.parts) for entry in entries]

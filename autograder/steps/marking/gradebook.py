@@ -36,6 +36,8 @@ def notice_gradebook(ledger: Ledger, student: str | None = None) -> None:
         changed = {}
         for cell, old in was.given.items():
             row = rows.get(who, {}).get(cell)
+            if row and not row.takes_comment:
+                row = replace(row, comment=old.comment)
             if row and row.by_person != (old.score, old.extra_credit, old.comment):
                 score, extra, comment = row.by_person
                 new = structs.replace(old.rescored(score), extra_credit=extra, comment=comment)
@@ -61,10 +63,11 @@ def update_gradebook(
         else:
             continue
         if not standing.result or (was and was.work != now.work):
-            course.autograded(student, ledger.lab).unlink(missing_ok=True)
-            course.feedback(student, ledger.lab).unlink(missing_ok=True)
+            folders = (place(student, ledger.lab) for place in (course.autograded, course.feedback))
+            for path in [found for one in folders for found in one.parent.glob(f"*{one.suffix}")]:
+                path.unlink(missing_ok=True)
         held = rows.get(student, {})
-        if now != was or any(held.get(cell) != row for cell, row in wanted.items()):
+        if now != was or not all(_holds(held.get(cell), row) for cell, row in wanted.items()):
             ledger.nbgrader.write(student, wanted, now.time)
             ledger.note_copy(student, now)
     for student in was_shown:
@@ -72,6 +75,12 @@ def update_gradebook(
         ledger.forget_copy(student, Shown)
         remove_folder(course.autograded(student, ledger.lab).parent)
         remove_folder(course.feedback(student, ledger.lab).parent)
+
+
+def _holds(row: Row | None, wanted: Row) -> bool:
+    if row and not row.takes_comment:
+        wanted = replace(wanted, comment="", note="")
+    return row == wanted
 
 
 def _showing(standing: Standing, grading: int, work: str) -> tuple[Shown, dict[str, Row]]:

@@ -6,9 +6,8 @@ from contextlib import contextmanager
 from dataclasses import replace
 from functools import cached_property, partial
 
-from autograder.base.notebooks import read_source
 from autograder.course.folder import Course
-from autograder.course.outline import Outline, outline_of
+from autograder.course.outline import Outline
 from autograder.course.scheme import scheme_for
 from autograder.course.store.facts import Adjustment, GivenMark, Grading, Syllabus
 from autograder.course.store.ledger import Ledger
@@ -147,7 +146,7 @@ class LabClass:
     @cached_property
     def lab_version(self) -> str:
         """Of the lab's files as they are now. Empty if it has left source/."""
-        there = self.course.source(self.lab.name).exists()
+        there = self.course.has_lab(self.lab.name)
         return self.course.folders(self.lab.name).version() if there else ""
 
 
@@ -205,6 +204,6 @@ def _notice(course: Course, ledger: Ledger) -> None:
 def _outline(course: Course, ledger: Ledger) -> Outline:
     if syllabus := ledger.latest(Syllabus):
         return syllabus.outline
-    if course.source(ledger.lab).exists():
-        return outline_of(ledger.lab, read_source(course.source(ledger.lab)))
+    if course.has_lab(ledger.lab):
+        return course.folders(ledger.lab).outline()
     return Outline(ledger.lab, ledger.lab, [])

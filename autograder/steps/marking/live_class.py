@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from autograder.base.notebooks import read_source
 from autograder.course.catalogue import LANGUAGES, translator
 from autograder.course.folder import Course
+from autograder.course.lab_folders import notebooks_in
 from autograder.course.rubric import Rubric
 from autograder.course.scheme import Item
 from autograder.course.store.facts import GivenMark, Grading
@@ -87,8 +87,8 @@ class LiveClass:
 
     def _load(self) -> None:
         self.course = course = Course(self.course.root)  # which reads course.toml again
-        settings, path = self._settings_now(), course.source(self.lab)
-        source = read_source(path) if path.exists() else None
+        settings = self._settings_now()
+        source = course.folders(self.lab).read() if course.has_lab(self.lab) else None
         catalogues = course.folders(self.lab).translations
         books = {language: translator(language, self.lab, catalogues) for language in LANGUAGES}
         with changing(course, self.lab) as change:
@@ -110,7 +110,8 @@ class LiveClass:
 
     def _settings_now(self) -> Stamp:
         course = self.course
-        return _stamp([course.root / "course.toml", course.roster, course.source(self.lab)])
+        notebooks = notebooks_in(course.source(self.lab).parent)
+        return _stamp([course.root / "course.toml", course.roster, *notebooks])
 
     def _folders_now(self) -> Stamp:
         return _stamp(sorted((self.course.root / "submitted").glob(f"*/{self.lab}/*")))

@@ -6,8 +6,17 @@ import hashlib
 import re
 import warnings
 from collections.abc import Collection, Iterator
+from itertools import dropwhile, pairwise, takewhile
 
-from autograder.base.notebooks import Cell, Notebook, grade_id, is_answer, is_written, points
+from autograder.base.notebooks import (
+    Cell,
+    Notebook,
+    grade_id,
+    is_answer,
+    is_task_cell,
+    is_written,
+    points,
+)
 from autograder.base.parsing import parse_cell
 from autograder.course.lab import Lab
 from autograder.course.results import WrittenAnswer
@@ -34,24 +43,59 @@ def written_answers(repaired: Repaired) -> list[WrittenAnswer]:
         answer = functools.partial(
             WrittenAnswer, *part, question=split_heading(lab.question(name))[1]
         )
-        if name in repaired.lost or (name in repaired.blank and elsewhere):
+        if not is_answer(lab.cells[name]) and not repaired.absent:
+            # A task cell may be about anything in the notebook, so it is never a blank.
+            text = "\n\n".join(map(_as_prose, _below(repaired, name)))
+            digest = text_digest("\n".join(cell.source for cell in _theirs(repaired)))
+            answers.append(answer("answered" if text else "lost", digest, text))
+        elif name in repaired.lost or (name in repaired.blank and elsewhere):
             answers.append(answer("lost", text_digest(f"lost {elsewhere}"), elsewhere))
         elif name in repaired.blank:
             answers.append(answer("blank", text_digest("")))
         else:
-            text = repaired.text_of(name)
-            answers.append(answer("answered", text_digest(text), text))
+            cell = next(cell for cell in repaired.notebook.cells if grade_id(cell) == name)
+            text = cell.source
+            if (
+                cell.cell_type == "code" and lab.is_assignment
+            ):  # what it shows depends on the cells above it
+                text += cell_digests(repaired.notebook, [name])[name]
+            answers.append(answer("answered", text_digest(text), _as_prose(cell)))
     return answers
+
+
+def _as_prose(cell: Cell) -> str:
+    return f"````python\n{cell.source}\n````" if cell.cell_type == "code" else str(cell.source)
+
+
+def _theirs(repaired: Repaired) -> list[Cell]:
+    """The cells that the student added or changed."""
+    given = {cell.id: cell.source for cell in repaired.lab.released.cells}
+    cells = repaired.notebook.cells
+    return [c for c in cells if c.source.strip() and c.source != given.get(c.id)]
+
+
+def _below(repaired: Repaired, task: str) -> list[Cell]:
+    """The student's cells from a task cell down to the next."""
+    cells, theirs = repaired.notebook.cells, {cell.id for cell in _theirs(repaired)}
+    after = cells[[grade_id(cell) for cell in cells].index(task) + 1 :]
+    below = takewhile(lambda cell: not is_task_cell(cell), after)
+    return [cell for cell in below if cell.id in theirs and not is_written(cell)]
 
 
 def added_text(repaired: Repaired) -> str:
     """The student's own words outside the cells for written answers."""
     given, found = _given_lines(repaired.lab), []
-    for cell in repaired.notebook.cells:
-        if is_written(cell):
+    for_a_task = False  # cells straight below a task cell are its answer, and reach a person
+    cells = repaired.notebook.cells
+    if repaired.lab.is_assignment:  # above its first cell is a header that it once had
+        cells = list(dropwhile(lambda cell: cell.id.startswith(OWN_CELL), cells))
+    for above, cell in pairwise([None, *cells]):
+        for_a_task = is_task_cell(cell) or (for_a_task and cell.id.startswith(OWN_CELL))
+        if is_written(cell) or for_a_task:
             continue
         lines = [line for line in cell.source.splitlines() if _bare(line) not in given]
-        if cell.cell_type == "code":
+        in_place = above and is_written(above) and above.cell_type == "code"
+        if cell.cell_type == "code" and not (in_place and cell.id.startswith(OWN_CELL)):
             lines = _remarks(cell, lines)
         found += [line.strip() for line in lines if re.search(r"\w", line)]
     return "\n".join(found)
@@ -65,12 +109,16 @@ def _remarks(cell: Cell, lines: list[str]) -> list[str]:
     remarks = []
     for line in lines:
         remark = REMARK.search(line)
-        if remark and not MARKERS.search(line):
+        if remark and not MARKERS.search(line) and not _is_commented_code(line):
             comment = "#" in line and WORDS.search(line.partition("#")[2])
             in_string = any(REMARK.search(text) and text in line for text in prose)
             if comment or in_string or (tree is None and not KEYWORDS.search(line)):
                 remarks.append(line)
     return remarks
+
+
+def _is_commented_code(line: str) -> bool:
+    return line.lstrip().startswith("# assert ") and _parsed(_bare(line)) is not None
 
 
 def _strings(node: ast.AST, in_function: bool = False) -> Iterator[str]:
@@ -120,6 +168,18 @@ def code_digests(notebook: Notebook, tasks: Collection[str]) -> dict[str, str]:
             if tree is None and (grade_id(cell) == task or f"def {task}" in cell.source):
                 parts.append(cell.source)
         digests[task] = hashlib.sha256(ascii(parts).encode()).hexdigest()[:20]
+    return digests
+
+
+def cell_digests(notebook: Notebook, names: Collection[str]) -> dict[str, str]:
+    """Of all the student's code down to each of these cells. Layout does not count."""
+    so_far, digests = hashlib.sha256(), {}
+    for cell in notebook.cells:
+        if cell.cell_type == "code" and (is_answer(cell) or cell.id.startswith(OWN_CELL)):
+            tree = _parsed(cell.source)
+            so_far.update(ascii(ast.unparse(tree) if tree else cell.source).strip("'").encode())
+        if grade_id(cell) in names:
+            digests[grade_id(cell)] = so_far.hexdigest()[:20]
     return digests
 
 

@@ -24,6 +24,8 @@ def up_to_date(handed: list[HandedCell], lab: Lab) -> UpToDate:
     """Each cell that is as it was once handed out is replaced by what the lab now has there."""
     texts = {_plain(cell.source) for cell in handed}
     current = edition_of((cell.source for cell in handed), lab)
+    if lab.is_assignment and lab.handouts:  # its prose is the same in every language
+        current = edition(lab, lab.handouts[-1][0])
     now = _given(current.released.cells)
     earlier = _earlier(lab)
     nearest = max(earlier, key=lambda handout: len(texts & handout.given.keys()), default=None)
@@ -40,7 +42,8 @@ def up_to_date(handed: list[HandedCell], lab: Lab) -> UpToDate:
         if text in now or was is None or _is_an_answer(cell, was, ours):
             cells.append(cell)
         elif is_written(was):  # every question has the same placeholder
-            stubs = (c.source for c in ours.values() if is_written(c))
+            places = filter(None, [ours.get(cell.grade_id), *filter(is_written, ours.values())])
+            stubs = (c.source for c in places if c.cell_type == was.cell_type)
             cells.append(replace(cell, source=next(stubs, "")))
         elif new := ours.get(cell_name(was)):
             cells.append(HandedCell(new.cell_type, new.source, grade_id(new), new.id))

@@ -2,9 +2,12 @@
 
 import re
 from collections.abc import Callable
+from difflib import SequenceMatcher
 
 from autograder.base.notebooks import Cell, grade_id, is_answer, is_written
 from autograder.steps.repair.reading import HandedCell
+
+ALIKE, NEAREST = 0.6, 10
 
 
 def same_text(first: str, second: str) -> bool:
@@ -54,6 +57,31 @@ def _starts_alike(first: str, second: str) -> bool:
     return same_text(first.lstrip()[:200], second.lstrip()[:200])
 
 
+def _takes_prose(cell: Cell) -> bool:
+    return is_written(cell) and cell.cell_type != "code"
+
+
+def match_by_place(
+    handed: list[HandedCell], released: list[Cell], matches: list[int | None]
+) -> None:
+    """In a notebook with no ids, a changed cell is known by its likeness and its neighbours."""
+    for position, ours in enumerate(released):
+        if position in matches:
+            continue
+        known = [(i, p) for i, p in enumerate(matches) if p is not None]
+        start = max((i + 1 for i, p in known if p < position), default=0)
+        end = min((i for i, p in known if p > position and i >= start), default=len(handed))
+        free = [i for i in range(start, end) if matches[i] is None and not handed[i].grade_id]
+        alike = {
+            i: SequenceMatcher(None, ours.source[:300], handed[i].source[:300], False).ratio()
+            for i in free[:NEAREST]
+            if handed[i].cell_type == ours.cell_type
+        }
+        best = max(alike, key=alike.__getitem__, default=None)
+        if best is not None and (alike[best] > ALIKE or (is_answer(ours) and len(alike) == 1)):
+            matches[best] = position
+
+
 def _claim_written_by_position(
     handed: list[HandedCell], released: list[Cell], matches: list[int | None]
 ) -> None:
@@ -62,6 +90,6 @@ def _claim_written_by_position(
     for i, position in enumerate(list(matches)):
         if position is not None:
             nearby = (p for p in (position, position + 1) if p < len(released))
-            answer = next((p for p in nearby if is_written(released[p])), None)
+            answer = next((p for p in nearby if _takes_prose(released[p])), None)
         elif answer is not None and handed[i].cell_type == "markdown":
             matches[i] = answer

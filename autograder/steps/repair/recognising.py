@@ -9,8 +9,9 @@ from pathlib import Path
 import nbformat
 
 from autograder.base.errors import CourseError, SubmissionError
+from autograder.base.joining import split
 from autograder.base.limits import Limits
-from autograder.base.notebooks import Notebook, grade_id, is_answer, read_source
+from autograder.base.notebooks import Notebook, grade_id, is_answer, is_task_cell
 from autograder.course.folder import Course
 from autograder.course.lab import Lab
 from autograder.course.lab_folders import shipped_folders, shipped_labs
@@ -28,20 +29,28 @@ FAMILIAR = 0.3  # the share of a lab's features that makes a notebook look like 
 @dataclass(frozen=True)
 class Features:
     texts: set[str]
-    answers: set[str]
+    answers: list[set[str]]  # of each of its notebooks
 
     @classmethod
-    def of(cls, *notebooks: Notebook) -> "Features":
-        cells = [cell for notebook in notebooks for cell in notebook.cells]
-        texts = {cell.source.strip() for cell in cells if not is_answer(cell)}
-        return cls(texts - {""}, {grade_id(cell) for cell in cells if is_answer(cell)})
+    def of(cls, *joined: Notebook) -> "Features":
+        books = [book.cells for one in joined for book in split("", one).values()]
+        texts = {cell.source.strip() for cells in books for cell in cells if not is_answer(cell)}
+        answers = [
+            {grade_id(cell) for cell in cells if is_answer(cell) or is_task_cell(cell)}
+            for cells in books
+        ]
+        return cls(texts - {""}, answers)
 
     def likeness(self, cells: list[HandedCell]) -> tuple[float, int]:
-        """The share of its answers that are there, and then how many of its other cells."""
+        """The share of a notebook's answers that are there, and then how many other cells."""
         code, labels = "\n".join(cell.source for cell in cells), {cell.grade_id for cell in cells}
-        found = sum(name in labels or defines(code, name) for name in self.answers)
         same = sum(cell.source.strip() in self.texts for cell in cells)
-        return found / max(len(self.answers), 1), same
+        shares = (
+            sum(name in labels or defines(code, name) for name in names) / len(names)
+            for names in self.answers
+            if names
+        )
+        return max(shares, default=same / max(len(self.texts), 1)), same
 
 
 def recognise(course: Course, lab: Lab, download: Opened) -> bool:
@@ -108,11 +117,11 @@ def _may_be(features: Features, bundle: Bundle, limits: Limits) -> bool:
 
 
 def _other_labs(course: Course, lab: str) -> Iterator[tuple[str, Features]]:
-    paths = {name: course.source(name) for name in course.lab_names()}
-    paths |= {name: shipped_folders(name).notebook for name in shipped_labs() if name not in paths}
-    for name in sorted(paths.keys() - {lab}):
+    labs = {name: shipped_folders(name) for name in shipped_labs()}
+    labs |= {name: course.folders(name) for name in course.lab_names()}
+    for name in sorted(labs.keys() - {lab}):
         try:
-            yield name, Features.of(read_source(paths[name]))
+            yield name, Features.of(labs[name].read())
         except CourseError:
             continue  # that lab's own commands will say so
 

@@ -4,18 +4,35 @@ import ast
 import copy
 import re
 from collections import defaultdict
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import nbformat
 
 from autograder.base.errors import SubmissionError
-from autograder.base.notebooks import Cell, Notebook, grade_id, is_answer, is_written, new_cell
+from autograder.base.joining import qualified, shared_in
+from autograder.base.notebooks import (
+    Cell,
+    Notebook,
+    grade_id,
+    is_answer,
+    is_test_cell,
+    is_written,
+    new_cell,
+)
 from autograder.course.lab import Lab
 from autograder.steps.repair.handouts import cell_name, up_to_date
-from autograder.steps.repair.matching import assigns, defines, match_cells, same_text
+from autograder.steps.repair.matching import (
+    assigns,
+    defines,
+    match_by_place,
+    match_cells,
+    same_text,
+)
 from autograder.steps.repair.reading import HandedCell
 
 OWN_CELL = "student-"  # starts the id of a cell that is not the lab's
+IMPORT = re.compile(r"(?m)^(?:from [\w.]+ )?import [\w., ]+$")
+RAISE = re.compile(r"(?m)^raise NotImplementedError(\(.*\))? *$")
 INDENT = re.compile(r"[ \t]+")
 
 
@@ -29,22 +46,30 @@ class Repaired:
     blank: list[str] = field(default_factory=list)
     files: dict[str, bytes] = field(default_factory=dict)  # the student's own, beside the notebook
     not_given: set[str] = field(default_factory=set)  # cells added to the lab since their handout
+    instead: dict[str, str] = field(default_factory=dict)  # by a cell's id, all of it that is run
+    # Of several notebooks, those that are not there, and whether each may be an unreadable file.
+    absent: dict[str, bool] = field(default_factory=dict)
 
     @property
     def code(self) -> dict[int, str]:
         """Code cells by their number among all cells."""
         cells = enumerate(self.notebook.cells, 1)
-        return {number: cell.source for number, cell in cells if cell.cell_type == "code"}
+        return {n: self.instead.get(c.id, c.source) for n, c in cells if c.cell_type == "code"}
 
     def text_of(self, name: str) -> str:
         return next(str(cell.source) for cell in self.notebook.cells if grade_id(cell) == name)
 
 
 def repair(handed: list[HandedCell], lab: Lab) -> Repaired:
+    [name], shared = lab.notebooks, shared_in(lab.source)
+    if shared:
+        handed = [replace(c, grade_id=qualified(name, c.grade_id, shared)) for c in handed]
     current = up_to_date(handed, lab)
     lab, handed = current.lab, current.cells
     released = lab.released.cells
     matches = match_cells(handed, released)
+    if lab.is_assignment:
+        match_by_place(handed, released, matches)
     _refuse_other_notebooks(handed, matches, lab)
     copies: defaultdict[int, list[int]] = defaultdict(list)
     for i, position in enumerate(matches):
@@ -62,17 +87,23 @@ def repair(handed: list[HandedCell], lab: Lab) -> Repaired:
             continue
         ours = released[position]
         while missing and missing[0] < position:
-            cells.append(_restored(released[missing.pop(0)], result, current.added_since))
-        if i == copies[position][0]:
+            _put_back(released[missing.pop(0)], result, current.added_since)
+        if lab.is_assignment and grade_id(ours) and not is_answer(ours):
+            _add_read_only(ours, own, i == copies[position][-1], result)
+        elif i == copies[position][0]:
             cells += _first_copy(ours, own, [handed[j] for j in copies[position]], result)
         elif not is_written(ours):
             _add_own(own, result)
-    cells += [_restored(released[position], result, current.added_since) for position in missing]
+    for position in missing:
+        _put_back(released[position], result, current.added_since)
+    if lab.is_assignment:
+        _end_at_stubs(result)
 
     if any(grade_id(released[p]) not in {handed[i].grade_id for i in copies[p]} for p in copies):
         result.repairs.append("Cells without nbgrader's labels were recognised in other ways.")
     for task in lab.tasks:
-        elsewhere = (c for c in cells if c.cell_type == "code" and grade_id(c) != task.function)
+        home = grade_id(lab.answer_cell(task))
+        elsewhere = (c for c in cells if c.cell_type == "code" and grade_id(c) != home)
         if any(defines(cell.source, task.function) for cell in elsewhere):
             result.repairs.append(
                 f"{task.function} is defined outside its answer cell. "
@@ -92,20 +123,46 @@ def _refuse_other_notebooks(handed: list[HandedCell], matches: list[int | None],
     )
     strangers = [cell for cell in handed if cell.grade_id and cell.grade_id not in lab.cells]
     familiar = 2 * answers > len(lab.all_tasks) or 4 * same > len(lab.released.cells)
+    if lab.is_assignment:  # which may have few cells but its answers and its tests
+        known = {cell.grade_id for cell in handed} & lab.cells.keys()
+        familiar |= 2 * len(known) > len(lab.cells) and len(strangers) < len(known)
     if not familiar and (not answers or len(strangers) > answers):
         title = next((c.source for c in handed if c.source.startswith("# ")), "").split("\n")[0]
         heading = f" (its title is {title[2:80]!r})" if title else ""
         raise SubmissionError(f"it is not a notebook of {lab.name}{heading}")
 
 
-def _restored(ours: Cell, result: Repaired, added_since: set[str]) -> Cell:
-    name = cell_name(ours)
+def _put_back(ours: Cell, result: Repaired, added_since: set[str]) -> None:
+    cells, name = result.notebook.cells, cell_name(ours)
+    place = len(cells)
+    # A stub would undo the cells that the student wrote in its place.
+    if result.lab.is_assignment and ours.cell_type == "code" and not is_test_cell(ours):
+        while place and cells[place - 1].id.startswith(OWN_CELL):
+            place -= 1
+    cells.insert(place, copy.deepcopy(ours))
     if is_written(ours):
         result.lost.append(name)
         result.repairs.append(f"The written answer {name} was not found. A person will look.")
     elif name not in added_since:
         result.repairs.append(f"The cell {name} was missing and has been put back.")
-    return copy.deepcopy(ours)
+
+
+def _add_read_only(ours: Cell, own: Cell, counts: bool, result: Repaired) -> None:
+    """As in nbgrader, the lab's text replaces the last copy. Run twice, it could spoil a test."""
+    if counts:
+        result.notebook.cells.append(copy.deepcopy(ours))
+    if not same_text(own.source, ours.source):
+        result.repairs.append(f"The cell {cell_name(ours)} was edited. The original was used.")
+        result.notebook.cells.append(own)
+        result.instead[own.id] = "\n".join(IMPORT.findall(own.source))
+
+
+def _end_at_stubs(result: Repaired) -> None:
+    """Nothing after the `raise` of an untouched answer cell runs, so a blank earns nothing."""
+    stubs = {cell.id: cell.source for cell in result.lab.released.cells if is_answer(cell)}
+    for cell in result.notebook.cells:
+        if cell.source == stubs.get(cell.id) and (end := RAISE.search(cell.source)):
+            result.instead[cell.id] = cell.source[: end.end()]
 
 
 def _first_copy(ours: Cell, own: Cell, copies: list[HandedCell], result: Repaired) -> list[Cell]:
@@ -131,7 +188,8 @@ def _first_copy(ours: Cell, own: Cell, copies: list[HandedCell], result: Repaire
 
 def _add_own(own: Cell, result: Repaired) -> None:
     cells = result.notebook.cells
-    if cells and own.cell_type == cells[-1].cell_type == "code" and _continues(own, cells[-1]):
+    is_open = cells and not is_test_cell(cells[-1]) and cells[-1].id not in result.instead
+    if is_open and own.cell_type == cells[-1].cell_type == "code" and _continues(own, cells[-1]):
         cells[-1].source += "\n" + own.source
         result.repairs.append("A cell that was split in the middle of a block has been joined.")
     else:

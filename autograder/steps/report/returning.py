@@ -5,6 +5,7 @@ import zipfile
 
 from autograder.base.files import remove_folder, write_whole
 from autograder.course.folder import Course
+from autograder.course.lab_folders import notebooks_in
 from autograder.platforms import platform_named
 from autograder.steps.collect.handed_in import EXCHANGE_FILES, is_notebook
 from autograder.steps.collect.register import Student
@@ -26,6 +27,12 @@ def store_page(course: Course, standing: Standing, lab: str) -> None:
     """With the files by which nbgrader's exchange finds the submission that a page is for."""
     student = standing.student
     files = {course.feedback(student, lab): page_of(course, standing)}
+    # The exchange gives out a page for each notebook, and nbgrader's own has the hidden tests.
+    exchanged = course.submitted(student, lab).with_name(EXCHANGE_FILES[-1]).exists()
+    for notebook in notebooks_in(course.source(lab).parent):
+        page = course.feedback(student, lab).with_name(f"{notebook.stem}.html")
+        if exchanged or page.exists():
+            files[page] = files[course.feedback(student, lab)]
     if group := standing.who.group:
         files[course.feedback(student, lab).with_name(IN_A_GROUP)] = group.encode()
     for name in EXCHANGE_FILES:

@@ -7,6 +7,7 @@ keeping what it can of any cell that proved fatal.
 import re
 import time
 from collections.abc import Callable, Collection, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -17,6 +18,7 @@ from autograder.base.clock import OutOfTime, cpu_limit
 from autograder.base.faults import Fault
 from autograder.base.limits import MB
 from autograder.base.wire import Packer, Unpacker, clean_text
+from autograder.steps.run.cell_tests import TestCell
 from autograder.steps.run.memory_cap import memory_cap
 from autograder.steps.run.outputs import error_output, read_outputs
 from autograder.steps.run.places import TaskPlace
@@ -34,6 +36,18 @@ CRASH_PLACE = re.compile(r'File "<cell (\d{1,9})>", line (\d{1,9})')
 class CellRun:
     outputs: list[dict[str, Any]] = field(default_factory=list)
     fault: Fault | None = None
+    # The rest is only of one of nbgrader's test cells.
+    ended: bool = False
+    result: str = ""  # its last value, as Jupyter shows it
+    number: float | None = None  # that value, if it is one of NumPy's numbers
+    lacking: str = ""
+    untried: bool = False  # the model answers are unwritten, so its failure says nothing
+
+    def take_verdict(self, test: TestCell, reply: Mapping[str, Any], lacking: list[str]) -> None:
+        self.ended = not self.fault and reply.get("proof") == test.proof
+        self.result, self.lacking = str(reply.get("result", ""))[:100], next(iter(lacking), "")
+        with suppress(ValueError):
+            self.number = float(str(reply.get("numpy"))[:100])
 
 
 @dataclass(frozen=True)
@@ -59,6 +73,7 @@ class Session:
         seed: int,
         tasks: Mapping[str, TaskPlace] | None = None,
         files: Mapping[str, bytes] | None = None,
+        tests: Mapping[int, TestCell] | None = None,
     ) -> None:
         self.limits = sandbox.limits
         self.runs: dict[int, CellRun] = {}
@@ -66,7 +81,7 @@ class Session:
         # What was noticed since `forget`: what this Python lacks, and whether a shield was needed.
         self.lacking: list[str] = []
         self.shielded = False
-        self._tasks = tasks or {}
+        self._tasks, self._tests = tasks or {}, tests or {}
         self._start = partial(StudentProcess, sandbox, kit, seed, self._tasks, files or {})
         self._process: StudentProcess | None = None
         self._sources: dict[int, str] = {}
@@ -93,13 +108,15 @@ class Session:
             if cpu_left <= 0 or len(fatal) >= MAX_FATAL_CELLS:
                 self._definitions_only.add(number)
             process = self._alive()
-            self._sources[number] = source
+            self._sources[number], self.lacking = source, []
             reply, fault, used = self._run_cell(process, number, cpu, room)
             outputs, room = read_outputs(reply.get("outputs"), room)
             fault = None if number in showing else fault
             self.runs[number] = CellRun(
                 [*outputs, error_output(fault)] if fault else outputs, fault
             )
+            if test := self._tests.get(number):
+                self.runs[number].take_verdict(test, reply, self.lacking)
             cpu_left -= used
             if fault and fault.kind == "time":
                 share = SHARE_AFTER_TIMEOUT
@@ -119,6 +136,7 @@ class Session:
             "cpu": cpu,
             "text_room": int(self.limits.cell_output_kb * 1024),
             "total_room": room,
+            **(self._tests[number].request if number in self._tests else {}),
         }
         reply: dict[str, Any] = {}
         try:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from autograder.base.notebooks import Notebook, grade_id, is_written
+from autograder.base.notebooks import Notebook, grade_id, is_answer, is_written
 from autograder.course.catalogue import LANGUAGES
 from autograder.course.edition import edition
 from autograder.course.lab import Lab
@@ -47,11 +47,14 @@ Passages = dict[Place, str]
 def passages(notebook: Notebook, lab: Lab) -> Passages:
     """Of a repaired notebook, or the lab's own. A task has the helpers that it calls."""
     tasks = {task.function: "" for task in lab.tasks}
+    if lab.is_assignment:  # whose answer cells need not be functions
+        answers = (name for name, cell in lab.cells.items() if is_answer(cell))
+        tasks = {name: "" for name in answers if lab.cells[name].cell_type == "code"}
     found: Passages = {}
     own_code: list[str] = []
     own_text: list[str] = []
     for cell in notebook.cells:
-        if is_written(cell):
+        if is_written(cell) and grade_id(cell) not in tasks:
             found[Place(grade_id(cell), False)] = cell.source
         elif grade_id(cell) in tasks:
             tasks[grade_id(cell)] = cell.source

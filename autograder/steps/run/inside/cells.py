@@ -96,7 +96,7 @@ class Notebook:
         except BaseException as error:
             fault = faults.describe(error)
         self._salvage(rest, filename, request["interruptible"])
-        self._remember_states(request["number"])
+        self.remember_states(request["number"])
         reply = {"outputs": OUTPUTS.items, "fault": fault}
         OUTPUTS.start(0, 0)
         return reply
@@ -206,7 +206,7 @@ class Notebook:
                 self.namespace[name] = Unavailable.after(error)
                 self._stubs.discard(name)
 
-    def _remember_states(self, number: int) -> None:
+    def remember_states(self, number: int) -> None:
         """At a function's self-check or, if it is not yet written there, as soon as it is."""
         for name, self_check in self._self_checks.items():
             written = callable(self.namespace.get(name)) and name not in self._stubs

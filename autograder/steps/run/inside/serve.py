@@ -18,6 +18,7 @@ from autograder.steps.run.inside.display import Stream
 from autograder.steps.run.inside.editing import with_edits
 from autograder.steps.run.inside.environment import cause_of
 from autograder.steps.run.inside.faults import CRASH_FILE
+from autograder.steps.run.inside.testing import run_test
 
 
 class Server:
@@ -47,7 +48,9 @@ class Server:
         while self.reader.peek(1):
             request, block = read_message(self.reader.read)
             self.ticket = request["ticket"]
-            if "source" in request:
+            if "test" in request:
+                self._send(run_test(self.notebook, request))
+            elif "source" in request:
                 self._send(self.notebook.run(request))
             elif "differs" in request:
                 self.notebook.function(request["differs"])
