@@ -11,8 +11,8 @@ from autograder.course.store.database import FORMAT, require_known_format
 
 def open_course(folder: Path, tell: Callable[[str], None] = lambda news: None) -> Course:
     course = Course.around(folder)
-    sealed = _is_sealed(course)
-    if course.store.format() == FORMAT and sealed:
+    sealed = _sealed_format(course)
+    if course.store.format() == FORMAT == sealed:
         return course
     from autograder.operations.migration import format1, stock  # it loads all of the grader
 
@@ -27,6 +27,8 @@ def open_course(folder: Path, tell: Callable[[str], None] = lambda news: None) -
             else:
                 format1.require_nothing_missing(course)
                 course.store.create()
+        elif course.store.format() != FORMAT:
+            course.store.raise_format()  # from format 2, all of which format 3 reads as it is
         if not sealed and stock.is_stock(course):
             stock.connect_nbgrader(course)
         format1.clear_away(course)
@@ -54,11 +56,11 @@ def seal(course: Course) -> None:
     write_whole(course.format_file, f"{FORMAT}\n".encode())
 
 
-def _is_sealed(course: Course) -> bool:
+def _sealed_format(course: Course) -> int | None:
     if not course.format_file.exists():
-        return False
+        return None
     text = course.format_file.read_bytes().strip()
     if not text.isdigit():
         raise CourseError(f"{course.format_file} must hold a number. Restore it from git.")
     require_known_format(int(text), course.root)
-    return True
+    return int(text)

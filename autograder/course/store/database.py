@@ -13,7 +13,7 @@ from autograder.course.store.facts import Handout
 from autograder.course.store.ledger import Ledger
 from autograder.course.store.nbgrader_tables import create_nbgrader_tables
 
-FORMAT = 2
+FORMAT = 3
 WAIT_SECONDS = 120  # for another command, or the formgrader, to finish a write
 SCHEMA = [
     "create table bayeslab_course (format integer not null, secret text not null)",
@@ -64,6 +64,11 @@ class Store:
             row = FORMAT, secret or secrets.token_hex(32)
             database.execute("insert into bayeslab_course values (?, ?)", row)
             yield lambda lab: Ledger(database, lab, writable=True)
+
+    def raise_format(self) -> None:
+        """For a format that only adds facts and fields, which older versions must refuse."""
+        with self._opened(write=True) as database:
+            database.execute("update bayeslab_course set format = ?", (FORMAT,))
 
     def create(self, secret: str | None = None) -> None:
         with self.creating(secret):
