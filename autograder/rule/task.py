@@ -3,9 +3,8 @@
 import inspect
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
-from hypothesis.strategies import SearchStrategy
 from numpy.random import Generator
 
 from autograder.base.wire import Packer
@@ -15,6 +14,9 @@ from autograder.rule.answer import Answer
 from autograder.rule.domain import Domain
 from autograder.rule.read import RESULT
 from autograder.rule.stage import STAGES
+
+if TYPE_CHECKING:
+    from hypothesis.strategies import SearchStrategy
 
 Body = Callable[[Answer, Any], None]
 Test = Callable[[Any], None]
@@ -32,7 +34,7 @@ class Check:
     body: Body
     weight: float
     stages: int = 1
-    examples: SearchStrategy[Any] | None = None
+    examples: "SearchStrategy[Any] | None" = None
     extra: bool = False  # counts only when another check passes, since a constant could pass it
     salted: bool = True  # see steps/run/inside/seeding.py
 
@@ -69,7 +71,11 @@ class Task:
     harmless: dict[str, str] = field(default_factory=dict, init=False)
 
     def exact(
-        self, weight: float = 1, *, examples: SearchStrategy[Any] | None = None, extra: bool = False
+        self,
+        weight: float = 1,
+        *,
+        examples: "SearchStrategy[Any] | None" = None,
+        extra: bool = False,
     ) -> Callable[[Body], Test]:
         """A deterministic check: `test(answer, rng)`, or `test(answer, example)` for Hypothesis."""
         return lambda body: self._add(body, body, weight, examples=examples, extra=extra)

@@ -32,7 +32,9 @@ def print_class(console: Console, outcome: ClassOutcome) -> None:
     if outcome.platform:
         console.print(f"Read as a download from {outcome.platform.title()}.")
     if results:
+        console.print(plain(results[0].title, "italic"))
         console.print(_table(results))
+        console.print("● full marks  ◐ part marks  ○ none", style="dim")
     for title, problems in (
         ("Not graded, and not recorded as zero:", outcome.refused),
         ("Not graded, through a fault of the grader:", outcome.grader_faults),
@@ -59,12 +61,11 @@ def print_class(console: Console, outcome: ClassOutcome) -> None:
 
 
 def _table(results: list[Result]) -> Table:
-    table = Table(title=results[0].title, title_justify="left", box=None, pad_edge=False)
+    table = Table(box=None, pad_edge=False)
     table.add_column("Student", overflow="fold")
     table.add_column("Tasks", no_wrap=True)
     table.add_column(f"Code /{marks(results[0].max_points)}", justify="right", no_wrap=True)
     table.add_column("Notes", overflow="fold")
-    table.caption, table.caption_justify = "● full marks  ◐ part marks  ○ none", "left"
     for result in results:
         symbols = [
             ("●", "green") if task.full else ("◐", "yellow") if task.points else ("○", "red")

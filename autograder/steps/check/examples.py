@@ -3,41 +3,44 @@
 import io
 from collections.abc import Callable
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from hypothesis import HealthCheck, Phase, Verbosity, given, seed, settings
-from hypothesis.strategies import SearchStrategy
-
+from autograder.base.user_cache import user_cache
 from autograder.base.wire import Packer, Unpacker, read_message
+
+if TYPE_CHECKING:
+    from hypothesis.strategies import SearchStrategy
 
 # Gives the content that is stored under a name, making it if there is none.
 Keep = Callable[[str, Callable[[], bytes]], bytes]
 
 EXAMPLES = 25
 DEPTH = 20
-QUIET = settings(
-    max_examples=EXAMPLES,
-    database=None,
-    deadline=None,
-    derandomize=False,
-    verbosity=Verbosity.quiet,
-    suppress_health_check=list(HealthCheck),
-    phases=[Phase.generate],
-)
 
 
-def marking_examples(strategy: SearchStrategy[Any], key: int, keep: Keep) -> list[Any]:
+def marking_examples(strategy: "SearchStrategy[Any]", key: int, keep: Keep) -> list[Any]:
     """Smallest first. What Hypothesis draws shifts with what is imported, so they are kept."""
     content = keep(f"{key:032x}", partial(_generate, strategy, key))
     tree, block = read_message(io.BytesIO(content).read)
     return sorted(Unpacker(block, DEPTH).unpack(tree["examples"]), key=size_of)
 
 
-def _generate(strategy: SearchStrategy[Any], key: int) -> bytes:
+def _generate(strategy: "SearchStrategy[Any]", key: int) -> bytes:
+    from hypothesis import HealthCheck, Phase, Verbosity, configuration, given, seed, settings
+
+    configuration.set_hypothesis_home_dir(user_cache() / "hypothesis")  # not the working folder
     examples: list[Any] = []
 
     @seed(key)
-    @settings(QUIET)
+    @settings(
+        max_examples=EXAMPLES,
+        database=None,
+        deadline=None,
+        derandomize=False,
+        verbosity=Verbosity.quiet,
+        suppress_health_check=list(HealthCheck),
+        phases=[Phase.generate],
+    )
     @given(strategy)
     def collect(example: Any) -> None:
         examples.append(example)
