@@ -30,6 +30,7 @@ VAGUE = Hint.FORMULA
         ("round(n)", "round(n)", "np.ceil(n)", Hint.FUNCTION, "`round(n)`", Hint.FUNCTION),
         ("w > 1e-8", "w > 1e-08", "w != 1e-8", Hint.COMPARISON, "`w > 1e-8`", VAGUE),
         ("n / 2", "n", "n * 3", Hint.MISSING, "comes from: `len(w) * w.max()`", VAGUE),
+        ("len(w) * 2 * n", "len(w) * 2", "2", Hint.NEEDLESS, "from: `len(w) * w.max()`", VAGUE),
         ("n / 2", "n", "np.sqrt(n)", Hint.MISSING, "`n / 2`", Hint.MISSING),
     ],
 )  # fmt: skip

@@ -35,12 +35,16 @@ def claim(repair: Repair, model: Definition) -> Edit | None:
     if not repair.is_exact and not edit.only_removes:
         # Beside a statement that is added or moved there may be nothing wrong to compare.
         known = known if isinstance(edit.places[0], ast.stmt) else _vague(edit)
+    as_modelled = {model.outline(value) for _, value in assignments(model.nodes)}
+    if known.origin and definition.outline(known.origin) in as_modelled:
+        known = replace(known, origin=None)
     # A step that is missing or misplaced can often go in several places, all equally right.
     rivals = [rival for rival in repair.rivals if not {known.hint, rival.hint} <= PLACINGS]
     rivals = [rival for rival in rivals if not _is_its_use(edit, rival.places[0])]
     others = [*repair.switched_off, *(place for rival in rivals for place in rival.places)]
     others += _bypassed(edit, model)
-    if all(any(_holds(definition, p, other) for p in edit.every_place) for other in others):
+    own = (known if edit.only_removes else edit).every_place
+    if all(any(_holds(definition, place, other) for place in own) for other in others):
         return known
     places = _spanning(definition, [*known.every_place, *others])
     if len(places) > MOST_PLACES:
@@ -59,6 +63,8 @@ def as_far_as_known(edit: Edit, model: Definition) -> Edit:
     if _may_switch_off(edit):
         places = tuple(_step_around(definition, place) for place in edit.places)
         return replace(edit, places=places, hint=Hint.FORMULA)
+    if _cancels_a_factor(edit):
+        return _vague(replace(edit, places=tuple(_product(definition, p) for p in edit.places)))
     if _may_make_up(edit):
         vague = _vague(edit)
         return replace(vague, hint=edit.hint) if _supplies_what_is_absent(edit, model) else vague
@@ -133,6 +139,22 @@ def _may_switch_off(edit: Edit) -> bool:
     if isinstance(node, ast.Constant) and isinstance(around, ast.AugAssign):
         return "0" in _added(edit)
     return edit.move.startswith("drop [") and isinstance(around, ast.Compare)
+
+
+def _is_product(node: ast.AST) -> bool:
+    return isinstance(node, ast.BinOp) and isinstance(node.op, ast.Mult | ast.Div)
+
+
+def _cancels_a_factor(edit: Edit) -> bool:
+    """A right factor looks needless if another has it too, as `n` does beside a sum for a mean."""
+    is_dropped = edit.hint is Hint.NEEDLESS and _is_product(edit.places[0])
+    return is_dropped and any(map(str.isidentifier, -edit.tokens_changed))
+
+
+def _product(definition: Definition, node: ast.AST) -> ast.AST:
+    while _is_product(definition.parents[node]):
+        node = definition.parents[node]
+    return node
 
 
 def _may_make_up(edit: Edit) -> bool:
@@ -240,5 +262,5 @@ def _spanning(definition: Definition, nodes: list[ast.AST]) -> tuple[ast.AST, ..
 def _origin(definition: Definition, node: ast.AST) -> ast.AST | None:
     """What the only variable in it was set to, if it is set just once."""
     names = names_in(node) & {*definition.variables}
-    values = [value for name, value in assignments(definition.nodes) if {name} == names]
+    values = [value for name, value in assignments(definition.nodes) if name in names]
     return values[0] if len(values) == 1 and isinstance(node, ast.expr) else None
