@@ -51,6 +51,7 @@ def claim(repair: Repair, model: Definition) -> Edit | None:
         return None
     if len(places) == 1:
         return replace(known, places=places, hint=Hint.FORMULA, second=None)
+    places = tuple(_widest(definition, place) for place in places)
     return replace(known, places=places, hint=Hint.TOGETHER, second=None, origin=None)
 
 

@@ -1,6 +1,7 @@
 """One small change to a definition, and the sort of mistake that it would mend."""
 
 import ast
+import re
 from collections import Counter
 from dataclasses import dataclass
 from enum import Enum
@@ -8,6 +9,8 @@ from functools import cached_property
 
 from autograder.steps.explain.place.definitions import Definition, Splice, tokens
 from autograder.steps.explain.wording import say
+
+FRACTION = re.compile(r"0\.\d*[1-9]\d*|[\d.]+e-\d+")
 
 
 class Hint(Enum):
@@ -64,6 +67,11 @@ class Edit:
             return all(part.only_removes for part in self.parts)
         change = self.tokens_changed
         return self.hint is Hint.NEEDLESS or (bool(-change) and not +change)
+
+    @property
+    def removes_a_fraction(self) -> bool:
+        """Such as an epsilon or a threshold, which no other edit is as likely to explain."""
+        return self.only_removes and any(map(FRACTION.fullmatch, -self.tokens_changed))
 
     @property
     def every_place(self) -> tuple[ast.AST, ...]:

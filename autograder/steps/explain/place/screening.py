@@ -38,6 +38,8 @@ class Screen:
                     self._call, self._right = call, right
                     [self._yours] = subject.yours(probe, [call])
         self.cost = 2e-4 + subject.cost(probe, self._call)  # of trying one edit
+        is_sure = subject.exact and not probe.slack > 1e-4 * _scale(self._right)
+        self._reserve = subject.runner.left * (0.1 if is_sure else KEPT_FOR_CHECKS)
         self._others: list[tuple[Edit, Any]] = []  # each different result that is not the model's
         self._seen = {flat(self._yours).tobytes()}
         self._tried: set[tuple[str, int, str]] = set()
@@ -55,11 +57,8 @@ class Screen:
         yield from (entry[-1] for entry in sorted(near, key=lambda entry: entry[:2]))
 
     def matches(self, edits: list[Edit]) -> Iterator[Edit]:
-        runner = self._subject.runner
-        is_sure = self._subject.exact and not self._probe.slack > 1e-4 * _scale(self._right)
-        reserve = runner.left * (0.1 if is_sure else KEPT_FOR_CHECKS)
         for chunk in _chunks(edits, max(4, int(CHUNK_SECONDS / self.cost))):
-            if runner.left <= reserve:
+            if self._subject.runner.left <= self._reserve:
                 break
             matches = []
             for edit, value in self._results(chunk):

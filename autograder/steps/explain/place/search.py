@@ -64,7 +64,7 @@ def _weighed(edit: Edit, screen: Screen, ranks: dict[Edit, float]) -> Repair:
     is_exact = edit in screen.matching
     limit = ranks.get(edit, -math.inf) + RIVAL_MARGIN
     near = [other for other in ranks if ranks[other] <= limit and _is_elsewhere(other, edit)]
-    rivals = screen.also_matching(near) if is_exact else []
+    rivals = screen.also_matching(near) if is_exact and not edit.removes_a_fraction else []
     return Repair(edit, is_exact, tuple(rivals), tuple(switched_off(edit, screen)))
 
 

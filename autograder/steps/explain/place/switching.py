@@ -4,7 +4,6 @@ Such an edit may only get round the mistake, which is then in one of those steps
 """
 
 import ast
-import re
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import pairwise
@@ -15,20 +14,18 @@ from autograder.steps.explain.place.screening import Screen
 
 SECONDS = 0.08  # for the steps tried
 FEWEST_STEPS = 8
-FRACTION = re.compile(r"0\.\d*[1-9]\d*|[\d.]+e-\d+")
 
 
 def switched_off(edit: Edit, screen: Screen) -> list[ast.AST]:
     definition = edit.definition
     # What fed a step that was taken out is idle too, but the step itself is the mistake.
     first = min(map(definition.line_of, edit.every_place)) if edit.only_removes else 0
-    # So is a stray fraction, such as 1e-12, unless it only set the bound of a step around it.
-    is_stray = edit.only_removes and any(map(FRACTION.fullmatch, -edit.tokens_changed))
     at, both = edit.splices[0][0], {}
     for step in sorted(_without_each_step(definition), key=lambda s: abs(s.splices[0][0] - at)):
         splices = tuple(sorted(edit.splices + step.splices))
         is_apart = all(a[1] <= b[0] for a, b in pairwise(splices))
-        is_open = not is_stray or edit.places[0] in ast.walk(step.places[0])
+        # A stray fraction is the mistake, unless it only set the bound of a step around it.
+        is_open = not edit.removes_a_fraction or edit.places[0] in ast.walk(step.places[0])
         if is_apart and is_open and definition.line_of(step.places[0]) >= first:
             both[replace(step, splices=splices)] = step
     tried = list(both)[: max(FEWEST_STEPS, int(SECONDS / screen.cost))]
