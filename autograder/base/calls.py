@@ -69,3 +69,25 @@ class Runner(Protocol):
 
     def call(self, batch: Batch) -> list[Any]:
         """The value of each call. Raises Fault."""
+
+
+class Model(Protocol):
+    """A task's model answer."""
+
+    name: str
+    drew: bool  # whether the last calls took numbers from a generator that they were not given
+
+    @property
+    def troubles(self) -> str:
+        """Errors in the rest of its notebook, which may be why it fails."""
+
+    def repeat(
+        self, times: int, call: tuple[Any, ...], seed: int, salted: bool = True
+    ) -> list[Any]:
+        """The values of independent calls. Raises Fault."""
+
+    def cost(self, call: tuple[Any, ...]) -> float:
+        """The seconds of one call, estimated without a clock."""
+
+    def variables(self, names: Sequence[str]) -> dict[str, Any]:
+        """Copies of these variables of the source notebook."""

@@ -18,7 +18,7 @@ def prose_cells(notebook: Notebook) -> list[Cell]:
 
 
 def self_check_wordings(lab: Lab) -> list[str]:
-    modules = (name for name in lab.kit if name.startswith("labkit/") and name.endswith(".py"))
+    modules = (name for name in lab.kit if name.endswith(".py"))
     return [text for name in modules if "plot" not in name for text in wordings(lab.kit[name])]
 
 

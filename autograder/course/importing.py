@@ -1,27 +1,32 @@
-"""Imports a lab's own hidden tests and labkit, under names that no other lab or version has."""
+"""Imports a lab's own hidden tests and helper code, under names of that lab and version alone."""
 
 import builtins
 import importlib
 import re
 import sys
 from collections.abc import Sequence
+from contextlib import chdir, nullcontext
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from importlib.util import spec_from_file_location
 from types import CodeType, ModuleType
 from typing import Any
 
-from autograder.course.lab_folders import LabFolders, digest
+from autograder.course.lab_folders import LabFolders, digest, files_in
 
-PRIVATE = re.compile(r"(labkit|hidden_tests)_([0-9a-f]{20})\b")
+PRIVATE = re.compile(r"(labkit|hidden_tests|beside)_([0-9a-f]{20})\b")
 
 
 class LabModules:
-    """In code that runs with `builtins`, `labkit` means this lab's copy."""
+    """In code that runs with `builtins`, `labkit` and the modules beside the notebook are its."""
 
     def __init__(self, folders: LabFolders, version: str) -> None:
         # By place and content, so that a long-lived process sees an edit.
         self._key = digest([bytes(folders.source), bytes(folders.tests), version.encode()])
         self.folders = folders
+        own = [name for name in files_in(folders.source) if not name.startswith("labkit/")]
+        self.has_files = any(".ipynb" not in name for name in own)
+        modules = (name for name in own if name.endswith(".py"))
+        self._beside = {name.partition("/")[0].removesuffix(".py") for name in modules}
         self.builtins = {**vars(builtins), "__import__": self._import}
         if _Finder not in sys.meta_path:
             sys.meta_path.insert(0, _Finder)
@@ -36,12 +41,16 @@ class LabModules:
         level = context[3] if len(context) > 3 else options.get("level")
         if package == "labkit" and not level:
             name = f"labkit_{self._key}{dot}{rest}"
+        elif package in self._beside and not level:
+            wants_names = context[2] if len(context) > 2 else options.get("fromlist")
+            builtins.__import__(f"beside_{self._key}.{name}", *context, **options)
+            return sys.modules[f"beside_{self._key}.{name if wants_names else package}"]
         return builtins.__import__(name, *context, **options)
 
 
 def public_name(module: ModuleType) -> str:
     """As a notebook would import it."""
-    return PRIVATE.sub(r"\1", module.__name__)
+    return PRIVATE.sub(r"\1", module.__name__).removeprefix("beside.")
 
 
 class _Loader(SourceFileLoader):
@@ -51,7 +60,10 @@ class _Loader(SourceFileLoader):
 
     def exec_module(self, module: ModuleType) -> None:
         vars(module)["__builtins__"] = self._lab.builtins
-        super().exec_module(module)
+        # Such code may read the lab's data by name as it is imported.
+        source = self._lab.folders.source
+        with chdir(source) if self._lab.has_files else nullcontext():
+            super().exec_module(module)
 
     def get_code(self, fullname: str) -> CodeType:
         """Bytecode is trusted by the file's size and second, which a quick edit can leave as is."""
@@ -75,7 +87,7 @@ class _Finder:
 
 
 def _package(name: str, kind: str, lab: LabFolders) -> ModuleSpec | None:
-    folders = lab.labkits if kind == "labkit" else [lab.tests]
+    folders = {"labkit": lab.labkits, "hidden_tests": [lab.tests], "beside": [lab.source]}[kind]
     first = next((f / "__init__.py" for f in folders if (f / "__init__.py").is_file()), None)
     spec = spec_from_file_location(name, first) if first else ModuleSpec(name, None)
     if spec:

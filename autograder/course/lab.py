@@ -69,6 +69,10 @@ class Lab:
     def case(self) -> OpenCase | None:
         return next((task for task in self.values if isinstance(task, OpenCase)), None)
 
+    def __post_init__(self) -> None:
+        for task in self.tasks:
+            task.lab = self
+
     @property
     def folders(self) -> LabFolders:
         return self.modules.folders

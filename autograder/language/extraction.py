@@ -17,6 +17,7 @@ GRADER_MODULES = (
     "base/faults.py",
     "base/wire.py",
     "rule/*.py",
+    "rule/behaving/*.py",
     "steps/report/markers_copy.py",
     "steps/repair/choosing.py",
     "steps/repair/reading.py",

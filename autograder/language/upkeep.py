@@ -1,6 +1,6 @@
 """Keeps the catalogues in step with the source, and checks what a translation may not change.
 
-`python -m autograder.language.upkeep`, in the checkout, updates every catalogue.
+`python -m autograder.language.upkeep` updates every catalogue of the checkout, or of a course.
 """
 
 import io
@@ -12,7 +12,14 @@ from pathlib import Path
 from babel.messages import Catalog
 from babel.messages.pofile import read_po, write_po
 
-from autograder.course.catalogue import COMMON, LANGUAGES, ORIGINAL, SITE, catalogue_path
+from autograder.course.catalogue import (
+    COMMON,
+    LANGUAGES,
+    ORIGINAL,
+    SHIPPED_CATALOGUES,
+    SITE,
+    catalogue_path,
+)
 from autograder.course.folder import Course
 from autograder.course.lab import load_lab
 from autograder.language.extraction import common_messages, lab_messages, site_messages
@@ -82,9 +89,20 @@ def all_messages(course: Course) -> Iterator[tuple[str, list[str]]]:
         yield name, lab_messages(load_lab(course, name))
 
 
+def _catalogues(course: Course) -> Iterator[tuple[str, Path, list[str]]]:
+    """In a course, each lab has its own folder of them, and the package's are left alone."""
+    if course.is_checkout:
+        yield from ((name, SHIPPED_CATALOGUES, texts) for name, texts in all_messages(course))
+    else:
+        for lab in (load_lab(course, name) for name in course.lab_names()):
+            yield lab.name, lab.folders.translations, lab_messages(lab)
+
+
 if __name__ == "__main__":
-    for name, texts in all_messages(Course.around(Path.cwd())):
+    for name, folder, texts in _catalogues(Course.around(Path.cwd())):
         for language in set(LANGUAGES) - {ORIGINAL}:
-            update(catalogue_path(language, name), texts)
-            for problem in problems(read_catalogue(catalogue_path(language, name)), texts):
+            path = catalogue_path(language, name, folder)
+            path.parent.mkdir(parents=True, exist_ok=True)
+            update(path, texts)
+            for problem in problems(read_catalogue(path), texts):
                 print(f"{language}/{name}.po: {problem}")

@@ -11,9 +11,10 @@ from autograder.course.known_answers import source_of
 from autograder.course.lab import Lab
 from autograder.course.lab_folders import PACKAGE, digest, files_in
 from autograder.course.results import Result
+from autograder.operations.rehearsal import grading_problems
 from autograder.operations.sample_class import as_handed_in, model_notebook
 from autograder.operations.sound_cells import judge_test_cells
-from autograder.steps.engine import Engine
+from autograder.steps.engine import Engine, examiner_for
 from autograder.steps.report.feedback import evidence_text
 from autograder.steps.run.sandbox import Sandbox
 from autograder.steps.run.session import CellRun
@@ -88,6 +89,8 @@ def _require_sound(course: Course, lab: Lab) -> list[str]:
         for task in stubs.tasks
         if task.points and not task.test_cell
     ]
+    if not problems:
+        problems = grading_problems(lab, examiner_for(course, lab), course.settings.limits)
     if problems:
         raise CourseError("\n".join([f"{lab.name} cannot be handed out.", *problems]))
     return cautions

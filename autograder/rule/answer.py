@@ -7,12 +7,13 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from autograder.base.calls import Batch, Runner
+from autograder.base.calls import Batch, Model, Runner, Trial
 from autograder.base.faults import Fault
 from autograder.rule.domain import Case
 from autograder.rule.stage import Call, current_stage
 
 Arguments = TypeVar("Arguments", bound=tuple[Any, ...])
+COUNTING_CPU = 5
 
 
 class Answer:
@@ -31,7 +32,9 @@ class Answer:
         plots: bool = False,
         salted: bool = True,
         stand_ins: Mapping[str, Callable[..., Any]] | None = None,
+        model: Callable[[], Model] | None = None,
     ) -> None:
+        self._model = model
         self._runner = runner
         self._streams = streams
         self._batch = Batch(name, [], 0, salted, plots, stand_ins or {})
@@ -76,6 +79,25 @@ class Answer:
     def again(self, *arguments: Any) -> Any:
         """Call with the same random numbers as last time, to see what an argument changes."""
         return self._run([arguments], self._batch.seed)[0]
+
+    def unsalted(self) -> "Answer":
+        """The same answer, with a seed that it fixes left to take effect."""
+        other = copy.copy(self)
+        other._batch = replace(self._batch, salted=False)
+        return other
+
+    def steps(self, *arguments: Any) -> int:
+        """How much Python one call runs: a measure of its cost that needs no clock."""
+        call = _with_stream(arguments, np.random.Generator(np.random.PCG64(0)))
+        trial = Trial([None], COUNTING_CPU, screening=True, counting=True)
+        match self._runner.call(replace(self._batch, calls=[call], seed=0, trial=trial)):
+            case [(int(steps), _)]:
+                return max(steps, 1)
+        return 1
+
+    def model(self) -> Model:
+        assert self._model is not None
+        return self._model()
 
     def _run(self, calls: Iterable[tuple[Any, ...]], seed: int) -> list[Any]:
         stream = np.random.Generator(np.random.PCG64(seed))

@@ -11,6 +11,7 @@ from autograder.base.wire import Packer
 from autograder.rule import expect
 from autograder.rule.agreement import Agreement
 from autograder.rule.answer import Answer
+from autograder.rule.behaving.check import Behaving, Inputs
 from autograder.rule.domain import Domain
 from autograder.rule.read import RESULT
 from autograder.rule.stage import STAGES
@@ -37,10 +38,11 @@ class Check:
     examples: "SearchStrategy[Any] | None" = None
     extra: bool = False  # counts only when another check passes, since a constant could pass it
     salted: bool = True  # see steps/run/inside/seeding.py
+    behaving: Behaving | None = None
 
     @property
     def stochastic(self) -> bool:
-        return self.stages > 1
+        return self.stages > 1 and not (self.behaving and self.behaving.random is False)
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,6 +71,36 @@ class Task:
     alternatives: list[Variant] = field(default_factory=list, init=False)
     mistakes: list[Variant] = field(default_factory=list, init=False)
     harmless: dict[str, str] = field(default_factory=dict, init=False)
+    lab: Any = field(default=None, init=False, repr=False)  # whose notebook has the model answer
+
+    def behaves_as_model(
+        self,
+        inputs: Inputs | None = None,
+        *,
+        weight: float = 1,
+        calls: int | None = None,
+        **tolerances: float,
+    ) -> Any:
+        """Compares with the model answer: exactly, or by distribution if that is random.
+
+        Give it a Domain, or decorate a function from `rng` to the arguments. That function's
+        further parameters are the notebook's variables of those names.
+        """
+        if inputs is None:
+            return lambda f: self.behaves_as_model(f, weight=weight, calls=calls, **tolerances)
+        if self.plots:
+            raise ValueError("a figure can be drawn in many ways: check it with `plots`")
+        if not isinstance(inputs, Domain) and not callable(inputs):
+            raise TypeError("behaves_as_model takes a Domain, or a function from rng to arguments")
+        behaving = Behaving(inputs, calls, tolerances)
+
+        def written() -> None: ...
+
+        described = inputs if inspect.isfunction(inputs) else written
+        named = described.__name__ not in ("written", "<lambda>")
+        written.__name__ = described.__name__ if named else f"test_as_model_{len(self.checks) + 1}"
+        written.__doc__ = described.__doc__ or "It behaves as the model answer does"
+        return self._add(written, behaving.check, weight, stages=STAGES, behaving=behaving)
 
     def exact(
         self,

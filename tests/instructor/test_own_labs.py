@@ -12,9 +12,9 @@ from autograder.operations.own_labs import editable_tests
 
 
 def test_the_authors_page_leads_to_a_lab_that_calibrates(tiny):
-    page = (CHECKOUT.root / "docs/authoring.md").read_text().partition("## A lab of your own")[2]
+    page = (CHECKOUT.root / "docs/authoring.md").read_text().partition("all of its hidden tests")[2]
     tests = re.search(r"```python\n(.*?)```", page, re.DOTALL)[1]
-    assert len(tests.splitlines()) < 30
+    assert len(list(filter(None, tests.splitlines()))) == 5
     tiny.cli("new", "lab13_mine")
     assert (tiny.root / "hidden_tests/lab13_mine/test_tasks.py").read_text() == tests
     assert "FAILS" not in tiny.cli("calibrate", "lab13", "--quick", "--jobs", 1)

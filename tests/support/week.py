@@ -5,6 +5,7 @@ import csv
 import io
 import zipfile
 from dataclasses import dataclass
+from pathlib import Path
 
 from courses import new_course, submit
 from typer.testing import CliRunner
@@ -29,7 +30,7 @@ ANSWERS = {
 
 
 class Tiny:
-    """A course with only the lab that `bayeslab new` makes, graded by a shared warm parent."""
+    """A course with one lab: the notebook that `bayeslab new` makes, with tiny_tests.py."""
 
     def __init__(self, folder, bench):
         self.course, self.root, self._sandbox = (
@@ -38,6 +39,7 @@ class Tiny:
             bench.sandbox,
         )
         new_lab(self.course, LAB)
+        self.tests.write_bytes(Path(__file__).with_name("tiny_tests.py").read_bytes())
         self.lab = load_lab(self.course, LAB)
 
     def notebook(self, kind="right", text="Noise adds to the uncertainty."):

@@ -55,7 +55,12 @@ def print_lab(console: Console, rates: LabRates) -> None:
         for row in value.rows:
             _row(table, row.ok, row.claim, row.measured)
         console.print(table)
-    for line in problems(rates):
+    alike = (
+        f"Taken as still right, since it behaves as the model answer: {mutation.function}: {name}"
+        for mutation in rates.mutations
+        for name in mutation.alike
+    )
+    for line in (*alike, *problems(rates)):
         console.print(Text(line), soft_wrap=True)
 
 

@@ -74,6 +74,12 @@ class Observer:
         return found
 
     @property
+    def never_varied(self) -> set[str]:
+        """The slips that hold constant what the checks hold constant too."""
+        fixed = (_named(*place) for place, seen in self._scalars.items() if len(seen) == 1)
+        return {f"{name} held constant" for name in fixed}
+
+    @property
     def never_negative(self) -> list[str]:
         """The parts of the result on which no check could notice clipping at 0."""
         return [part for part in self._numeric if f"{part} clipped at 0" not in self._slips]

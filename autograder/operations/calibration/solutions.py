@@ -10,6 +10,7 @@ from autograder.operations.calibration.trial import Trials, candidate_for, reaso
 from autograder.rule.stage import STAGES, Stage
 from autograder.rule.task import Check, Variant
 from autograder.steps.check.examiner import Candidate
+from autograder.steps.run.model import model_of
 
 
 @dataclass
@@ -39,9 +40,13 @@ class _Tally:
 def solution_rates(trials: Trials) -> list[SolutionRate]:
     """The model answer's first. If that one never gets full marks, it is the only one."""
     effort, task = trials.effort, trials.task
+    for check in task.checks:
+        if check.behaving:  # its first run shows whether it is stochastic
+            trials.examiner(0).stage(check, trials.model())
     model = _whole_runs(trials, MODEL, effort.model)
     if model.secrets_failed == model.secrets:
-        return [model.rate]
+        troubles = model_of(trials.lab).troubles.replace("\n", " ")
+        return [replace(model.rate, reasons=[text + troubles for text in model.rate.reasons])]
     others = [_whole_runs(trials, variant, effort.alternative) for variant in task.alternatives]
     for check in task.checks:
         _stage_runs(trials, check, model, effort.model)

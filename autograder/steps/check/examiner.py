@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,7 @@ from autograder.rule import Answer, Task
 from autograder.rule.stage import Stage, current_stage
 from autograder.rule.task import Check
 from autograder.steps.check.examples import Keep, marking_examples
+from autograder.steps.run.model_calls import ModelCalls, in_folder_of
 
 
 @dataclass(frozen=True)
@@ -102,11 +104,12 @@ class Examiner:
             plots=task.plots,
             salted=check.salted,
             stand_ins=candidate.stand_ins,
+            model=partial(ModelCalls, task),
         )
         candidate.runner.start_stage(task.time_factor)
         token = current_stage.set(stage)
         try:
-            with np.errstate(all="ignore"):
+            with np.errstate(all="ignore"), in_folder_of(task):
                 for given in inputs:
                     check.body(answer, given)
         except (AssertionError, Fault) as stop:

@@ -8,8 +8,8 @@ from autograder.base.faults import Fault
 from autograder.course.lab import Lab
 from autograder.rule.task import Task
 from autograder.steps.check.examiner import Candidate, Examiner, Verdict
+from autograder.steps.run.model import model_of
 from autograder.steps.run.session import Session, View
-from autograder.steps.run.trusted import model_namespace
 
 
 @dataclass
@@ -64,7 +64,8 @@ class Scorer:
 
     def _score_view(self, task: Task, view: View, wrong: list[str]) -> Scored:
         """One mistake costs once: earlier wrong answers are replaced by the model's."""
-        session, model = view.session, model_namespace(self._lab) if wrong else {}
+        session = view.session
+        model = {name: model_of(self._lab).stand_in(name) for name in wrong}
         called: set[str] = set()
         watched = {name: _noting(called, name, model[name]) for name in wrong}
         session.forget()

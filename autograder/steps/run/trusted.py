@@ -1,14 +1,19 @@
 """Runs the instructor's own code in the grader's process: model answers and known mistakes."""
 
-import ast
+import copy
 import functools
 import inspect
 import warnings
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from types import CodeType
 from typing import Any
 
+import numpy as np
+import pandas as pd
+
 from autograder.base.calls import Batch
+from autograder.base.faults import Fault
 from autograder.base.limits import Limits
 from autograder.base.wire import Packer, Unpacker
 from autograder.course.lab import Lab
@@ -16,11 +21,21 @@ from autograder.steps.run.inside import seeding
 from autograder.steps.run.inside.calling import call_batch
 from autograder.steps.run.inside.editing import with_edits
 from autograder.steps.run.inside.freezing import freeze_quickly
+from autograder.steps.run.model import model_of
+from autograder.steps.run.prerequisites import names_read
+
+DATA = (np.ndarray, pd.DataFrame, pd.Series, list, dict, set)
 
 
 class TrustedRunner:
-    def __init__(self, namespace: Mapping[str, Any], limits: Limits) -> None:
+    def __init__(
+        self,
+        namespace: Mapping[str, Any],
+        limits: Limits,
+        in_folder: Callable[[], AbstractContextManager[None]] = nullcontext,
+    ) -> None:
         freeze_quickly()
+        self._in_folder = in_folder
         self.namespace = namespace
         self.limits = limits
         self.start_stage(1)
@@ -35,11 +50,14 @@ class TrustedRunner:
         inputs, outputs = Packer(depth, functions), Packer(depth)
         request = batch.request(inputs, self._cpu)
         arguments = Unpacker(inputs.block, depth, function=functions.__getitem__)
+        if batch.name not in self.namespace:
+            raise Fault("missing")
         function = self.namespace[batch.name]
         called = with_edits(function, request["trial"]) if batch.trial else function
         # Known mistakes warn, on purpose.
         with (
             warnings.catch_warnings(action="ignore"),
+            self._in_folder(),
             seeding.borrowed(),
             _replaced(function, batch.stand_ins),
         ):
@@ -59,29 +77,23 @@ def _replaced(function: Callable[..., Any], stand_ins: Mapping[str, Any]) -> Ite
         names.update(originals)
 
 
-@functools.cache
-def model_namespace(lab: Lab) -> dict[str, Any]:
-    """The source notebook's imports, functions and constants, without running its analyses."""
-
-    def wanted(node: ast.stmt) -> bool:
-        if isinstance(node, ast.Assign):
-            return all(isinstance(name, ast.Name) and name.id.isupper() for name in node.targets)
-        return isinstance(node, ast.Import | ast.ImportFrom | ast.FunctionDef)
-
-    statements = [node for cell in lab.code for node in cell.body if wanted(node)]
-    namespace: dict[str, Any] = {"__builtins__": lab.modules.builtins}
-    exec(compile(ast.Module(statements, []), str(lab.path), "exec"), namespace)
-    return namespace
+def model_namespace(lab: Lab, *names: str) -> dict[str, Any]:
+    """The source notebook's definitions, the data that its answers use, and these names."""
+    return model_of(lab).names(names)
 
 
 def runner_for(lab: Lab, source: str, limits: Limits) -> TrustedRunner:
     """The model notebook with one answer cell replaced."""
-    namespace = dict(model_namespace(lab))
-    with seeding.borrowed():  # it may import one of those functions by name
-        exec(_compiled(source), namespace)
-    return TrustedRunner(namespace, limits)
+    notebook, (code, used) = model_of(lab), _compiled(source)
+    namespace = dict(notebook.names(used))
+    for name in used:  # a mistake may change the notebook's data in place
+        if isinstance(namespace.get(name), DATA):
+            namespace[name] = copy.copy(namespace[name])
+    with notebook.in_folder(), seeding.borrowed():  # it may import one of those functions by name
+        exec(code, namespace)
+    return TrustedRunner(namespace, limits, notebook.in_folder)
 
 
 @functools.lru_cache(maxsize=1000)
-def _compiled(source: str) -> Any:
-    return compile(source, "<known answer>", "exec")
+def _compiled(source: str) -> tuple[CodeType, set[str]]:
+    return compile(source, "<known answer>", "exec"), names_read(source)
