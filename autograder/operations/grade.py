@@ -216,7 +216,8 @@ def _moves(old: Result, now: Standing) -> Iterator[str]:
         if points.get(task.function) != task.points:
             was, mark = shown(points.get(task.function)) or "new", now.marks[task.cell]
             kept = f" (the override of {shown(mark.score)} stands)" if mark.by_person else ""
-            yield f"{now.student}, {task.function}: {was} → {shown(task.points)}{kept}"
+            became = "waits for staff" if task.held else shown(task.points)
+            yield f"{now.student}, {task.function}: {was} → {became}{kept}"
     digests = {answer.cell: answer.digest for answer in old.written if answer.digest}
     for answer in now.result.written:
         if digests.get(answer.cell, answer.digest) != answer.digest:

@@ -1,5 +1,6 @@
 """Compares a class's work, and writes the page for staff. It runs no code and adds no fact."""
 
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -13,6 +14,7 @@ from autograder.steps.collect.handed_in import printable
 from autograder.steps.collect.register import Student
 from autograder.steps.marking.lab_class import LabClass, read_class
 from autograder.steps.repair.choosing import choose_notebook
+from autograder.steps.report.shared_cases import shared_cases
 from autograder.steps.report.similar.findings import Findings, Work, find_alike
 from autograder.steps.report.similar.page import similar_page
 from autograder.steps.report.similar.work import passages
@@ -32,6 +34,7 @@ def similar(
     if not works:
         raise CourseError(f"{lab.name} has no readable submission. Start with `bayeslab grade`.")
     findings = find_alike(lab, works, most_pairs)
+    findings = replace(findings, shared_cases=shared_cases(group.standings()))
     names = {student.id: _named(student) for student in group.students.values()}
     page = similar_page(lab, findings, names, unread).encode(errors="replace")
     path = output or course.export(f"{lab.name}-similar.html")

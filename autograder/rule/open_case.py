@@ -12,9 +12,9 @@ import pandas as pd
 from numpy.random import Generator
 
 from autograder.rule.expected import Expected, compare
-from autograder.rule.task import Test, _docstring
+from autograder.rule.task import Test, title_of
 from autograder.rule.values import ValueTask
-from labkit.cases import FINDINGS, Cases
+from labkit.cases import FINDINGS, ID, Cases
 
 ID_CELL, WORK_CELL = "case_id", "case_work"
 EDITION = "# Cases of edition "
@@ -105,7 +105,7 @@ class OpenCase(ValueTask):
         self, routes: list[Route], sampler: bool, advice: str
     ) -> Callable[[Method], Method]:
         def decorate(method: Method) -> Method:
-            routes.append(Route(_docstring(method), method, sampler, advice))
+            routes.append(Route(title_of(method), method, sampler, advice))
             return method
 
         return decorate
@@ -114,7 +114,7 @@ class OpenCase(ValueTask):
     def stubs(self) -> dict[str, str]:
         entries = "".join(f'    "{name}": ...,\n' for name in self.cases.form)
         return {
-            ID_CELL: f'{EDITION}{self.edition}\nSTUDENT_ID = ""',
+            ID_CELL: f'{EDITION}{self.edition}\n{ID} = ""  # type your student id between the quotes',
             WORK_CELL: "# Your work. Add as many cells as you like.",
             FINDINGS: f"{FINDINGS} = {{\n{entries}}}",
         }

@@ -164,7 +164,7 @@ class Task:
 
     def correct(self, function: Function) -> Function:
         """Another correct solution. Its docstring says how it differs."""
-        self.alternatives.append(Variant(_docstring(function), function))
+        self.alternatives.append(Variant(title_of(function), function))
         return function
 
     def mistake(self, title: str, advice: str, code: Code) -> None:
@@ -179,7 +179,7 @@ class Task:
         self.harmless[mutant] = reason
 
     def _add(self, written: Callable[..., Any], body: Body, weight: float, **kind: Any) -> Test:
-        check = Check(self, written.__name__, _docstring(written), body, weight, **kind)
+        check = Check(self, written.__name__, title_of(written), body, weight, **kind)
         self.checks.append(check)
 
         def test(submission: Any) -> None:
@@ -190,7 +190,7 @@ class Task:
         return test
 
 
-def _docstring(function: Callable[..., Any]) -> str:
+def title_of(function: Callable[..., Any]) -> str:
     text = inspect.getdoc(function)
     if not text:
         raise ValueError(f"{function.__name__} needs a docstring: it is shown as its title")

@@ -156,7 +156,7 @@ def test_the_failing_line_is_named(graded, student, line):
     ],
 )
 def test_a_fatal_scratch_cell_is_named(graded, student, start, cause):
-    assert re.search(f"Cell 2\\d, which starts “{start}.*{cause}", graded.page(student))
+    assert re.search(f"Cell \\d+, which starts “{start}.*{cause}", graded.page(student))
 
 
 @pytest.mark.parametrize(

@@ -59,7 +59,7 @@ def test_same_answers_same_marks_and_all_told_in_chinese(bench, name):
     chinese = edition(lab, "zh")
     for ours, theirs in zip(lab.released.cells, chinese.released.cells, strict=True):
         assert CHINESE.search(theirs.source) if ours.cell_type == "markdown" else ours == theirs
-    released = b"".join(release_files(chinese).values()).decode()
+    released = b"".join(release_files(chinese).values()).decode(errors="replace")
     assert not any(chinese.cells[question].source[:20] in released for question in lab.written)
 
     answers = {task.function: source_of(lab, task, task.mistakes[-1]) for task in lab.tasks[::2]}

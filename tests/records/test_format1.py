@@ -19,6 +19,7 @@ from week import cli, read_rows
 
 from autograder.base.errors import CourseError
 from autograder.course.folder import Course
+from autograder.course.results import NOT_GIVEN
 from autograder.operations import opening
 from autograder.operations.grade import grade_class
 from autograder.operations.migration import format1, format1_labs, format1_records
@@ -75,6 +76,8 @@ def test_its_old_handouts_are_graded_to_the_same_marks(
     assert as_before(root)
     outcome = grade_class(open_course(root), bench.sandbox, LAB1, root / "canvas.zip")
     assert (outcome.moved, [result.repairs for result in outcome.results]) == ([], [[]] * 4)
+    # Nobody was given the case, so it waits until staff drop it.
+    assert {result.tasks[-1].held for result in outcome.results} == {NOT_GIVEN}
     assert [result.language for result in outcome.results] == ["en", "en", "en", "zh"]
     assert grade_class(open_course(root), bench.sandbox, OWN, root / "blackboard.zip").moved == []
     assert figures(exported(root)) == figures(read_rows(root / "exported.csv"))
@@ -82,7 +85,7 @@ def test_its_old_handouts_are_graded_to_the_same_marks(
 
 def test_an_upgrade_keeps_its_edits_and_its_marks(root, bench):
     said = cli(root, "upgrade")
-    assert re.search("ipynb.*: your edit stays", said)
+    assert re.search("ipynb, cell title: .*yours stays", said)
     assert Course(root).index.read_text() == CHECKOUT.index.read_text()
     assert "# Week 2:" in Course(root).source(LAB1).read_text()
     assert "# Our own copy." in (root / "hidden_tests" / LAB4 / "test_tasks.py").read_text()
@@ -132,7 +135,7 @@ def test_a_migration_stopped_at_any_step_is_finished_by_the_next_command(root, m
         patch.setattr(module, step, full_disk)
         open_course(root)
     assert as_before(root)
-    assert re.search("ipynb.*: your edit stays", cli(root, "upgrade", LAB1, "--dry-run"))
+    assert re.search("ipynb, cell title: .*yours stays", cli(root, "upgrade", LAB1, "--dry-run"))
 
 
 def test_two_migrations_at_once(root):

@@ -57,6 +57,8 @@ def similar(
     """For staff: show work that is alike, or like the model answers. It changes no mark."""
     from autograder.base.workers import available_cores
     from autograder.operations.similar import similar
+    from autograder.steps.report.shared_cases import shared_case_note
+    from autograder.steps.report.status import note_lines
 
     course, lab = course_and_lab(lab)
     path, found, unread = similar(course, lab, top, output, jobs or available_cores())
@@ -67,5 +69,6 @@ def similar(
         say(f"{title}: {count}" + (", starting with" if count > PAIRS_NAMED else ""))
         for one in listed[:PAIRS_NAMED]:
             say(f"  {one.score:4.1f}  {' and '.join(filter(None, [one.one, one.other]))}")
+    say(*note_lines([shared_case_note(found.shared_cases)], everyone=True))
     say(*(f"Not compared: {student} ({cause})" for student, cause in unread.items()))
     say(f"Wrote {path}. It names students and shows model answers, so keep it to staff.")

@@ -59,6 +59,8 @@ def results(
     result: Result, visibility: str, catalogues: Path = SHIPPED_CATALOGUES
 ) -> dict[str, Any]:
     translate = translator(result.language, result.lab, catalogues)
+    # With attempts to spare, a verdict on a value would give it away.
+    held_back = "after_published" if visibility == "visible" else visibility
     tests = [
         {
             "number": str(number),
@@ -67,7 +69,7 @@ def results(
             "max_score": task.max_points,
             "status": "passed" if task.full else "failed",
             "output": _explanation(task, translate),
-            "visibility": visibility,
+            "visibility": held_back if task.sealed else visibility,
         }
         for number, task in enumerate(result.tasks, 1)
     ]

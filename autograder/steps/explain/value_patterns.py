@@ -13,6 +13,7 @@ from autograder.steps.check.value_scoring import judged
 from autograder.steps.explain.wording import say
 
 
+@np.errstate(all="ignore")
 def value_pattern(task: Value, got: Any, right: Any) -> Phrase | None:
     """If two changes would each do, neither is named."""
     if isinstance(got, str) and got.strip().endswith(("%", "\uff05")) and read.numeric_kind(right):
@@ -39,7 +40,7 @@ def _undone(got: Any, right: Any) -> Iterator[tuple[Any, Phrase]]:
         yield got.T, say("Yours has its rows and columns swapped.")
     if got.shape != right.shape:
         return
-    if got.size > 2 and np.allclose(np.sort(got, None), np.sort(right, None)):
+    if got.ndim == 1 and got.size > 2 and np.allclose(np.sort(got), np.sort(right)):
         yield right, say("Yours has the right numbers, in another order.")
     if np.any(got) and any(np.array_equal(got, right.round(places)) for places in range(4)):
         yield right, say("Yours is the right value, but rounded more than the task allows.")

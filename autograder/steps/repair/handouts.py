@@ -28,7 +28,7 @@ def up_to_date(handed: list[HandedCell], lab: Lab) -> UpToDate:
         current = edition(lab, lab.handouts[-1][0])
     now = _given(current.released.cells)
     earlier = _earlier(lab)
-    nearest = max(earlier, key=lambda handout: len(texts & handout.given.keys()), default=None)
+    nearest = max(earlier, key=lambda handout: _fit(texts, handout.given), default=None)
     added_since = set()
     if nearest and _fit(texts, nearest.given) > _fit(texts, now):
         current = edition(lab, nearest.language)

@@ -1,7 +1,7 @@
 """Students who worked on one and the same open case. A group is one student here."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 from autograder.steps.marking.standing import Standing
 from autograder.steps.report.platform_notes import Note
@@ -17,7 +17,6 @@ def shared_cases(standings: Iterable[Standing]) -> dict[str, list[str]]:
     return {case: sorted(students) for case, students in sorted(users.items()) if len(students) > 1}
 
 
-def shared_case_note(standings: Iterable[Standing]) -> Note:
-    shared = shared_cases(standings).items()
-    listed = [f"{', '.join(students)} (the id {case!r})" for case, students in shared]
+def shared_case_note(shared: Mapping[str, list[str]]) -> Note:
+    listed = [f"{', '.join(students)} (the id {case!r})" for case, students in shared.items()]
     return "Used the same case, which changes no mark", listed

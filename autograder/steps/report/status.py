@@ -12,7 +12,7 @@ from autograder.steps.marking.lab_class import LabClass
 from autograder.steps.marking.standing import Standing
 from autograder.steps.report.platform_notes import Note as Note
 from autograder.steps.report.platform_notes import platform_cautions, unlisted_groups
-from autograder.steps.report.shared_cases import shared_case_note
+from autograder.steps.report.shared_cases import shared_case_note, shared_cases
 
 MAX_NAMES = 12
 
@@ -82,7 +82,7 @@ def for_staff(group: LabClass) -> Iterator[Note]:
 def cautions(group: LabClass, standings: list[Standing]) -> Iterator[Note]:
     """What may make a total wrong, though it can be worked out, and for whom."""
     yield from for_staff(group)
-    yield shared_case_note(standings)
+    yield shared_case_note(shared_cases(standings))
     for item, students in group.marks_left_over.items():
         yield (
             f"Marked on {item}, which has left the lab. Restore that id to count them",

@@ -31,7 +31,9 @@ class Statement:
 
 def showing_cells(lab: Lab, notebook: Notebook) -> set[int]:
     """By their number among all cells. None, where the code cannot be followed."""
-    self_checks = {check_cell_id(task) for task in lab.tasks}
+    if any(task is not lab.case for task in lab.values):
+        return set()  # a cell may move on the generator that later makes the data of a value
+    self_checks = {check_cell_id(task) for task in lab.all_tasks}
     given: dict[int, tuple[Statement, ...]] = {}
     wanted: set[str] = set()
     try:

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from autograder.course.lab import Lab
 from autograder.steps.report.similar.scoring import (
@@ -40,6 +40,7 @@ class Findings:
     pairs: list[Likeness]
     more_pairs: int
     like_model: list[Likeness]
+    shared_cases: dict[str, list[str]] = field(default_factory=dict)  # students, by the id typed
 
 
 def find_alike(lab: Lab, works: list[Work], most_pairs: int) -> Findings:

@@ -11,6 +11,7 @@ from autograder.base.notebooks import Notebook, grade_id, is_answer, is_written
 from autograder.course.catalogue import LANGUAGES
 from autograder.course.edition import edition
 from autograder.course.lab import Lab
+from autograder.rule.open_case import WORK_CELL
 from autograder.steps.repair.matching import defines
 from autograder.steps.repair.repair import OWN_CELL
 from autograder.steps.report.similar.features import (
@@ -58,7 +59,7 @@ def passages(notebook: Notebook, lab: Lab) -> Passages:
             found[Place(grade_id(cell), False)] = cell.source
         elif grade_id(cell) in tasks:
             tasks[grade_id(cell)] = cell.source
-        elif cell.get("id", "").startswith(OWN_CELL):
+        elif cell.get("id", "").startswith(OWN_CELL) or grade_id(cell) == WORK_CELL:
             (own_code if cell.cell_type == "code" else own_text).append(cell.source)
     own_text += map(remarks, [*tasks.values(), *own_code])
     other = []

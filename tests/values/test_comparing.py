@@ -1,0 +1,74 @@
+"""A stated value is read for what it means, and a wrong one is told how it is wrong."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import stats
+
+from autograder.rule import Value
+from autograder.steps.check.value_scoring import judged
+from autograder.steps.explain.value_patterns import value_pattern
+
+MEANS = pd.Series({"dry": 1.25, "rain": 3.5, "snow": np.nan})
+TABLE = pd.DataFrame({"city": ["Oslo", "Lima"], "n": [3, 4], "mean": [0.123456, 2.5]})
+GRID = np.array([[1.5, 2], [3, 4]])
+
+
+def passes(got, right, **options):
+    return judged(Value("x", "A value", **options), got, right)[0].passed
+
+
+@pytest.mark.parametrize(
+    ("right", "options", "fine", "wrong"),
+    [
+        (0.60934, {}, [0.6093, "0.60934", [0.60934], np.float32(0.60934)], [0.61, "a", [1, 2]]),
+        (0.60934, {"decimals": 2}, [0.61, 0.609], [0.6, 0.62]),
+        (0.60934, {"within": 0.02}, [0.6, 0.625], [0.58]),
+        (0.6051, {"se": 0.0003, "expected": 0.6051}, [0.61, 0.6068], [0.6, 0.6073]),
+        (12, {}, [12.0], [13, 12.1, np.nan]),
+        (True, {}, [np.True_, 1], [False]),
+        ("Gamma", {}, [" gamma", "\uff27amma"], ["Beta", 3]),
+        ("B", {"options": "ABC"}, ["b", ["B"]], ["A", "D", ["A", "B"]]),
+        (2, {"options": [1, 2, 3]}, ["2", 2.0], [1]),
+        (["A", "C"], {"options": "ABC"}, [("c", "a"), {"A", "C"}], [["A"], list("ABC"), "A"]),
+        (["A", "C"], {"options": "ABC", "ordered": True}, [["a", "C"]], [["C", "A"]]),
+        ({"rain", "wind"}, {}, [["Wind", "rain"]], [["rain"], 3]),
+        (GRID, {}, [GRID.tolist(), pd.DataFrame(GRID)], [GRID.T, GRID[0]]),
+        (MEANS, {}, [MEANS[::-1], MEANS.to_dict(), MEANS.to_numpy()], [MEANS.fillna(0), MEANS[:2]]),
+        (MEANS, {"ordered": True}, [MEANS], [MEANS[::-1], MEANS.set_axis(list("abc"))]),
+        (TABLE, {}, [TABLE.iloc[:, ::-1], TABLE.set_index("city"), TABLE.round(4)], [TABLE[::-1]]),
+        (TABLE, {}, [TABLE.to_dict("list")], [TABLE.assign(n=3), TABLE[["n"]], TABLE.T, 1]),
+        ({"m": 5.0, "n": 9}, {"se": {"m": 0.1}}, [{"m": 5.4, "n": 9}], [{"m": 5.0, "n": 10}]),
+    ],
+)
+def test_what_means_the_same_passes_and_nothing_else(right, options, fine, wrong):
+    assert [got for got in (right, *fine) if not passes(got, right, **options)] == []
+    assert [got for got in (*wrong, None, ...) if passes(got, right, **options)] == []
+
+
+@pytest.mark.parametrize(("expected", "sd"), [(0.0, 1), (None, np.sqrt(2))])
+def test_a_right_estimate_misses_once_in_a_billion(expected, sd):
+    """Against the model's own estimate, the gap has the error of both."""
+    edge = stats.norm.isf(0.5e-9) * sd
+    options = {"se": 1, "expected": expected}
+    assert passes(0.123456 + edge * 0.999, 0.123456, **options)
+    assert not passes(0.123456 + edge * 1.001, 0.123456, **options)
+
+
+@pytest.mark.parametrize(
+    ("got", "right", "said"),
+    [
+        (60.934, 0.60934, "a percentage, not a share"),
+        ("61%", 0.60934, "a percentage, as text"),
+        (0.60934, 60.934, "a share, not a percentage"),
+        (0.39066, 0.60934, "one minus"),
+        (0.6, 0.60934, "rounded more"),
+        (6.25, 2.5, "the square of"),
+        (GRID[0] * -1, GRID[0], "opposite sign"),
+        ([3.5, 1, 2], [1, 2, 3.5], "another order"),
+        (GRID.T, GRID, "rows and columns"),
+        (0.7, 0.60934, "None"),
+    ],
+)
+def test_patterns(got, right, said):
+    assert said in str(value_pattern(Value("x", "A value"), got, right))
