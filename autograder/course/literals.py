@@ -51,5 +51,7 @@ def _within(node: ast.AST) -> Iterator[str]:
 
 
 def _is_prose(text: str) -> bool:
-    is_code = text.startswith(("def ", "# ")) or "np.random." in text or " = ..." in text
+    is_code = (
+        text.startswith(("def ", "# ", "STUDENT_ID =")) or "np.random." in text or " = ..." in text
+    )
     return " " in text.strip() and bool(WORDS.search(text)) and not is_code

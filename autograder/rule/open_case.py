@@ -14,10 +14,11 @@ from numpy.random import Generator
 from autograder.rule.expected import Expected, compare
 from autograder.rule.task import Test, title_of
 from autograder.rule.values import ValueTask
-from labkit.cases import FINDINGS, ID, Cases
+from labkit.cases import FINDINGS, Cases
 
 ID_CELL, WORK_CELL = "case_id", "case_work"
 EDITION = "# Cases of edition "
+BLANK_ID = 'STUDENT_ID = ""  # type your student id between the quotes'
 
 Method = TypeVar("Method", bound=Callable[[Any, Generator], Mapping[str, Any]])
 OfFacts = TypeVar("OfFacts", bound=Callable[[Any], Any])
@@ -114,7 +115,7 @@ class OpenCase(ValueTask):
     def stubs(self) -> dict[str, str]:
         entries = "".join(f'    "{name}": ...,\n' for name in self.cases.form)
         return {
-            ID_CELL: f'{EDITION}{self.edition}\n{ID} = ""  # type your student id between the quotes',
+            ID_CELL: f"{EDITION}{self.edition}\n{BLANK_ID}",
             WORK_CELL: "# Your work. Add as many cells as you like.",
             FINDINGS: f"{FINDINGS} = {{\n{entries}}}",
         }

@@ -75,9 +75,12 @@ def test_its_old_handouts_are_graded_to_the_same_marks(
         Package(tmp_path / "package", monkeypatch).add_task()
     assert as_before(root)
     outcome = grade_class(open_course(root), bench.sandbox, LAB1, root / "canvas.zip")
-    assert (outcome.moved, [result.repairs for result in outcome.results]) == ([], [[]] * 4)
+    assert [result.repairs for result in outcome.results] == [[]] * 4
     # Nobody was given the case, so it waits until staff drop it.
     assert {result.tasks[-1].held for result in outcome.results} == {NOT_GIVEN}
+    assert {move.partition(", ")[2] for move in outcome.moved} == {
+        "findings: new → waits for staff"
+    }
     assert [result.language for result in outcome.results] == ["en", "en", "en", "zh"]
     assert grade_class(open_course(root), bench.sandbox, OWN, root / "blackboard.zip").moved == []
     assert figures(exported(root)) == figures(read_rows(root / "exported.csv"))

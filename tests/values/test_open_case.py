@@ -99,6 +99,12 @@ def test_feedback_names_the_route_and_tells_the_story_but_not_before_the_deadlin
     assert task.sealed == "Your answer was read. Whether it is right is shown after the deadline."
 
 
+def test_a_name_is_not_taken_for_a_misplaced_written_answer(bench):
+    stubs = {grade_id(cell): cell.source for cell in bench.lab().released.cells}
+    result = bench.grade(filled_in(bench.lab(), stubs | {"case_id": "STUDENT_ID = '张三'"})).result
+    assert {answer.state for answer in result.written} == {"blank"}
+
+
 def test_findings_without_an_id_are_told_so(bench):
     notebook = filled_in(bench.lab(), {"case_id": 'STUDENT_ID = " "'})
     task = bench.grade(notebook).result.tasks[-1]
@@ -137,6 +143,7 @@ def test_staff_hear_of_a_shared_case_and_of_older_handouts(bench, course):
     assert "staff will decide" in course.feedback("early", LAB1).read_text()
 
 
+@pytest.mark.slow
 def test_calibration_fails_a_case_that_can_be_guessed():
     cases = Cases("coin", lambda stream: stream.uniform(), side=Choice("H", "T"), x=Number())
     case = OpenCase("A coin", cases, lambda x: x, sampler=True)

@@ -21,6 +21,7 @@ from autograder.base.parsing import parse_cell
 from autograder.course.lab import Lab
 from autograder.course.results import WrittenAnswer
 from autograder.course.rubric import split_heading
+from autograder.rule.open_case import ID_CELL
 from autograder.steps.repair.repair import OWN_CELL, Repaired
 
 WORDS = re.compile(r"[^\W\d_]{2}")
@@ -92,6 +93,8 @@ def added_text(repaired: Repaired) -> str:
     for above, cell in pairwise([None, *cells]):
         for_a_task = is_task_cell(cell) or (for_a_task and cell.id.startswith(OWN_CELL))
         if is_written(cell) or for_a_task:
+            continue
+        if grade_id(cell) == ID_CELL:  # a name is no answer
             continue
         lines = [line for line in cell.source.splitlines() if _bare(line) not in given]
         in_place = above and is_written(above) and above.cell_type == "code"
