@@ -43,6 +43,15 @@ def test_a_hint_is_kept_only_where_the_edit_shows_the_mistake(line, old, new, hi
     assert shown in pointer(edit, "f").text
 
 
+def test_ties_made_by_rounding_are_not_blamed_on_the_comparison():
+    own, model = (
+        Code({1: f"def f(a, b):\n    return {line}"}).definitions("f")[0]
+        for line in ("round(a) <= b", "a < b")
+    )
+    edit = replacing(own, own.expressions[0], "round(a) < b", Hint.COMPARISON)
+    assert as_far_as_known(edit, model).hint is VAGUE
+
+
 def test_nan_is_no_multiple_of_the_right_value():
     right = np.array([0.1, 0.2, 0.3, 0.4])
     assert relation(say("It"), [Pair(right * np.nan, right, {})]) is None

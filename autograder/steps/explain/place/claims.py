@@ -22,6 +22,7 @@ from autograder.steps.explain.place.expressions import called
 
 WIDEST = 0.7  # of a function's body: pointing at more says nothing
 MOST_PLACES = 3
+ROUNDINGS = {"round", "rint", "int", "floor", "ceil", "astype"}
 SMALL_STEP = 5  # tokens
 PLACINGS = {Hint.MISSING, Hint.BEFORE, Hint.AFTER, Hint.OTHERWISE, Hint.NESTING, Hint.ORDER}
 
@@ -122,6 +123,9 @@ def _is_unlike_the_model(edit: Edit, model: Definition) -> bool:
         case Hint.FIXED:
             return any(map(names_in, getattr(node, "args", [])))
         case Hint.COMPARISON:
+            calls = {called(part) for part in ast.walk(node) if isinstance(part, ast.Call)}
+            if calls & ROUNDINGS - theirs.keys():
+                return True  # the ties are the rounding's doing
             alike = {"<", ">"} if added.keys() & {"<", ">"} else {"<=", ">=", "==", "!="}
             return not alike & theirs.keys() and not definition.is_test(node)
         case Hint.FUNCTION:
