@@ -9,6 +9,8 @@ from pathlib import Path
 
 from filelock import FileLock
 
+Stamp = list[tuple[int, int] | None]
+
 
 @contextmanager
 def writing_whole(path: Path, content: bytes) -> Iterator[None]:
@@ -50,6 +52,12 @@ def write_folder(target: Path, files: Mapping[str, bytes]) -> None:
         if target.exists():
             target.rename(Path(aside, "old"))
         new.rename(target)
+
+
+def stamp(paths: list[Path]) -> Stamp:
+    """Differs once any of them has changed."""
+    found = (path.stat() if path.exists() else None for path in paths)
+    return [status and (status.st_mtime_ns, status.st_size) for status in found]
 
 
 def unused_path(path: Path) -> Path:

@@ -40,7 +40,7 @@ def in_parallel(
     _job = lambda index: function(items[index])  # noqa: E731
     fork = multiprocessing.get_context("fork")
     others = set(multiprocessing.active_children())
-    pool = ProcessPoolExecutor(min(jobs, len(items)), fork, initializer=_follow_parent)
+    pool = ProcessPoolExecutor(min(jobs, len(items)), fork, initializer=follow_parent)
     try:
         finished = as_completed([pool.submit(_run, index) for index in range(len(items))])
         yield (future.result() for future in finished)
@@ -54,7 +54,7 @@ def _run(index: int) -> Any:
     return _job(index)
 
 
-def _follow_parent() -> None:
+def follow_parent() -> None:
     """Leave Ctrl-C to the parent, and end when it does, even if it is killed."""
 
     def watch() -> None:

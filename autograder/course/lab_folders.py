@@ -13,6 +13,7 @@ from pathlib import Path
 import nbformat
 
 from autograder.base.errors import CourseError
+from autograder.base.files import stamp
 from autograder.base.joining import join
 from autograder.base.notebooks import Cell, Notebook, grade_id, is_test_cell, read_source
 from autograder.course.assignments import read_notebook
@@ -94,6 +95,11 @@ class LabFolders:
         """Searched in this order. What only the tests use is kept from students."""
         shared = self.shared_labkit or package_folder("labkit")
         return [self.source / "labkit", self.tests / "labkit", shared]
+
+    def stamp(self) -> object:
+        """Differs once one of its own files has changed. Unlike `version`, it reads none."""
+        paths = [*files_in(self.source).values(), *files_in(self.tests).values()]
+        return paths, stamp(paths)
 
     def version(self) -> str:
         """Changes whenever a mark could. It needs nothing to load."""

@@ -27,7 +27,7 @@ class Item(Part):
 class Scheme:
     items: list[Item]
     deadline: datetime | None
-    extensions: Sequence[Mapping[str, Extension]]  # the lab's, then the whole course's
+    extensions: Sequence[Mapping[str, Extension]]  # the first that names someone holds
     late: LatePolicy
     lab: Outline
     weight: float = 1  # in the term
@@ -51,12 +51,17 @@ class Scheme:
             raise CourseError(f"{name!r} must name one of: {names}")
         return matches[0]
 
+    def due(self, extra: Extension | None) -> datetime | None:
+        if isinstance(extra, datetime):
+            return extra
+        return self.deadline and self.deadline + timedelta(_days(extra))
+
     def days_late(self, moment: datetime | None, flagged: bool, extra: Extension | None) -> float:
         """Started days, on the course's clock. The deadline's own minute is on time."""
-        if moment is None or self.deadline is None:
+        due = self.due(extra)
+        if moment is None or self.deadline is None or due is None:
             excused = isinstance(extra, datetime) or not flagged
             return 0 if excused else max(0, self.late.canvas_days - _days(extra))
-        due = extra if isinstance(extra, datetime) else self.deadline + timedelta(_days(extra))
         moment = moment.astimezone(due.tzinfo).replace(second=0, microsecond=0)
         if moment.timestamp() <= due.timestamp() + 60 * self.late.grace_minutes:
             return 0

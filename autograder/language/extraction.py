@@ -11,6 +11,7 @@ from autograder.course.lab_folders import SHIPPED
 from autograder.course.literals import wordings
 from autograder.course.stated_points import DROPPED, REWEIGHTED, TOTALS
 from autograder.steps.report.pages import template_wordings
+from autograder.steps.report.showing import SOMETHING
 
 GRADER_MODULES = (
     "base/entries.py",
@@ -32,7 +33,12 @@ GRADER_MODULES = (
     "steps/explain/evidence.py",
     "steps/report/feedback.py",
 )
-SITE_MODULES = ("frontends/web/*.py", "operations/desk/*.py", "steps/marking/entries.py")
+SITE_MODULES = (
+    "frontends/web/*.py",
+    "operations/desk/*.py",
+    "operations/site/*.py",
+    "steps/marking/entries.py",
+)
 UNGRADED = ("changed since it was graded", "not graded yet", "the lab's tasks have changed")
 SELF_CHECK_MODULES = ("selfcheck.py", "stops.py", "environment.py", "cases.py", "forms.py")
 # Titles and advice are taken from the tasks, and the rest of these files is code.
@@ -49,7 +55,7 @@ def common_messages() -> list[str]:
     ]
     found += template_wordings("feedback.html", "evidence.html")
     found += paragraphs((SHIPPED / "source" / "README.md").read_text(encoding="utf-8"))
-    return _unique([Lab.answer_stub, RUBRIC, DROPPED, REWEIGHTED, TOTALS, *found])
+    return _unique([Lab.answer_stub, SOMETHING, RUBRIC, DROPPED, REWEIGHTED, TOTALS, *found])
 
 
 def site_messages() -> list[str]:

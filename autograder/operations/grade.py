@@ -156,9 +156,15 @@ def files_of(course: Course, lab: str, upload: Upload) -> HandedIn:
 
 def attempt(engine: Engine, group: LabClass, student: str, whole: bool = False) -> Attempt:
     upload = group.students[student].counting.upload
+    return grade_upload(engine, group.course, student, upload, whole)
+
+
+def grade_upload(
+    engine: Engine, course: Course, student: str, upload: Upload, whole: bool = False
+) -> Attempt:
     grading = partial(Grading, upload.work, engine.lab.version, engine.basis)
     try:
-        graded = engine.grade(student, files_of(group.course, engine.lab.name, upload), whole)
+        graded = engine.grade(student, files_of(course, engine.lab.name, upload), whole)
     except SubmissionError as error:
         return Attempt(student, grading(cause=printable(str(error))))
     except (CourseError, OSError):

@@ -24,10 +24,14 @@ from autograder.steps.run.support import missing_feature
 PASSED = "labs/passed/{}.txt"
 
 
+def has_passed(course: Course, lab: Lab) -> bool:
+    """Whether the lab, as it now is, was shipped or has been released."""
+    return passed_as_shipped(lab) or _note_of_passing(course, lab).exists()
+
+
 def require_sound(course: Course, lab: Lab) -> None:
-    passed = _note_of_passing(course, lab)
-    if not passed_as_shipped(lab) and not passed.exists():
-        write_whole(passed, "\n".join(_require_sound(course, lab)).encode())
+    if not has_passed(course, lab):
+        write_whole(_note_of_passing(course, lab), "\n".join(_require_sound(course, lab)).encode())
     if (
         course.is_checkout
         and not lab.is_assignment

@@ -4,8 +4,10 @@ import functools
 import hashlib
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from pathlib import Path
 
 from autograder.base.faults import Fault
+from autograder.base.files import made_once
 from autograder.base.notebooks import to_bytes
 from autograder.course.folder import Course
 from autograder.course.lab import Lab
@@ -37,29 +39,40 @@ class Graded:
     notebook: bytes  # for the marker
 
 
-def examiner_for(course: Course, lab: Lab, purpose: str = "") -> Examiner:
-    """With a `purpose`, its inputs are unrelated to those that the marks come from."""
+def examiner_for(
+    course: Course, lab: Lab, purpose: str = "", practice: Path | None = None
+) -> Examiner:
+    """With a `purpose`, its inputs are unrelated to those that the marks come from.
+
+    So they are with `practice`: a private folder whose name decides them, and which keeps them.
+    """
 
     def kept(name: str, make: Callable[[], bytes]) -> bytes:
+        if practice:
+            return made_once(practice / name, make)
         key = f"{lab.name}/{lab.tests_version}/{name}"
         return lab.store.kept(key, make) if lab.store else make()
 
+    purpose += f"/practice/{practice.name}" if practice else ""
     return Examiner(f"{course.secret}/{lab.name}{purpose}", kept)
 
 
 class Engine:
     """Serves one lab of one course, for any number of submissions."""
 
-    def __init__(self, course: Course, lab: Lab, sandbox: Sandbox) -> None:
+    def __init__(
+        self, course: Course, lab: Lab, sandbox: Sandbox, practice: Path | None = None
+    ) -> None:
         self.lab = lab
         self.limits = sandbox.limits
         self._sandbox = sandbox
         self._kit = functools.cache(lambda edition: sandbox.stock(linked_files(edition)))
         self.tester = CellTester()
-        self._examiner = examiner_for(course, lab)
-        diagnostician = Diagnostician(lab, self._examiner, self.limits, sandbox.private_folder())
+        self._examiner = examiner_for(course, lab, practice=practice)
+        shared = practice or sandbox.private_folder()
+        diagnostician = Diagnostician(lab, self._examiner, self.limits, shared)
         self._scorer = Scorer(lab, self._examiner)
-        fresh = examiner_for(course, lab, "/explaining")
+        fresh = examiner_for(course, lab, "/explaining", practice)
         self._explainer = Explainer(lab, self._examiner, fresh, diagnostician, self.limits)
         settings = f"{self._examiner.seed('basis')} {self.limits} {installed()}".encode()
         self.basis = hashlib.sha256(settings).hexdigest()[:20]

@@ -7,3 +7,10 @@ def browser():
 
     with chromium() as launched:
         yield launched
+
+
+@pytest.fixture
+def school(tiny, bench):
+    from students import School
+
+    return School(tiny, bench.sandbox)

@@ -25,7 +25,11 @@ LEAST_RANK = {
     "/signout": "student",
     "/preferences": "student",
     "/mark/{lab}/question/{item}/worths": "instructor",
+    "/teach/{lab}": "instructor",
+    "/teach/{lab}/extend": "instructor",
+    "/teach/{lab}/publish": "instructor",
 }
+STUDENTS_ONLY = "/lab/"  # here the lab is not open, so they find nothing under it
 
 
 def student_links(tiny):
@@ -40,6 +44,7 @@ def test_every_route_as_a_stranger_and_as_each_role(tiny):
     links = {"stranger": None, "student": row["link"]}
     links |= {role: link_for(tiny, role, role=role) for role in RANKS[2:]}
     names = {"lab": LAB, "item": QUESTION, "key": key_of(tiny, "a"), "number": 0, "name": "site.js"}
+    names |= {"attempt": 1, "language": "en"}
     assert all(type(route) is guard.Guarded for route in app.routes)
     for role, link in links.items():
         client, before = Client(app, link), everything_stored(tiny.course)
@@ -48,11 +53,13 @@ def test_every_route_as_a_stranger_and_as_each_role(tiny):
             path = route.path_format.format(**names, token=token)
             if "POST" in route.methods:
                 assert client.http.post(path, json={}).status_code == 403  # with no CSRF token
-                response = client.post(path, {})
+                response = client.post(path, None)
             else:
                 response = (Client(app) if "token" in route.path else client).http.get(path)
             allowed = RANKS.index(role) >= RANKS.index(LEAST_RANK.get(route.path, "marker"))
             expected = (200, 400) if allowed else (401 if role == "stranger" else 403,)
+            if route.path.startswith(STUDENTS_ONLY):
+                expected = {"stranger": (401,), "student": (404, 422)}.get(role, (403,))
             assert response.status_code in expected, (role, path)
             assert "default-src 'none'" in response.headers["content-security-policy"]
             if role in RANKS[:2]:

@@ -91,6 +91,12 @@ class Store:
             query = f"select distinct lab from bayeslab_fact where kind in {kinds} order by lab"
             return [lab for [lab] in database.execute(query)]
 
+    def index(self, after: int) -> list[tuple[int, str, str, str]]:
+        """The number, lab, kind and subject of each later fact, oldest first."""
+        with self._opened() as database:
+            query = "select number, lab, kind, subject from bayeslab_fact where number > ?"
+            return database.execute(f"{query} order by number", (after,)).fetchall()
+
     def kept(self, key: str, make: Callable[[], bytes]) -> bytes:
         """Content that must stay the same from run to run, made when it is first wanted."""
         with self.ledger("") as ledger:

@@ -45,13 +45,18 @@ class Upload(Struct, frozen=True, omit_defaults=True):
 
 
 class Download(Fact, frozen=True):
-    """What was taken in at one time: a zip, a folder, or files that staff supplied by hand."""
+    """What was taken in at one time: a zip, a folder, files given by hand, or a site upload."""
 
     name: str
     uploads: list[Upload]
     by_hand: bool = False
     doubtful: bool = False  # none of it is a notebook of this lab
     strays: dict[str, str] = {}
+    on_site: bool = False  # one student's own upload
+
+    @property
+    def subject(self) -> str:
+        return self.uploads[0].account if self.on_site else ""
 
 
 class Withdrawal(Fact, frozen=True):
@@ -118,6 +123,53 @@ class Grading(Fact, frozen=True):
     @property
     def subject(self) -> str:
         return self.work
+
+
+class Feedback(Fact, frozen=True):
+    """What checks on other inputs made of an upload to the site. No mark comes from it."""
+
+    download: int
+    result: Result | None = None
+    cause: str = ""
+    of_grader: bool = False
+
+    @property
+    def subject(self) -> str:
+        return str(self.download)
+
+
+class Granted(Fact, frozen=True):
+    """An extension, in place of their earlier one. With neither field, it takes that back."""
+
+    person: str  # as the roster has them
+    deadline: datetime | None = None
+    days: float | None = None
+
+
+class Publication(Fact, frozen=True):
+    """Whether students see their marks on the site."""
+
+    published: bool
+
+
+class Appeal(Fact, frozen=True):
+    person: Person
+    item: str
+    score: float | None  # what it then had
+    reason: str
+
+    @property
+    def subject(self) -> str:
+        return self.person.id
+
+
+class Reply(Fact, frozen=True):
+    appeal: int
+    text: str
+
+    @property
+    def subject(self) -> str:
+        return str(self.appeal)
 
 
 class Adjustment(Fact, frozen=True):

@@ -57,6 +57,11 @@ class Ledger:
         ).fetchone()
         return _decoded(kind, *row) if row else None
 
+    def subjects(self, kind: type[Fact]) -> set[str]:
+        """Of the stored facts, none of which is decoded."""
+        query = "select subject from bayeslab_fact where lab = ? and kind = ?"
+        return {subject for [subject] in self._database.execute(query, (self.lab, kind.__name__))}
+
     def numbered(self, kind: type[Kind], number: int) -> Kind | None:
         query = "select number, body from bayeslab_fact where number = ? and kind = ?"
         row = self._database.execute(query, (number, kind.__name__)).fetchone()

@@ -1,5 +1,6 @@
 """The command line, with the commands that grade and calibrate."""
 
+import shlex
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -121,13 +122,18 @@ def demo(
     unconfined: Unconfined = False,
 ) -> None:
     """Make a synthetic class in a new course folder, and grade it."""
-    from autograder.operations.demo import create_demo
+    from autograder.operations.demo import create_demo, open_demo_site
     from autograder.steps.run.support import require_support
 
     require_support(not unconfined)
     course, name = create_demo(folder, lab)
     typer.echo(f"Grading a synthetic class in {course.root}")
     _grade(course, name, None, jobs, False, unconfined, refusals_expected=True)
+    links, serve = open_demo_site(course, name), "serve --unconfined" if unconfined else "serve"
+    typer.echo(f"\nTo try its site: cd {shlex.quote(str(course.root))} && bayeslab {serve}")
+    for role, link in links.items():
+        typer.echo(f"  As {role}: {link}")
+    typer.echo("A browser is one person at a time. The student can hand in any file of submitted/.")
 
 
 def _grade(

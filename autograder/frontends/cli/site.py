@@ -6,7 +6,14 @@ from typing import Annotated
 import typer
 
 from autograder.base.errors import CourseError
-from autograder.frontends.cli.shared import LabName, course_and_lab, current_course, say
+from autograder.frontends.cli.shared import (
+    Jobs,
+    LabName,
+    Unconfined,
+    course_and_lab,
+    current_course,
+    say,
+)
 
 app = typer.Typer()
 
@@ -47,17 +54,30 @@ def serve(
         Path | None, typer.Option(metavar="FILE", help="For TLS: the chain, in PEM.")
     ] = None,
     key: Annotated[Path | None, typer.Option(metavar="FILE", help="Its private key.")] = None,
+    url: Annotated[
+        str | None, typer.Option(help="Behind a proxy: the site, as people will reach it.")
+    ] = None,
+    jobs: Jobs = None,
+    unconfined: Unconfined = False,
 ) -> None:
-    """Serve the marking desk to those whom you have invited."""
+    """Serve the students' pages and the marking desk, and grade what is handed in."""
+    from autograder.base.workers import available_cores
     from autograder.frontends.web.server import listen, prepare, run
+    from autograder.frontends.worker import grading
+    from autograder.operations.access import site_address
 
     if (certificate is None) != (key is None):
         raise CourseError("Give both --certificate and --key, or neither.")
-    server = prepare(current_course(), certificate=certificate, key=key)
+    course, url = current_course(), site_address(url) if url else ""
+    server = prepare(course, certificate=certificate, key=key, url=url)
     listener = listen(host, port, tls=certificate is not None)
-    site = f"{'https' if certificate else 'http'}://{host}:{listener.getsockname()[1]}"
-    say(f"Serving at {site}", "`bayeslab invite` makes the links that sign in. Ctrl-C stops.")
-    run(server, listener)
+    own = f"{'https' if certificate else 'http'}://{host}:{listener.getsockname()[1]}"
+    with grading(course, jobs or available_cores(), confined=not unconfined):
+        opened = server.config.app.state.site.warm_up()  # type: ignore[union-attr]
+        say(f"Serving at {own}" + (f", for {url}" if url else ""))
+        say(f"Open to students: {', '.join(opened) or 'no lab'}. `opens` in course.toml sets that.")
+        say("`bayeslab invite` makes the links that sign in. Ctrl-C stops.")
+        run(server, listener)
 
 
 @app.command()
@@ -68,6 +88,9 @@ def invite(
     ] = None,
     instructor: Annotated[
         list[str] | None, typer.Option(metavar="NAME", help="A marker who may change rubrics.")
+    ] = None,
+    student: Annotated[
+        list[str] | None, typer.Option(metavar="ID", help="Only this one of the roster.")
     ] = None,
     output: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Write the links as a CSV.")
@@ -81,22 +104,64 @@ def invite(
 
     course, staff = current_course(), bool(marker or instructor)
     if revoke is not None:
-        if staff or output:
+        if staff or student or output:
             raise CourseError("Give --revoke by itself.")
         say(f"Links revoked: {access.revoke(course, revoke)}. Marks already given stay.")
         return
     if url is None:
         raise CourseError("Give --url, such as http://127.0.0.1:8000 for `bayeslab serve`.")
-    path = output or (None if staff else course.export("links.csv"))
+    path = output or (None if staff or student else course.export("links.csv"))
     if path:
         access.require_new_file(path)
-    if staff:
-        rows = access.invite_staff(course, url, marker or [], instructor or [])
-    else:
-        rows = access.invite_students(course, url)
+    rows = access.invite_students(course, url, student or []) if student or not staff else []
+    rows += access.invite_staff(course, url, marker or [], instructor or [])
     if path:
         access.write_links(path, rows)
         say(f"Wrote {path}. Links: {len(rows)}.")
     else:
-        say(*(f"{name}: {link}" for _, name, _, link in rows))
+        say(*(f"{name or id_}: {link}" for id_, name, _, link in rows))
     say("Send each person only their own. Whoever has a link can sign in with it.")
+
+
+@app.command()
+def extend(
+    lab: LabName,
+    student: Annotated[str, typer.Argument(help="An id, email address or full name.")],
+    until: Annotated[
+        str, typer.Argument(metavar="DAYS|TIME|none", help='Such as 2, or "2030-02-04 12:00".')
+    ],
+) -> None:
+    """Give one student longer for a lab. It replaces their earlier extension."""
+    from autograder.operations.site.teaching import extend
+
+    course, lab = course_and_lab(lab)
+    granted = extend(course, lab, student, until)
+    if granted.deadline:
+        say(f"{granted.person} has until {granted.deadline:%Y-%m-%d %H:%M %Z} for {lab}.")
+    elif granted.days is not None:
+        say(f"{granted.person}, extra days for {lab}: {granted.days:g}.")
+    else:
+        say(f"{granted.person} has only what course.toml gives for {lab}.")
+
+
+@app.command()
+def publish(
+    lab: LabName,
+    early: Annotated[bool, typer.Option("--early", help="Even before the deadline.")] = False,
+    undo: Annotated[bool, typer.Option("--undo", help="Hide the marks again.")] = False,
+) -> None:
+    """Show students their marks and comments on the site. It ends handing in."""
+    from autograder.operations.site.teaching import is_early, publish
+    from autograder.steps.marking.lab_class import read_class
+    from autograder.steps.report.status import cautions, note_lines, summary
+
+    course, lab = course_and_lab(lab)
+    if not undo and not early and is_early(course, lab):
+        raise CourseError(f"{lab} is not due yet, and publishing ends handing in. Give --early.")
+    group = read_class(course, lab)
+    publish(course, lab, not undo, early)
+    if undo:
+        say(f"The marks of {lab} are hidden, and the site takes uploads again.")
+        return
+    say(summary(group), *note_lines(cautions(group, group.standings())))
+    say("Published. A student with an extension sees their marks once it has run out.")

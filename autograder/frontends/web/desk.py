@@ -3,7 +3,6 @@
 from dataclasses import replace
 from pathlib import PurePath
 from typing import Any
-from urllib.parse import quote
 
 from msgspec import Struct
 from starlette.background import BackgroundTask
@@ -12,7 +11,7 @@ from starlette.responses import HTMLResponse, JSONResponse, Response
 
 from autograder.base.markup import rendered
 from autograder.frontends.web.guard import INSTRUCTORS, STAFF, Guarded, Visit
-from autograder.frontends.web.pages import fragment, label, page
+from autograder.frontends.web.pages import attachment, fragment, label, page
 from autograder.operations.desk.overview import overview, review, trouble_with
 from autograder.operations.desk.work import (
     cells_of,
@@ -22,6 +21,7 @@ from autograder.operations.desk.work import (
     prepare_next,
     standing_at,
 )
+from autograder.operations.site.marks import appeals_of, reply_to
 from autograder.steps.marking.entries import MAX_COMMENT, Entry
 from autograder.steps.marking.piles import written_answer
 from autograder.steps.report.feedback import feedback_page
@@ -37,9 +37,13 @@ class Undoing(Struct):
     save: str
 
 
+class Replying(Struct):
+    text: str
+
+
 def lab(visit: Visit) -> Response:
     found = overview(visit.desk, visit.language)
-    response = page(visit, "lab.html", overview=found)
+    response = page(visit, "lab.html", overview=found, appeals=appeals_of(visit.desk))
     for item in [one.item for one in found.progress if one.item.written and one.left][:1]:
         response.background = BackgroundTask(prepare_next, visit.desk, item)
     return response
@@ -91,10 +95,25 @@ def worths(visit: Visit) -> Response:
     return JSONResponse({})
 
 
+def appeals(visit: Visit) -> Response:
+    found, live = appeals_of(visit.desk), visit.desk.live
+    titles = {
+        item.name: live.rubric(item, visit.language).title for item in live.group.scheme.items
+    }
+    return page(visit, "appeals.html", appeals=found, titles=titles)
+
+
+def reply(visit: Visit) -> Response:
+    reply_to(visit.desk, visit["number"], visit.sent(Replying).text, visit.person)
+    return JSONResponse({})
+
+
 def student(visit: Visit) -> Response:
     standing, live = standing_at(visit.desk, visit["key"]), visit.desk.live
     titles = {item.name: live.rubric(item, visit.language).title for item in standing.scheme.items}
-    return page(visit, "student.html", standing=standing, titles=titles, trouble_with=trouble_with)
+    theirs = [one for one in appeals_of(visit.desk) if one.is_about(standing, one.item)]
+    values = {"titles": titles, "trouble_with": trouble_with, "appeals": theirs}
+    return page(visit, "student.html", standing=standing, **values)
 
 
 def notebook(visit: Visit) -> Response:
@@ -115,11 +134,8 @@ def feedback(visit: Visit) -> Response:
 
 
 def download(visit: Visit) -> Response:
-    """Never shown in the browser, where it could run as a page of this site."""
     name, content = handed_in_file(visit.desk, visit["key"], visit["number"])
-    name = quote(f"{visit['key'][:6]}{PurePath(name).suffix}", errors="replace")
-    headers = {"Content-Disposition": f'attachment; filename="{name}"'}
-    return Response(content, headers=headers, media_type="application/octet-stream")
+    return attachment(f"{visit['key'][:6]}{PurePath(name).suffix}", content)
 
 
 def _screen(visit: Visit, key: str = "", skip: bool = False) -> Response:
@@ -139,6 +155,7 @@ def _screen(visit: Visit, key: str = "", skip: bool = False) -> Response:
         written=written_answer(standing, item),
         task=next((task for task in tasks if task.cell == item.cell), None),
         cells=named(cells, screen.rubric.outputs if item.written else [item.name]),
+        appeals=[one for one in appeals_of(visit.desk) if one.is_about(standing, item)],
         has_notebook=bool(cells),
         trouble=trouble_with(answer.marking, standing),
         **values,
@@ -168,6 +185,8 @@ QUESTION, STUDENT = "/mark/{lab}/question/{item}", "/mark/{lab}/student/{key}"
 ROUTES = [
     Guarded("GET", "/mark/{lab}", STAFF, lab),
     Guarded("GET", "/mark/{lab}/class", STAFF, marks),
+    Guarded("GET", "/mark/{lab}/appeals", STAFF, appeals),
+    Guarded("POST", "/mark/{lab}/appeals/{number:int}", STAFF, reply),
     Guarded("POST", "/preview", STAFF, preview),
     Guarded("GET", QUESTION, STAFF, question),
     Guarded("POST", f"{QUESTION}/show", STAFF, show),

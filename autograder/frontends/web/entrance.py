@@ -6,10 +6,9 @@ from msgspec import Struct
 from starlette.exceptions import HTTPException
 from starlette.responses import FileResponse, JSONResponse, RedirectResponse, Response
 
+from autograder.frontends.web import students, teaching
 from autograder.frontends.web.guard import ANYONE, SIGNED_IN, STAFF, Guarded, Visit
-from autograder.frontends.web.pages import page, phrasebook
 from autograder.operations.access import SIGN_IN
-from autograder.steps.explain.wording import say
 
 STATIC = {path.name: path for path in Path(__file__).with_name("static").iterdir()}
 
@@ -21,11 +20,12 @@ class Preferences(Struct):
 
 def sign_in(visit: Visit) -> Response:
     """The cookie carries the token, so the store's digests let nobody in."""
-    if not visit.site.holder(visit["token"]):
+    if not (holder := visit.site.holder(visit["token"])):
         raise HTTPException(401)
     visit.request.session.update(token=visit["token"], names=False)
     lab = visit.request.query_params.get("lab")
-    return RedirectResponse(f"/mark/{lab}" if lab in visit.site.course.store.labs() else "/", 303)
+    to_desk = lab and holder.role in STAFF and lab in visit.site.course.store.labs()
+    return RedirectResponse(visit.site.prefix + (f"/mark/{lab}" if to_desk else "/"), 303)
 
 
 def sign_out(visit: Visit) -> Response:
@@ -34,10 +34,7 @@ def sign_out(visit: Visit) -> Response:
 
 
 def home(visit: Visit) -> Response:
-    if visit.role in STAFF:
-        return page(visit, "labs.html", labs=visit.site.course.store.labs())
-    notice = say("You are signed in. This site has nothing for students yet.")
-    return page(visit, "message.html", message=notice.worded(phrasebook(visit.language)))
+    return teaching.labs(visit) if visit.role in STAFF else students.labs(visit)
 
 
 def prefer(visit: Visit) -> Response:

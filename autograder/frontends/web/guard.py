@@ -1,11 +1,9 @@
 """Who may reach each route. The application takes no route that has not said."""
 
 import functools
-import threading
-import time
-from collections import Counter
-from collections.abc import Callable
-from dataclasses import dataclass, field
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass, field, replace
+from datetime import UTC, datetime
 from typing import Any, TypeVar
 
 import msgspec
@@ -16,49 +14,19 @@ from starlette.responses import Response
 from starlette.routing import Route
 
 from autograder.course.catalogue import LANGUAGES
-from autograder.course.folder import Course
-from autograder.course.store.facts import Invitation
-from autograder.operations.access import holder_of
+from autograder.frontends.web.site import Site
 from autograder.operations.desk.answers import Desk
 
 INSTRUCTORS = frozenset({"instructor"})
 STAFF = INSTRUCTORS | {"marker"}
-SIGNED_IN = STAFF | {"student"}
+STUDENTS = frozenset({"student"})
+SIGNED_IN = STAFF | STUDENTS
 ANYONE = SIGNED_IN | {"stranger"}
 REQUESTS_A_MINUTE = 3000  # for each person
 STRANGERS_REQUESTS_A_MINUTE = 600  # for each address
+MAX_BODY = 256 * 1024
 
 Shape = TypeVar("Shape")
-
-
-@dataclass
-class Site:
-    """What all requests share."""
-
-    course: Course
-    local: bool  # serving `bayeslab mark`
-    csrf_cookie: str
-    _desks: dict[str, Desk] = field(default_factory=dict)
-    _requests: Counter[str] = field(default_factory=Counter)
-    _minute: int = 0
-    _lock: threading.Lock = field(default_factory=threading.Lock)
-
-    def desk(self, lab: str) -> Desk:
-        if lab not in self._desks and lab not in self.course.store.labs():
-            raise HTTPException(404)
-        return self._desks.setdefault(lab, Desk(self.course.root, lab))
-
-    def holder(self, token: str) -> Invitation | None:
-        found = holder_of(self.course, token)
-        return found if found and (self.local or not found.local) else None
-
-    def count_request(self, client: str, limit: int) -> None:
-        with self._lock:
-            if (minute := int(time.monotonic() // 60)) != self._minute:
-                self._minute, self._requests = minute, Counter()
-            self._requests[client] += 1
-            if self._requests[client] > limit:
-                raise HTTPException(429, headers={"Retry-After": "60"})
 
 
 @dataclass(frozen=True)
@@ -69,6 +37,8 @@ class Visit:
     person: str = ""
     role: str = "stranger"
     body: bytes = b""
+    files: dict[str, bytes] = field(default_factory=dict)
+    time: datetime = field(default_factory=lambda: datetime.now(UTC))  # of its arrival
 
     def __getitem__(self, name: str) -> Any:
         return self.request.path_params[name]
@@ -100,18 +70,40 @@ class Visit:
 Handler = Callable[[Visit], Response]
 
 
+def declared_size(request: Request) -> int:
+    """Of the body, which the server holds it to. So one that is too large is refused unread."""
+    if "transfer-encoding" in request.headers:
+        raise HTTPException(411)
+    return int(request.headers.get("content-length", 0))
+
+
+async def with_body(visit: Visit) -> Visit:
+    if declared_size(visit.request) > MAX_BODY:
+        raise HTTPException(413)
+    return replace(visit, body=await visit.request.body())
+
+
 class Guarded(Route):
     """Its handler runs in a thread, and only for these roles."""
 
-    def __init__(self, method: str, path: str, roles: frozenset[str], handler: Handler) -> None:
+    def __init__(
+        self,
+        method: str,
+        path: str,
+        roles: frozenset[str],
+        handler: Handler,
+        read: Callable[[Visit], Awaitable[Visit]] = with_body,
+    ) -> None:
         self.roles = roles
 
         @functools.wraps(handler)
         async def endpoint(request: Request) -> Response:
+            began = datetime.now(UTC)
             person, role = await run_in_threadpool(_identify, request)
+            request.state.role = role
             if role not in roles:
                 raise HTTPException(401 if role == "stranger" else 403)
-            visit = Visit(request, person, role, await request.body())
+            visit = await read(Visit(request, person, role, time=began))
             return await run_in_threadpool(handler, visit)
 
         super().__init__(path, endpoint, methods=[method])

@@ -1,10 +1,12 @@
 """Renders the site's pages, with the filters and the wording of the feedback pages."""
 
+import functools
+from datetime import datetime
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
-from starlette.responses import HTMLResponse
+from starlette.responses import HTMLResponse, Response
 
 from autograder.course.catalogue import COMMON, SITE, translator
 from autograder.course.rubric import split_heading
@@ -20,6 +22,10 @@ TEMPLATES = Path(__file__).with_name("templates")
 
 def phrasebook(language: str) -> Phrasebook:
     return translator(language, SITE)
+
+
+def words_of(visit: Visit, lab: str) -> Phrasebook:
+    return translator(visit.language, lab, visit.site.course.folders(lab).translations)
 
 
 def label(visit: Visit, standing: Standing) -> str:
@@ -40,8 +46,8 @@ def cause(visit: Visit, standing: Standing) -> str:
 
 def fragment(visit: Visit, template: str, **values: Any) -> str:
     lab = visit.request.path_params.get("lab") if visit.person else None
-    folder = visit.site.course.folders(lab or COMMON).translations
-    lab_words = translator(visit.language, lab or COMMON, folder)
+    lab_words, prefix = words_of(visit, lab or COMMON), visit.site.prefix
+    zone = functools.cache(lambda: visit.site.room.plan().course.settings.time_zone)
     return render(
         template,
         folder=TEMPLATES,
@@ -53,7 +59,10 @@ def fragment(visit: Visit, template: str, **values: Any) -> str:
         in_order=lambda standings: sorted(standings, key=lambda s: label(visit, s)),
         visit=visit,
         language=visit.language,
-        base=f"/mark/{quote(lab or '')}",
+        root=prefix,
+        base=f"{prefix}/mark/{quote(lab or '')}",
+        title_of=lambda outline: _title(outline.title, words_of(visit, outline.name)),
+        when=lambda time: _when(time.astimezone(zone())),
         label=lambda standing: label(visit, standing),
         key_of=lambda standing: visit.desk.key(standing.student),
         picture=picture,
@@ -61,6 +70,12 @@ def fragment(visit: Visit, template: str, **values: Any) -> str:
         standard_errors=standard_errors,
         **values,
     )
+
+
+def _when(time: datetime) -> str:
+    """With its offset, since a name such as CST has several meanings."""
+    offset = time.isoformat()[-6:].removesuffix(":00").replace("+00", "")
+    return f"{time:%Y-%m-%d %H:%M} UTC{offset}"
 
 
 def _title(title: str, words: Phrasebook) -> str:
@@ -71,3 +86,10 @@ def _title(title: str, words: Phrasebook) -> str:
 
 def page(visit: Visit, template: str, **values: Any) -> HTMLResponse:
     return HTMLResponse(fragment(visit, template, **values).encode(errors="replace"))
+
+
+def attachment(name: str, content: bytes) -> Response:
+    """Never shown in the browser, where it could run as a page of this site."""
+    name = quote(name, safe="", errors="replace")
+    headers = {"Content-Disposition": f"attachment; filename=\"{name}\"; filename*=UTF-8''{name}"}
+    return Response(content, headers=headers, media_type="application/octet-stream")

@@ -40,10 +40,15 @@ def listen(host: str, port: int, *, or_next: bool = False, tls: bool = False) ->
 
 
 def prepare(
-    course: Course, *, local: bool = False, certificate: Path | None = None, key: Path | None = None
+    course: Course,
+    *,
+    local: bool = False,
+    certificate: Path | None = None,
+    key: Path | None = None,
+    url: str = "",
 ) -> uvicorn.Server:
     config = uvicorn.Config(
-        application(course, local=local, tls=certificate is not None),
+        application(course, local=local, tls=certificate is not None, url=url),
         ssl_certfile=certificate,
         ssl_keyfile=key,
         log_level="warning",

@@ -52,7 +52,7 @@ def value_result(
     except Exception:
         LOG.info("A step of an explanation failed", exc_info=True)
     known = explanation if explanation and explanation.kind == "mistake" else None
-    read = say("Your answer was read. Whether it is right is shown after the deadline.")
+    read = say("Your answer was read. Whether it is right is shown with your marks.")
     return TaskResult(
         function=task.function,
         title=task.title,

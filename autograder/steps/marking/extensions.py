@@ -1,11 +1,25 @@
-"""Who has longer for a lab, by course.toml and by the platform's worksheet."""
+"""Who has longer for a lab, by a grant, by course.toml and by the platform's worksheet."""
 
-from datetime import datetime, timedelta
+from dataclasses import replace
+from datetime import datetime, timedelta, tzinfo
 
 from autograder.course.scheme import Scheme
 from autograder.course.settings import Extension
+from autograder.course.store.facts import Granted
+from autograder.course.store.ledger import Ledger
 from autograder.steps.collect.register import Register
 from autograder.steps.collect.worksheets import due_time
+
+
+def with_granted(scheme: Scheme, ledger: Ledger, zone: tzinfo) -> Scheme:
+    """What `bayeslab extend` or the site has granted replaces what course.toml says of someone."""
+    table: dict[str, Extension] = {}
+    for fact in {fact.person: fact for fact in ledger.all(Granted)}.values():
+        if fact.deadline:
+            table[fact.person] = fact.deadline.astimezone(zone)
+        elif fact.days is not None:
+            table[fact.person] = fact.days
+    return replace(scheme, extensions=(table, *scheme.extensions))
 
 
 def assign_extensions(scheme: Scheme, register: Register) -> tuple[dict[str, Extension], list[str]]:

@@ -9,13 +9,13 @@ from functools import cached_property, partial
 from autograder.course.folder import Course
 from autograder.course.outline import Outline
 from autograder.course.scheme import scheme_for
-from autograder.course.store.facts import Adjustment, GivenMark, Grading, Syllabus
+from autograder.course.store.facts import Adjustment, Appeal, GivenMark, Grading, Reply, Syllabus
 from autograder.course.store.ledger import Ledger
 from autograder.steps.collect.register import Register, Student
 from autograder.steps.collect.submitted import notice_submitted, place_submitted, plan_submitted
 from autograder.steps.marking.adjustments import assign_adjustments
 from autograder.steps.marking.attempts import attempts_by_student, best, with_counting
-from autograder.steps.marking.extensions import assign_extensions
+from autograder.steps.marking.extensions import assign_extensions, with_granted
 from autograder.steps.marking.gradebook import Shown, notice_gradebook, update_gradebook
 from autograder.steps.marking.standing import Standing, standing_of
 from autograder.steps.marking.term import Term
@@ -26,13 +26,15 @@ class LabClass:
 
     def __init__(self, course: Course, ledger: Ledger) -> None:
         self.course, self.read_with = course, [self]
-        self.lab = _outline(course, ledger)
-        self.scheme = scheme_for(course, self.lab)
+        self.lab = graded_outline(course, ledger)
+        self.scheme = with_granted(scheme_for(course, self.lab), ledger, course.settings.time_zone)
         self.register = Register(course, ledger)
         self.matches = self.register.matches
         self.shown = ledger.copies(Shown)
         self.extensions, self.unused_extensions = assign_extensions(self.scheme, self.register)
         self.adjustments = assign_adjustments(self.lab.name, self.register, ledger.all(Adjustment))
+        answered = ledger.subjects(Reply)
+        self.open_appeals = [one for one in ledger.all(Appeal) if str(one.number) not in answered]
         self._given = defaultdict[str, list[GivenMark]](list)
         for mark in ledger.all(GivenMark):
             if student := self.register.by_account.get(mark.account):
@@ -201,7 +203,7 @@ def _notice(course: Course, ledger: Ledger) -> None:
     notice_submitted(course, ledger)
 
 
-def _outline(course: Course, ledger: Ledger) -> Outline:
+def graded_outline(course: Course, ledger: Ledger) -> Outline:
     if syllabus := ledger.latest(Syllabus):
         return syllabus.outline
     if course.has_lab(ledger.lab):

@@ -6,12 +6,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from autograder.base.files import Stamp, stamp
 from autograder.course.catalogue import LANGUAGES, translator
 from autograder.course.folder import Course
 from autograder.course.lab_folders import notebooks_in
 from autograder.course.rubric import Rubric
 from autograder.course.scheme import Item
-from autograder.course.store.facts import GivenMark, Grading
+from autograder.course.store.facts import Appeal, Feedback, GivenMark, Grading, Publication, Reply
 from autograder.course.store.ledger import Ledger
 from autograder.steps.marking.entries import Refused
 from autograder.steps.marking.lab_class import LabClass, changing
@@ -19,7 +20,8 @@ from autograder.steps.marking.piles import Piles
 from autograder.steps.marking.standing import Standing
 from autograder.steps.marking.worths import current_rubrics, follow_worths
 
-Stamp = list[tuple[int, int] | None]
+# Each of these changes one student's standing at most.
+LIGHT = {kind.__name__ for kind in (GivenMark, Grading, Feedback, Appeal, Reply, Publication)}
 
 
 class LiveClass:
@@ -39,7 +41,7 @@ class LiveClass:
     def current(self, *, write: bool = False, thorough: bool = False) -> Iterator[Ledger]:
         """`thorough` also looks for what is no fact yet: in submitted/ and nbgrader's tables."""
         with self._lock:
-            if self._database != _stamp([self.course.gradebook]):
+            if self._database != stamp([self.course.gradebook]):
                 self._database = []
             if thorough and (not self._database or self._folders != self._folders_now()):
                 self._settings = []
@@ -53,7 +55,7 @@ class LiveClass:
                 raise
             if write:
                 self._last_fact = ledger.last
-                self._database = self._database and _stamp([self.course.gradebook])
+                self._database = self._database and stamp([self.course.gradebook])
 
     def reread(self, ledger: Ledger, student: str) -> Standing:
         standing = self.group.reread(ledger, student)
@@ -77,7 +79,7 @@ class LiveClass:
             with self.course.store.ledger(self.lab, write=write) as ledger:
                 linked = bool(self.course.settings.term.slip_days)  # to the other labs
                 news, last = set(ledger.since(self._last_fact, any_lab=linked)), ledger.last
-                if all(kind in (GivenMark.__name__, Grading.__name__) for kind, _ in news):
+                if all(kind in LIGHT for kind, _ in news):
                     for student in {s for _, subject in news for s in self._owners[subject]}:
                         self.reread(ledger, student)
                     self._last_fact = last
@@ -106,17 +108,12 @@ class LiveClass:
                 for subject in (arrival.upload.account, arrival.upload.work):
                     self._owners[subject].add(student.id)
         self._settings, self._folders = settings, self._folders_now()
-        self._database = _stamp([course.gradebook])
+        self._database = stamp([course.gradebook])
 
     def _settings_now(self) -> Stamp:
         course = self.course
         notebooks = notebooks_in(course.source(self.lab).parent)
-        return _stamp([course.root / "course.toml", course.roster, *notebooks])
+        return stamp([course.root / "course.toml", course.roster, *notebooks])
 
     def _folders_now(self) -> Stamp:
-        return _stamp(sorted((self.course.root / "submitted").glob(f"*/{self.lab}/*")))
-
-
-def _stamp(paths: list[Path]) -> Stamp:
-    found = (path.stat() if path.exists() else None for path in paths)
-    return [status and (status.st_mtime_ns, status.st_size) for status in found]
+        return stamp(sorted((self.course.root / "submitted").glob(f"*/{self.lab}/*")))

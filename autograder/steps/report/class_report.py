@@ -4,12 +4,13 @@ import os
 import re
 import statistics
 from collections import Counter, defaultdict
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from urllib.parse import quote
 
 from autograder.base.files import write_whole
-from autograder.course.results import CheckResult, Explanation, TaskResult
+from autograder.course.results import CheckResult, Explanation, Result, TaskResult
 from autograder.course.scheme import Item
 from autograder.steps.marking.lab_class import LabClass
 from autograder.steps.marking.standing import Standing
@@ -62,7 +63,7 @@ def class_report(group: LabClass, standings: list[Standing], path: Path | None =
     code = [item for item in group.scheme.items if not item.written]
     totals = [s.total or 0 if final else s.subtotal(written=False) for s in counted]
     most = group.scheme.worth if final else sum(item.worth for item in code)
-    known, unknown = _failures(graded)
+    known, unknown = failures({s.student: s.result for s in graded if s.result})
     repairs = defaultdict(list)
     for standing in graded:
         for repair in dict.fromkeys(standing.result.repairs if standing.result else []):
@@ -114,21 +115,21 @@ def _rate(item: Item, graded: list[Standing]) -> Rate:
     return Rate(item, full, part, len(scores) - full - part, mean)
 
 
-def _failures(graded: list[Standing]) -> tuple[list[Topic], list[Alike]]:
+def failures(results: Mapping[str, Result]) -> tuple[list[Topic], list[Alike]]:
     """Those that are explained, and the others. The commonest come first."""
     topics: dict[str, Topic] = {}
     groups: dict[tuple[object, ...], Alike] = {}
-    for standing in graded:
-        for task in standing.result.tasks if standing.result else []:
+    for student, result in results.items():
+        for task in result.tasks:
             if task.full or task.held or task.fault == "unwritten":
                 continue
             if found := task.explanation:
                 topic = topics.setdefault(found.topic, Topic(found))
-                topic.students[standing.student] = None
+                topic.students[student] = None
                 topic.tasks[task.function] += 1
             else:
                 way = task.function, *map(_behaviour, task.checks)
-                groups.setdefault(way, Alike(task, [])).students.append(standing.student)
+                groups.setdefault(way, Alike(task, [])).students.append(student)
     return (
         sorted(topics.values(), key=lambda topic: -len(topic.students)),
         sorted(groups.values(), key=lambda alike: -len(alike.students)),

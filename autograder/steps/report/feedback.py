@@ -14,6 +14,7 @@ from autograder.course.results import (
     TaskResult,
     WrittenAnswer,
 )
+from autograder.course.scheme import Scheme
 from autograder.steps.explain.wording import say
 from autograder.steps.marking.marks import Mark
 from autograder.steps.marking.standing import Standing
@@ -62,9 +63,13 @@ def feedback_page(
     marks: Mapping[str, Mark],
     standing: Standing | None = None,
     catalogues: Path = SHIPPED_CATALOGUES,
+    *,
+    scheme: Scheme | None = None,
+    frame: str = "base.html",
 ) -> str:
-    """`standing` adds the course's weights and late penalty."""
-    worths = {item.cell: item.worth for item in standing.scheme.items} if standing else {}
+    """`standing` adds the course's weights and late penalty, and `scheme` the weights alone."""
+    scheme = standing.scheme if standing else scheme
+    worths = {item.cell: item.worth for item in scheme.items} if scheme else {}
 
     def line(part: TaskResult | WrittenAnswer) -> Line:
         return Line(part, marks[part.cell], worths.get(part.cell, part.max_points))
@@ -72,6 +77,7 @@ def feedback_page(
     tasks, written = list(map(line, result.tasks)), list(map(line, result.written))
     return render(
         "feedback.html",
+        frame=frame,
         _=wording(translator(result.language, result.lab, catalogues)),
         language=result.language,
         result=result,

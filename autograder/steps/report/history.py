@@ -7,15 +7,19 @@ from autograder.base.errors import CourseError
 from autograder.base.sheets import shown
 from autograder.course.store.facts import (
     Adjustment,
+    Appeal,
     Download,
     Fact,
     GivenMark,
     Grading,
+    Granted,
     HandInTime,
+    Reply,
     Withdrawal,
 )
 from autograder.course.store.ledger import Ledger
 from autograder.steps.collect.counting import Arrival
+from autograder.steps.collect.student import Student
 from autograder.steps.marking.adjustments import adjustment_text
 from autograder.steps.marking.lab_class import LabClass
 
@@ -72,8 +76,23 @@ def student_lines(group: LabClass, ledger: Ledger, who: str) -> Iterator[str]:
     for mark in (mark for account in accounts for mark in ledger.all(GivenMark, account)):
         text = _mark(mark, versions.get(mark.work))
         events.append((mark, f"{text} [counts]" if mark.number in counting else text))
+    events += _on_the_site(group, ledger, student) if student else []
     for fact, text in sorted(events, key=lambda event: event[0].number):
         yield f"{_when(group, fact)}  {text}"
+
+
+def _on_the_site(group: LabClass, ledger: Ledger, student: Student) -> Iterator[tuple[Fact, str]]:
+    ids = {one.person.id if one.person else one.id for one in student.members or [student]}
+    for granted in (one for one in ledger.all(Granted) if one.person in ids):
+        until = granted.deadline and granted.deadline.astimezone(group.course.settings.time_zone)
+        what = (
+            f"until {until:%Y-%m-%d %H:%M}" if until else f"of {shown(granted.days) or 'no'} days"
+        )
+        yield granted, f"An extension {what}, by {granted.by}"
+    for appeal in (one for one in ledger.all(Appeal) if one.person.id in ids):
+        yield appeal, f"Appeal on {appeal.item}: “{' '.join(appeal.reason.split())}”"
+        for reply in ledger.all(Reply, str(appeal.number)):
+            yield reply, f"Reply by {reply.by}: “{' '.join(reply.text.split())}”"
 
 
 def _adjustments(group: LabClass, ledger: Ledger, who: str) -> list[tuple[Fact, str]]:

@@ -112,7 +112,7 @@ def cautions(group: LabClass, standings: list[Standing]) -> Iterator[Note]:
             [student for student, platform in sources.items() if platform.tells_times],
         )
     yield from platform_cautions(group)
-    yield "Extensions in course.toml that match no submission", group.unused_extensions
+    yield "Extensions that match no submission", group.unused_extensions
 
 
 def all_notes(group: LabClass) -> Iterator[Note]:
@@ -120,6 +120,7 @@ def all_notes(group: LabClass) -> Iterator[Note]:
     yield from without_marks(standings)
     yield "Not collected", [f"{path} ({why})" for path, why in group.register.strays.items()]
     yield from waiting(group)
+    yield "Appeals with no reply", [f"{one.person.id} {one.item}" for one in group.open_appeals]
     yield from roster_notes(group)
     groups = (s for s in group.students.values() if s.members)
     yield "Groups", [f"{s.id} ({', '.join(one.id for one in s.members)})" for s in groups]

@@ -43,7 +43,7 @@ class StudentProcess:
         user = self._user.id if self._user else None
         furnish(self.scratch, kit, files, user)
         self._channel = sandbox.connect()
-        self._ticket = 0
+        self._ticket, self._give_way = 0, sandbox.give_way
         self._process: psutil.Process | None = None
         try:
             self._process = psutil.Process(self.receive()[0]["pid"])
@@ -148,6 +148,7 @@ class StudentProcess:
     def _look(self, awaited: int | None) -> None:
         """`awaited` is what the grader was waiting for when the look fell due, if anything."""
         assert self._process
+        self._give_way(self._process)
         now, cpu = time.monotonic(), self.cpu_used()
         try:
             runnable = self._process.status() in (psutil.STATUS_RUNNING, psutil.STATUS_DISK_SLEEP)

@@ -10,9 +10,11 @@ import socket
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any, Self
+
+import psutil
 
 import autograder
 from autograder.base.blas import ONE_BLAS_THREAD
@@ -58,6 +60,8 @@ class Sandbox:
         """
         require_support(confined)
         self.limits = limits or course.settings.limits
+        # Called at each look at a student's process. The site's queue holds up long jobs there.
+        self.give_way: Callable[[psutil.Process], None] = lambda process: None
         self._landlock = confined and missing_landlock() is None
         modes_alone = confined and not self._landlock
         self.by_user = modes_alone or single_use
@@ -70,6 +74,7 @@ class Sandbox:
         self.folder = Path(tempfile.mkdtemp(prefix="bayeslab-")).resolve()
         if self.by_user:
             self.folder.chmod(0o711)
+        self._kits: dict[object, Path] = {}
         self._log = self.folder / "log"
         self._log.touch(0o600)
         self._control, theirs = socket.socketpair()
@@ -126,7 +131,9 @@ class Sandbox:
 
     def stock(self, files: Mapping[str, bytes]) -> Path:
         """A read-only folder of the files that students were given beside the notebook."""
-        kit = self.private_folder()
+        if (key := tuple(files.items())) in self._kits:
+            return self._kits[key]
+        kit = self._kits[key] = self.private_folder()
         for name, content in files.items():
             (kit / name).parent.mkdir(parents=True, exist_ok=True)
             (kit / name).write_bytes(content)
@@ -169,6 +176,10 @@ class Sandbox:
             "held": self._held and f"/proc/{os.getpid()}/fd/{self._held.fileno()}",
             "needed": [*self._needed, str(kit)],
         }
+
+    def require_alive(self) -> None:
+        if self._process.poll() is not None:
+            raise self.failure("the warm parent has ended")
 
     def refusal(self, cause: str) -> CourseError:
         return CourseError(f"Student code cannot be confined here. {cause}\n{WAYS_FORWARD}")

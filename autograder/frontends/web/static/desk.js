@@ -113,7 +113,7 @@ function count(left) {
 
 async function preview() {
   const [box, text] = [$("#preview"), draft.comment];
-  const reply = /[$*_`\\]/.test(text) ? await post("/preview", text) : {};
+  const reply = /[$*_`\\]/.test(text) ? await post(`${document.documentElement.dataset.root}/preview`, text) : {};
   if (text !== draft.comment) return;
   box.hidden = !reply.html;
   box.innerHTML = reply.html ?? "";

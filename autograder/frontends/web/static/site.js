@@ -6,15 +6,17 @@ const root = document.documentElement;
 export async function post(address, body) {
   const prefix = `${root.dataset.csrf}=`;
   const cookie = document.cookie.split("; ").find((one) => one.startsWith(prefix)) ?? prefix;
+  const isUpload = body instanceof FormData;
+  const type = isUpload ? {} : { "content-type": "application/json" };
   try {
     const response = await fetch(address, {
       method: "POST",
-      headers: { "x-csrftoken": cookie.slice(prefix.length), "content-type": "application/json" },
-      body: JSON.stringify(body),
-      signal: AbortSignal.timeout(20000),
+      headers: { "x-csrftoken": cookie.slice(prefix.length), ...type },
+      body: isUpload ? body : JSON.stringify(body),
+      signal: AbortSignal.timeout(isUpload ? 600000 : 20000),
     });
     const isJson = response.headers.get("content-type") === "application/json";
-    const reply = isJson ? await response.json() : { problem: await response.text() };
+    const reply = isJson ? await response.json() : { problem: `${root.dataset.offline} (${response.status})` };
     return { ...reply, status: response.status };
   } catch {
     return { status: 0, problem: root.dataset.offline };
@@ -48,8 +50,8 @@ document.addEventListener("keydown", (event) => {
 
 document.addEventListener("click", async ({ target }) => {
   const preference = target.closest("[data-prefer]")?.dataset.prefer;
-  if (preference) await post("/preferences", JSON.parse(preference));
-  else if (target.closest("#sign-out")) await post("/signout", {});
+  if (preference) await post(`${root.dataset.root}/preferences`, JSON.parse(preference));
+  else if (target.closest("#sign-out")) await post(`${root.dataset.root}/signout`, {});
   else return;
   location.reload();
 });
@@ -61,3 +63,27 @@ document.querySelector("form#worths")?.addEventListener("submit", async (event) 
   if (reply.status === 200) location.reload();
   else form.querySelector("[role=alert]").textContent = reply.problem;
 });
+
+// Sends a form's fields, and then shows the page again, or the reason why not.
+for (const form of document.querySelectorAll("form[data-post]")) {
+  form.addEventListener("submit", async (event) => {
+    event.preventDefault();
+    const reply = await post(form.dataset.post, Object.fromEntries(new FormData(form)));
+    if (reply.status === 200) location.reload();
+    else form.querySelector("[role=alert]").textContent = reply.problem.replaceAll("`", "");
+  });
+}
+
+// A page that shows what is going on now, and keeps whatever is being typed on it.
+const LIVE_MS = 10000;
+async function refresh() {
+  const response = document.hidden ? null : await fetch(location.href).catch(() => null);
+  if (response?.ok) {
+    const now = new DOMParser().parseFromString(await response.text(), "text/html");
+    for (const part of document.querySelectorAll("[data-live]")) {
+      if (!part.contains(document.activeElement)) part.replaceWith(now.getElementById(part.id) ?? part);
+    }
+  }
+  setTimeout(refresh, LIVE_MS);
+}
+if (document.querySelector("[data-live]")) setTimeout(refresh, LIVE_MS);

@@ -1,0 +1,113 @@
+"""The course as a running site has it, kept up with its files and its facts."""
+
+import logging
+import threading
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+
+from autograder.base.errors import CourseError
+from autograder.base.files import Stamp, stamp
+from autograder.course.folder import Course
+from autograder.course.lab import Lab, load_lab
+from autograder.course.lab_folders import notebooks_in
+from autograder.course.outline import Outline
+from autograder.course.people import Person
+from autograder.course.store import facts
+from autograder.operations.site.handout import handout
+from autograder.operations.site.timetable import Timetable, timetable
+from autograder.platforms.roster import read_roster
+from autograder.steps.marking.lab_class import graded_outline
+
+WATCHED = ("course.toml", "roster.csv", "roster.xlsx", "groups.csv", "groups.xlsx", "release")
+KINDS = (facts.Granted, facts.Publication, facts.Roster, facts.Worksheet, facts.Syllabus)
+TIMETABLED = {kind.__name__ for kind in KINDS}
+LOG = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Plan:
+    course: Course
+    roster: dict[str, Person]
+    labs: dict[str, Timetable]
+
+    def person(self, student: str) -> Person:
+        """A link works until it is revoked, even for someone who has left the roster."""
+        return self.roster.get(student) or Person(student, "", "", (student,), {})
+
+    def open_labs(self, now: datetime) -> list[Timetable]:
+        return [lab for lab in self.labs.values() if lab.is_open(now)]
+
+
+class Classroom:
+    """A slip in a file that is being edited stops no hand-in: the last sound version serves."""
+
+    def __init__(self, root: Path) -> None:
+        self._root = root
+        self.problem = ""  # why the plan is not that of the files
+        self._planning, self._loading = threading.Lock(), threading.RLock()
+        self._plan: Plan | None = None
+        self._files: Stamp = []
+        self._last_fact = 0
+        self._outlines: dict[str, tuple[object, Outline]] = {}
+        self._labs: dict[str, tuple[object, Lab]] = {}
+        self._handouts: dict[tuple[str, str], tuple[object, tuple[str, bytes]]] = {}
+
+    def plan(self) -> Plan:
+        with self._planning:
+            course = Course(self._root)
+            files, news = stamp([self._root / name for name in WATCHED]), self._news(course)
+            if self._plan is None or news or files != self._files:
+                try:
+                    self._plan, self.problem = self._planned(course), ""
+                except CourseError as error:
+                    if self._plan is None:
+                        raise
+                    self.problem = str(error)
+                    LOG.warning("The site keeps its earlier settings. %s", error)
+                self._files = files
+            return self._plan
+
+    def lab(self, name: str) -> Lab:
+        with self._loading:
+            course, old = Course(self._root), self._labs.get(name)
+            try:
+                state = course.folders(name).stamp()
+                if old is None or old[0] != state:
+                    lab = load_lab(course, name)
+                    lab.released  # noqa: B018 (it may raise, and takes a moment)
+                    self._labs[name] = state, lab
+            except CourseError:
+                if old is None:
+                    raise
+            return self._labs[name][1]
+
+    def handout(self, name: str, language: str) -> tuple[str, bytes]:
+        plan, lab = self.plan(), self.lab(name)
+        state = plan.labs[name].scheme, lab, stamp([self._root / "release" / name])
+        with self._loading:
+            if self._handouts.get((name, language), [None])[0] != state:
+                self._handouts[name, language] = state, handout(plan.course, lab, language)
+            return self._handouts[name, language][1]
+
+    def _news(self, course: Course) -> bool:
+        news = course.store.index(self._last_fact)
+        self._last_fact = news[-1][0] if news else self._last_fact
+        return any(kind in TIMETABLED for _, _, kind, _ in news)
+
+    def _planned(self, course: Course) -> Plan:
+        course.settings  # noqa: B018 (it may raise)
+        roster = read_roster(course.roster) if course.roster.exists() else []
+        outlines = (self._outline(course, name) for name in course.lab_names())
+        labs = {one.name: timetable(course, one, roster) for one in outlines if one}
+        return Plan(course, {person.id: person for person in roster}, labs)
+
+    def _outline(self, course: Course, name: str) -> Outline | None:
+        """None for a draft that has never been readable."""
+        with course.store.ledger(name) as ledger:
+            state = stamp(notebooks_in(course.source(name).parent)), ledger.latest(facts.Syllabus)
+            if self._outlines.get(name, [None])[0] != state:
+                with suppress(CourseError):
+                    self._outlines[name] = state, graded_outline(course, ledger)
+        return self._outlines[name][1] if name in self._outlines else None
