@@ -79,14 +79,14 @@ def story(risks: list[Risk]) -> list[str]:
     first, second = risks[:2]
     p, mcse = first.probability, first.sd / math.sqrt(PILOT)
     averaged = round(reference.draws_needed(first.sd, PRECISION * p), -3)
-    counted = reference.draws_needed(math.sqrt(p * (1 - p)), PRECISION * p) / 1e6
+    counted = round(reference.draws_needed(math.sqrt(p * (1 - p)), PRECISION * p), -6)
     return [
-        f"{first.depot} was the most likely to run out, with probability {p:.2g}. Next came "
-        f"{second.depot}, with {second.probability:.2g}.",
+        f"{first.depot} was the most likely to run out, with probability {p:#.2g}. Next came "
+        f"{second.depot}, with {second.probability:#.2g}.",
         "Given one posterior draw, the weekend's total is normal. Its mean is the sum of the two "
         "nights' means, and its sd is sigma times the square root of 2. Averaging that tail over a "
         "few thousand draws for each depot shows which is most at risk.",
         f"At 4,000 draws that average has an MCSE of {mcse:.2g}, which supports "
         f"{real_decimals(mcse)} decimal places. The precision asked for takes about {averaged:,} "
-        f"draws. Simulating weekends and counting would take {counted:,.0f} million.",
+        f"draws. Simulating weekends and counting would take about {counted:,}.",
     ]
