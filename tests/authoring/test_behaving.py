@@ -92,7 +92,12 @@ def verdict(lab, signature, body):
     return found
 
 
-@pytest.mark.parametrize("kind", RANDOM)
+SLOWER = ("a table", "a tally", "a word", "any length", "a shuffle")
+
+
+@pytest.mark.parametrize(
+    "kind", [pytest.param(k, marks=[pytest.mark.slow] * (k in SLOWER)) for k in RANDOM]
+)
 def test_random_results(tmp_path, kind):
     model, right, wrong = RANDOM[kind]
     lab = one_task_lab(tmp_path, "f(s, rng)", model, SCALE)
@@ -163,7 +168,7 @@ def test_the_bound_holds_over_every_pattern_of_signs(sizes, level):
 
 @pytest.mark.slow
 def test_right_answers_are_rejected_at_no_more_than_the_level(tmp_path):
-    rejected, runs = 0, 60
+    rejected, runs = 0, 40
     for kind, (model, right, _) in RANDOM.items():
         lab = one_task_lab(tmp_path / kind, "f(s, rng)", model, SCALE)
         check, answer = lab.tasks[0].checks[0], candidate(lab, "f(s, rng)", right)

@@ -50,6 +50,21 @@ def test_wrong_answers_are_explained_in_both_languages(sampling, bench):
 
 
 @pytest.mark.slow
+def test_what_no_edit_mends_is_told_by_its_plainest_symptom(sampling, bench):
+    lab = load_lab(sampling, NAME)
+    answers = {
+        "metropolis": "def metropolis(f, x, step, n):\n    return np.random.normal(x, 1e-3, n)",
+        "simulated_exceedance": "def simulated_exceedance(mu, sigma, threshold, rng):\n"
+        "    return rng.binomial(9000, stats.norm.sf(threshold, mu, sigma).mean()) / 9000",
+    }
+    handed = HandedIn({"a.ipynb": to_bytes(filled_in(lab, answers))}, [])
+    tasks = Engine(sampling, lab, bench.sandbox).grade("a", handed).result.tasks
+    print([task.explanation and task.explanation.text for task in tasks])
+    assert [task.points for task in tasks] == [4, 0, 4, 0, 4]
+    assert tasks[3].explanation.text.startswith("Too narrow a spread")
+
+
+@pytest.mark.slow
 def test_they_pass_calibration(sampling):
     printed = cli(sampling.root, "calibrate", NAME, "--jobs", 1)
     print(printed)

@@ -141,7 +141,7 @@ def test_blind_answers_are_reported_and_fail_the_calibration(calibrated):
     answers = {"right": {"a": RIGHT, "b": SHIFTED, "c": "import nowhere"}, "wrong": {"d": RIGHT}}
     rates = calibrated(None, {"simulate_new": answers}, quick=True)
     assert [answer.label for answer in rates.blind if not answer.ok] == ["b", "c", "d"]
-    assert "simulate_new: b. test_distribution: " in said(rates)
+    assert "simulate_new: b. test_predictions: " in said(rates)
     assert "No module named 'nowhere'" in said(rates)
     assert not rates.ok
     assert replace(rates, blind=rates.blind[:1]).ok

@@ -26,6 +26,7 @@ PILOT = 8  # calls of the model answer that show what form its result has
 KEPT_PLANS = 12
 # The effort of a stage is set by counted work and not by a clock, so that a regrade repeats it.
 MAIN_CASES, MAIN_CALLS, MAIN_SECONDS = 3, (64, 240), 0.04
+COSTLY = 2e-3  # seconds a call, beyond which two inputs must do
 EDGE_CALLS, EDGE_SECONDS = 48, 0.04
 FEWEST_CALLS, ANSWER_STEPS = 48, 2 * 10**6  # for an answer far slower than the model's
 
@@ -139,7 +140,7 @@ class Behaving:
         left = MAIN_SECONDS
         for number, case in enumerate(far_apart(main, MAIN_CASES)):
             cost = model.cost(case)
-            if number > 1 and not self._calls and left < cost * MAIN_CALLS[0]:
+            if number > 1 and not self._calls and cost > COSTLY:
                 break
             calls = self._calls or int(np.clip(left / (MAIN_CASES - number) / cost, *MAIN_CALLS))
             left -= calls * cost

@@ -13,6 +13,7 @@ from autograder.steps.explain.wording import say
 
 GROSS = 15  # standard errors
 SHAPES = ("Share of", "The largest of")  # how the rule labels its tests of shape
+VARIATION = "Variation over calls"
 RESTATEMENT = re.compile(
     r"^assert|[Ee]xpected|should (give|return)|should be .*, not ['\"{N]|wrong"
 )
@@ -28,8 +29,12 @@ def _stages_of(subject: Subject) -> Iterator[list[Stage]]:
 
 def _steady_misses(subject: Subject) -> Iterator[list[Finding]]:
     """A random comparison that missed in at least two stages and most of them: not by chance."""
-    for stages in _stages_of(subject):
-        missed = [{f.label: f for f in reversed(s.misses) if f.se is not None} for s in stages]
+    for check, stages in zip(subject.failing, _stages_of(subject), strict=True):
+        # Comparisons with the model answer go from plain to fine, and one miss brings on the rest.
+        most = 1 if check.behaving else None
+        missed = [
+            {f.label: f for f in reversed(s.misses[:most]) if f.se is not None} for s in stages
+        ]
         for label in reversed({label: None for misses in missed for label in misses}):
             found = [misses[label] for misses in missed if label in misses]
             if len(found) >= max(2, len(stages) - 1):
@@ -76,7 +81,7 @@ def _only_restates(text: str, call: Call | None) -> bool:
 
 
 def _is_spread(finding: Finding) -> bool:
-    return finding.bounds.__qualname__.startswith("spread.")
+    return finding.bounds.__qualname__.startswith("spread.") or finding.label.startswith(VARIATION)
 
 
 def _worst(misses: list[Finding]) -> list[tuple[float, float]]:
