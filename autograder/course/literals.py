@@ -32,6 +32,10 @@ def _within(node: ast.AST) -> Iterator[str]:
             return  # a decorated one is the self-check of a task that plots
         case ast.Call(ast.Name(name) | ast.Attribute(_, name)) if name in SKIPPED_CALLS:
             return
+        case ast.arg() | ast.AnnAssign(value=None):  # a type may be written as a string
+            return
+        case ast.AnnAssign(value=ast.expr() as value):
+            yield from _within(value)
         case ast.Constant(str(text)):
             if _is_prose(text):
                 yield text
