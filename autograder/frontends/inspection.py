@@ -11,10 +11,12 @@ from autograder.base.errors import CourseError
 from autograder.course.lab import load_lab
 from autograder.course.results import TaskResult
 from autograder.operations.opening import open_course
+from autograder.operations.sample_class import as_handed_in
 from autograder.rule.task import Check
 from autograder.steps.collect.handed_in import HandedIn
 from autograder.steps.engine import Engine
-from autograder.steps.repair.choosing import choose_notebook
+from autograder.steps.repair.choosing import choose_notebooks
+from autograder.steps.repair.repair import Repaired
 from autograder.steps.report.feedback import evidence_text, explanation_text
 from autograder.steps.run.sandbox import Sandbox
 from autograder.steps.run.support import confined_by_default
@@ -44,14 +46,22 @@ class Inspected:
 @contextmanager
 def inspected(root: Path, lab_name: str, path: Path | None) -> Iterator[Inspected]:
     course = open_course(root)
-    path = path or course.source(lab_name)
-    if not path.is_file():
+    if path and not path.is_file():
         raise CourseError(f"{path} is not a file")
     with Sandbox(course, confined_by_default()) as sandbox:
         engine = Engine(course, load_lab(course, lab_name), sandbox)
-        content = file_entry(path.resolve(), (path.name,)).read(engine.limits)
-        repaired = choose_notebook(HandedIn({path.name: content}, []), engine.lab, engine.limits)
+        work = as_handed_in(engine.lab, engine.lab.source)
+        if path:
+            content = file_entry(path.resolve(), (path.name,)).read(engine.limits)
+            work = HandedIn({path.name: content}, [])
+        parts = [one for one in choose_notebooks(work, engine.lab, engine.limits) if not one.absent]
+        functions = [task.function for part in parts for task in part.lab.all_tasks]
+        yield Inspected(_results(engine, parts), functions)
+
+
+def _results(engine: Engine, notebooks: list[Repaired]) -> Iterator[TaskResult]:
+    for repaired in notebooks:
         with engine.session(repaired) as session:
             session.run_cells(repaired.code)
-            functions = [task.function for task in engine.lab.all_tasks]
-            yield Inspected(engine.task_results(session, repaired), functions)
+            results = engine.task_results(session, repaired)
+        yield from results

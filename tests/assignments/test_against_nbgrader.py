@@ -5,7 +5,6 @@ import shutil
 import pytest
 from assignments import (
     EXAMPLES,
-    Assignment,
     automatic_marks,
     example_course,
     marks_in,
@@ -60,18 +59,18 @@ def contents(folder):
 
 
 @pytest.mark.parametrize("name", STYLES)
-def test_other_styles_get_the_marks_that_their_tests_give(course, bench, name):
+def test_other_styles_get_the_marks_that_their_tests_give(assigned, name):
     files, students = STYLES[name]
-    assignment = Assignment(course, bench.sandbox, name, files)
+    assignment = assigned(files, name)
     marks = {who: list(assignment.marks(**answers).values()) for who, answers in students.items()}
     assert marks == EXPECTED[name]
 
 
 @pytest.mark.parametrize("student", ["bitdiddle", "hacker"])
-def test_the_example_students_get_the_marks_of_nbgraders_own_graded_copies(course, bench, student):
+def test_the_example_students_get_the_marks_of_nbgraders_own_graded_copies(assigned, student):
     from nbgrader.utils import determine_grade
 
-    assignment = Assignment(course, bench.sandbox, "ps1", contents(EXAMPLES / "source" / "ps1"))
+    assignment = assigned(contents(EXAMPLES / "source" / "ps1"), "ps1")
     result = assignment.grade(contents(EXAMPLES / "submitted" / student / "ps1")).result
     ours = marks_in(result) | {a.cell: 0 if a.state == "blank" else None for a in result.written}
     graded = sorted((EXAMPLES / "autograded" / student / "ps1").glob("*.ipynb"))

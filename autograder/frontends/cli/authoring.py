@@ -32,7 +32,12 @@ def edit(lab: LabName) -> None:
 
     course = current_course()
     name = course.find_lab(lab)
-    say(f"The notebook: {course.source(name)}")
+    say(*(f"The notebook: {path}" for path in course.folders(name).notebooks))
+    if course.folders(name).is_assignment:
+        say(
+            f"Its test cells are in there. Tasks that take them over go in {course.own_tests(name)}"
+        )
+        return
     say(f"Its hidden tests: {editable_tests(course, name)}")
 
 

@@ -102,7 +102,11 @@ def upgrade(
     )
 
     course, taken, failed = current_course(), [], False
-    for lab in labs_to_upgrade(course, labs):
+    chosen = labs_to_upgrade(course, labs)
+    if not chosen and not course.index.exists():
+        say("This course has none of the package's labs, so nothing is newer. Name one to add it.")
+        return
+    for lab in chosen:
         try:
             plan = plan_upgrade(course, lab)
             say(f"{lab}:" if plan.changes or plan.clashes else f"{lab} is up to date.")

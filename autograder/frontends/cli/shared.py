@@ -40,9 +40,22 @@ def course_and_lab(prefix: str) -> tuple["Course", str]:
 
 
 def chosen_labs(course: "Course", names: list[str] | None) -> list["Lab"]:
+    """Those with checks to measure."""
     from autograder.course.lab import load_lab
 
-    return [load_lab(course, name) for name in names or course.lab_names()]
+    labs = []
+    for name in map(course.find_lab, names) if names else course.lab_names():
+        folders = course.folders(name)
+        if folders.is_assignment and not any(folders.tests.glob("*.py")):
+            say(
+                f"{name} has only nbgrader's test cells, whose error rates cannot be measured. "
+                f"A task in hidden_tests/{name}/ can take one over: see docs/nbgrader-courses.md."
+            )
+        else:
+            labs.append(load_lab(course, name))
+    if not labs:
+        raise typer.Exit
+    return labs
 
 
 def say(*lines: str) -> None:

@@ -1,11 +1,15 @@
 """When work was handed in, as nbgrader's timestamp.txt has it."""
 
+import functools
 from datetime import UTC, datetime
 from pathlib import Path
+from zoneinfo import ZoneInfo, available_timezones
 
 from autograder.base.dates import read_moment
 from autograder.course.folder import Course
 from autograder.steps.collect.handed_in import TIMESTAMP
+
+_zones = functools.cache(available_timezones)
 
 
 def stamp_path(course: Course, student: str, lab: str) -> Path:
@@ -15,7 +19,11 @@ def stamp_path(course: Course, student: str, lab: str) -> Path:
 def parse_stamp(content: bytes) -> datetime | None:
     """With no zone it is in UTC, as nbgrader has it."""
     try:
-        moment = read_moment(content[:100].decode("utf-8-sig"), UTC)
+        text = content[:100].decode("utf-8-sig").strip()
+        # The exchange ends it with the name of its own zone, such as America/Los_Angeles or CET.
+        start, _, name = text.rpartition(" ")
+        zone = ZoneInfo(name) if name != "UTC" and name[:1].isalpha() and name in _zones() else None
+        moment = read_moment(start if zone else text, zone or UTC)
         return moment.astimezone(UTC) if moment else None
     except (ValueError, OverflowError):
         return None
