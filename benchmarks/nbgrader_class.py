@@ -52,11 +52,9 @@ def compare(folder, name, size):
     stocks = timed([BIN / "nbgrader", "autograde", name], theirs)
     marks, expected = automatic_marks(ours), automatic_marks(theirs)
     same = sum(marks[key] == expected[key] for key in expected)
-    print(
-        f"{name}, {size} submissions: {own:.1f} s, and nbgrader {stocks:.1f} s: {stocks / own:.1f}x "
-        f"[{'met' if stocks >= 10 * own else 'MISSED'}: 10x]. {same} of {len(expected)} marks agree.",
-        flush=True,
-    )
+    verdict = "met" if stocks >= 10 * own else "MISSED"
+    print(f"{name}, {size} submissions: {own:.1f} s, and nbgrader {stocks:.1f} s")
+    print(f"  {stocks / own:.1f}x [{verdict}: 10x]. {same} of {len(expected)} marks agree.")
 
 
 parser = argparse.ArgumentParser(description=__doc__)

@@ -68,14 +68,14 @@ def grading_problems(lab: Lab, examiner: Examiner, limits: Limits) -> list[str]:
 def _problems(lab: Lab, task: Task, examiner: Examiner, limits: Limits) -> Iterator[str]:
     doing = "is right"
     try:
-        model = runner_for(lab, lab.model_answer(task), limits)
+        model = runner_for(lab.notebook_with(task), lab.model_answer(task), limits)
         for check in task.checks:
             doing = "is right"
             if not (verdict := examiner.verdict(check, Candidate(model))).passed:
                 yield (
                     f"The model answer of {task.function} passes in its notebook, but not in the "
                     f"grader, which needs it to mark wrong answers: {reason(verdict)}"
-                    + model_of(lab).troubles
+                    + model_of(lab.notebook_with(task)).troubles
                 )
                 return
             for number in range(len(verdict.stages), check.stages if check.stochastic else 0):

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from autograder.course.results import Result, TaskResult
-from autograder.steps.run.session import CellRun
+from autograder.steps.run.cell_run import CellRun
 
 ADVICE = {
     "time": "Raise cell_cpu_seconds under [limits] in course.toml.",

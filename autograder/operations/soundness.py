@@ -1,7 +1,6 @@
 """Refuses a lab whose model answers miss marks, or whose stubs earn any."""
 
 import ast
-from collections import ChainMap
 from pathlib import Path
 
 from autograder.base.errors import CourseError, SubmissionError
@@ -16,8 +15,8 @@ from autograder.operations.sample_class import as_handed_in, model_notebook
 from autograder.operations.sound_cells import judge_test_cells
 from autograder.steps.engine import Engine, examiner_for
 from autograder.steps.report.feedback import evidence_text
+from autograder.steps.run.cell_run import CellRun
 from autograder.steps.run.sandbox import Sandbox
-from autograder.steps.run.session import CellRun
 from autograder.steps.run.support import missing_feature
 
 # The digest of each shipped lab when it last passed, so that `init` need not grade all of them.
@@ -107,9 +106,7 @@ def _graded(course: Course, lab: Lab) -> tuple[Result, Result, dict[str, CellRun
         works = [as_handed_in(lab, book) for book in (model_notebook(lab), lab.released)]
         try:
             model, stubs = (engine.grade("model", work).result for work in works)
-            tested = [part for part in lab.notebooks.values() if part.test_cells]
-            runs = [engine.tester.model_runs(engine.session, part) for part in tested]
-            return model, stubs, dict(ChainMap(*runs))
+            return model, stubs, engine.tester.model_runs(engine.session, lab)
         except SubmissionError as error:
             raise CourseError(f"{lab.name} could not be handed in: {error}") from error
         except (CourseError, OSError):

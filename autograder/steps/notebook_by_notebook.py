@@ -13,6 +13,7 @@ from autograder.steps.repair.answers import cell_digests, written_answers
 from autograder.steps.repair.choosing import in_notebook, joined
 from autograder.steps.repair.repair import Repaired
 from autograder.steps.report.markers_copy import failed_cells, show_outputs
+from autograder.steps.run.cell_tests import share_notebooks
 from autograder.steps.run.session import Session
 
 Examine = Callable[[Session, Repaired], Iterable[TaskResult]]
@@ -30,25 +31,33 @@ class AssignmentGrader:
         first = parts[0].lab
         result = Result(student, self.lab.name, first.title, [], [], [], [], first.language)
         result.repairs.extend(joined(parts, self.lab).repairs)
+        share_notebooks(parts)
+        left: dict[str, bytes] = {}
         for name, repaired in zip(self.lab.notebooks, parts, strict=True):
             result.written.extend(written_answers(repaired))
             if repaired.absent:
                 result.tasks.extend(absent_results(repaired))
                 continue
             result.code_digests.update(cell_digests(repaired.notebook, repaired.lab.cells))
-            tasks, failed = self._grade_notebook(repaired)
+            repaired.left = left
+            tasks, failed, written = self._grade_notebook(repaired)
+            left = left | written
             result.tasks.extend(tasks)
             result.failed_cells.extend(in_notebook(name, failed) if len(parts) > 1 else failed)
         order = list(self.lab.cells)
         result.tasks.sort(key=lambda task: order.index(task.cell))
         return result, rejoin([part.notebook for part in parts])
 
-    def _grade_notebook(self, repaired: Repaired) -> tuple[list[TaskResult], list[str]]:
+    def _grade_notebook(
+        self, repaired: Repaired
+    ) -> tuple[list[TaskResult], list[str], dict[str, bytes]]:
+        """The results, the cells that failed, and the files for later notebooks."""
         tested, tasks, code = self.tester.test(self.start, repaired), [], repaired.code
-        visible = tested.runs
+        visible, written = tested.runs, tested.written
         if repaired.lab.all_tasks or _may_tell_of_hidden_tests(tested, code):
             with self.start(repaired, None) as session:
                 visible = session.run_cells(code)
+                written = session.written_files() if written else {}
                 tasks = list(self.examine(session, repaired))
         tasks = [replace(task, function=task.cell) for task in tasks]
         tasks += cell_results(repaired, tested, visible)
@@ -59,11 +68,11 @@ class AssignmentGrader:
             if text != code[number]:
                 cells[number - 1].source = text
         show_outputs(repaired, tested.runs)
-        return tasks, failed
+        return tasks, failed, written
 
 
 def _may_tell_of_hidden_tests(tested: Tested, code: Mapping[int, str]) -> bool:
-    """Any error from the first hidden test on could carry its text, by design or by chance."""
+    """An error from the first hidden test on, or a file, could carry its text."""
     hidden = [number for number, text in tested.code.items() if text != code[number]]
     later = [run for n, run in tested.runs.items() if hidden and n >= hidden[0]]
-    return any(run.fault or run.lacking for run in later)
+    return any(run.fault or run.lacking or tested.written for run in later)

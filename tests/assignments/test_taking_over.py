@@ -1,13 +1,25 @@
 """Tasks in hidden_tests/ take over an assignment's test cells, one at a time."""
 
+import shutil
+
 import msgspec
 import pytest
-from assignments import Assignment, marks_in, write_files
-from courses import run
+from assignments import (
+    EXAMPLES,
+    Assignment,
+    answer,
+    checked,
+    given,
+    marks_in,
+    notebook,
+    write_files,
+)
+from courses import CHECKOUT, run
 from styles import TABLES, TABLES_CLASS, TABLES_RIGHT
 from week import cli
 
 from autograder.base.errors import CourseError
+from autograder.operations.grade import grade_class
 
 TASKS = '''import pandas as pd
 from autograder.rule import Task, Value, expect
@@ -19,8 +31,10 @@ share = Value("share", "The share of wet days", cell="test_share")
 @wettest.exact()
 def test_sums(answer, rng):
     """It goes by each town's total"""
-    table = pd.DataFrame({"town": ["a", "a", "b"], "mm": rng.uniform(4, 5, 3) + [0, 0, 2]})
-    expect.same("the town", answer(table), "a")
+    for towns in ("aab", "baa", "bba", "abb"):
+        mm = [rng.uniform(4, 5) + 2 * (towns.count(town) == 1) for town in towns]
+        table = pd.DataFrame({"town": list(towns), "mm": mm})
+        expect.same("the town", answer(table), towns[1])
 '''
 
 
@@ -57,6 +71,39 @@ def test_a_task_must_name_its_cell(course, bench):
 def test_it_is_released_calibrated_and_run_by_pytest(course, bench):
     moved(course, bench)
     assert "Released" in cli(course.root, "release")
-    assert "wettest" in cli(course.root, "calibrate", "rain", "--quick", "--jobs", 1)
+    assert "test_sums" in cli(course.root, "calibrate", "rain", "--quick", "--jobs", 1)
     done = run(course, "pytest", "-q", "hidden_tests/rain")
     assert "2 passed" in done.stdout, done.stdout
+
+
+@pytest.mark.slow
+def test_the_example_in_the_docs_grades_nbgraders_students(course, bench):
+    page = (CHECKOUT.root / "docs" / "nbgrader-courses.md").read_text()
+    write_files(
+        course.own_tests("ps1"), {"test_tasks.py": page.split("```python\n")[1].split("```")[0]}
+    )
+    for name in ("source/ps1", "submitted"):
+        shutil.copytree(EXAMPLES / name, course.root / name, dirs_exist_ok=True)
+    cli(course.root, "calibrate", "ps1", "--quick", "--jobs", 1)
+    results = grade_class(course, bench.sandbox, "ps1").results
+    assert [marks_in(result)["correct_sum_of_squares"] for result in results] == [0, 0.5]
+    assert results[0].tasks[2].checks[0].title == "It adds up the squares of 1 to n"
+
+
+def test_a_model_answer_has_the_names_of_its_own_notebook(course, bench):
+    def book(name, rate):
+        function = answer(name, f"def {name}(x):\n    return RATE * x")
+        return notebook(given("rate", f"RATE = {rate}"), function, checked(f"t_{name}", 1, "pass"))
+
+    tasks = """from autograder.rule import Task
+task = Task("f", "Twice", cell="t_f")
+@task.behaves_as_model()
+def test_it(rng):
+    'It doubles'
+    return (rng.normal(),)
+"""
+    write_files(course.own_tests("two"), {"test_tasks.py": tasks})
+    two = Assignment(
+        course, bench.sandbox, "two", {"a.ipynb": book("f", 2), "b.ipynb": book("g", 3)}
+    )
+    assert [two.marks(f=f"def f(x):\n    return {n} * x")["t_f"] for n in (2, 3)] == [1, 0]

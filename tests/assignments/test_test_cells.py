@@ -177,3 +177,22 @@ def test_given_files_replace_the_students_and_may_be_written_to(assigned):
     assignment = assigned(files | {"big/table": bytes(6 * 2**20)})
     work = worked(assignment.released, {}) | {"data/a.txt": b"forged", "mine.py": b""}
     assert [assignment.marks(work) for _ in range(2)] == [{"t": 1}] * 2
+
+
+def test_a_later_notebook_may_use_an_earlier_one_and_its_files_but_learns_nothing_hidden(assigned):
+    note = "def note(x):\n    open('notes.txt', 'a').write(str(x))\nnote(1)"
+    uses = "import os\nassert os.environ['NBGRADER_EXECUTION'] == 'autograde'\nassert notes == '1'"
+    files = {
+        "a.ipynb": notebook(answer("note", note), checked("t", 1, "", f"note({SECRET})")),
+        "b.ipynb": notebook(
+            answer("read", "notes = open('notes.txt').read()"),
+            checked("file", 1, uses),
+            checked("run", 1, "%run a.ipynb\nassert callable(note)"),
+        ),
+    }
+    assignment = assigned(files)
+    right = {"note": note, "read": "notes = open('notes.txt').read()"}
+    assert assignment.marks(**right) == {"t": 1, "file": 1, "run": 1}
+    result = assignment.grade(note=note, read="raise ValueError(open('notes.txt').read())").result
+    assert marks_in(result) == {"t": 1, "file": 0, "run": 1}
+    assert SECRET.encode() not in msgspec.json.encode(result)

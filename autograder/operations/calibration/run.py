@@ -77,12 +77,16 @@ def chosen_tasks(labs: Sequence[Lab], function: str | None) -> list[tuple[Lab, T
 
 def blind_only(lab: Lab, task: Task, secrets: int, seed: int = 0) -> list[BlindRate]:
     with quietly():
-        return blind_rates(Trials(lab, task, replace(FULL, blind=Quota(secrets, secrets)), seed))
+        return blind_rates(
+            Trials(
+                lab.notebook_with(task), task, replace(FULL, blind=Quota(secrets, secrets)), seed
+            )
+        )
 
 
 def mutants_only(lab: Lab, task: Task, seed: int = 0) -> Mutation:
     with quietly():
-        return mutate(Trials(lab, task, FULL, seed))
+        return mutate(Trials(lab.notebook_with(task), task, FULL, seed))
 
 
 def calibrate(
@@ -121,7 +125,7 @@ def _kept(
     run = f"{lab.calibration_version}-{answers}-{'quick' if quick else 'full'}-{seed}"
     path = course.cache / "calibration" / lab.name / run / f"{task.function}.json"
     if not path.exists():
-        measured = _measure(Trials(lab, task, QUICK if quick else FULL, seed))
+        measured = _measure(Trials(lab.notebook_with(task), task, QUICK if quick else FULL, seed))
         write_whole(path, msgspec.json.encode(measured))
     return (lab.name, task.function), msgspec.json.decode(path.read_bytes(), type=Measured)
 

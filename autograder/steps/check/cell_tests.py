@@ -12,8 +12,9 @@ from dataclasses import dataclass
 from autograder.base.notebooks import grade_id, is_answer, points
 from autograder.course.lab import Lab
 from autograder.steps.repair.repair import Repaired
-from autograder.steps.run.cell_tests import with_hidden_tests
-from autograder.steps.run.session import CellRun, Session
+from autograder.steps.run.cell_run import CellRun
+from autograder.steps.run.cell_tests import share_notebooks, with_hidden_tests
+from autograder.steps.run.session import Session
 
 Start = Callable[[Repaired, Mapping[int, str] | None], Session]
 # Each reads after "This answer".
@@ -36,6 +37,7 @@ class Tested:
 
     code: dict[int, str]
     runs: dict[int, CellRun]
+    written: dict[str, bytes]  # files, if there is a later notebook to use them
     verdicts: dict[str, CellVerdict]  # by cell
 
 
@@ -43,30 +45,32 @@ class CellTester:
     """Serves one lab, for a whole class."""
 
     def __init__(self) -> None:
-        self._models: dict[str, dict[str, CellRun]] = {}
+        self._model_runs: dict[str, CellRun] = {}
 
     def test(self, start: Start, repaired: Repaired) -> Tested:
-        code, runs = _run(start, repaired)
-        verdicts = {
-            name: self._verdict(start, repaired.lab, name, number, runs[number])
-            for name, number in _numbers(repaired).items()
-        }
-        return Tested(code, runs, verdicts)
+        tested = _run(start, repaired, with_hidden_tests(repaired))
+        for name, number in _numbers(repaired).items():
+            run = tested.runs[number]
+            tested.verdicts[name] = self._verdict(start, repaired.lab, name, number, run)
+        return tested
 
     def model_runs(self, start: Start, lab: Lab) -> dict[str, CellRun]:
-        """How each test cell of one notebook ends after the model answers."""
-        [name] = lab.notebooks
-        if name not in self._models:
-            model = Repaired(lab, copy.deepcopy(lab.released))
-            for cell in filter(is_answer, model.notebook.cells):
-                cell.source = lab.cells[grade_id(cell)].source
-            _, runs = _run(start, model)
-            unwritten = False
-            for run in runs.values():
-                unwritten |= bool(run.fault and run.fault.kind == "unwritten")
-                run.untried = unwritten and not run.ended
-            self._models[name] = {cell: runs[number] for cell, number in _numbers(model).items()}
-        return self._models[name]
+        """How each test cell, in any of the notebooks, ends after the model answers."""
+        if not self._model_runs and (lab.whole or lab).test_cells:
+            models = list(map(_model, (lab.whole or lab).notebooks.values()))
+            share_notebooks(models)
+            found, left = dict[str, CellRun](), dict[str, bytes]()
+            for model in models:
+                model.left = left
+                tested, unwritten = _run(start, model, with_hidden_tests(model)), False
+                if tested.written:  # as for a student, only those of a run without hidden tests
+                    left = left | _run(start, model, model.code).written
+                for run in tested.runs.values():
+                    unwritten |= bool(run.fault and run.fault.kind == "unwritten")
+                    run.untried = unwritten and not run.ended
+                found |= {cell: tested.runs[number] for cell, number in _numbers(model).items()}
+            self._model_runs = found
+        return self._model_runs
 
     def _verdict(self, start: Start, lab: Lab, name: str, number: int, run: CellRun) -> CellVerdict:
         most = points(lab.cells[name])
@@ -86,10 +90,19 @@ class CellTester:
         return CellVerdict(number, True, credit or 0, OUT_OF_RANGE if credit is None else "")
 
 
-def _run(start: Start, repaired: Repaired) -> tuple[dict[int, str], dict[int, CellRun]]:
-    code = with_hidden_tests(repaired)
+def _model(lab: Lab) -> Repaired:
+    model = Repaired(lab, copy.deepcopy(lab.released))
+    for cell in filter(is_answer, model.notebook.cells):
+        cell.source = lab.cells[grade_id(cell)].source
+    return model
+
+
+def _run(start: Start, repaired: Repaired, code: dict[int, str]) -> Tested:
+    lab = repaired.lab
+    is_last = list(lab.notebooks)[-1] == list((lab.whole or lab).notebooks)[-1]
     with start(repaired, code) as session:
-        return code, session.run_cells(code)
+        runs = session.run_cells(code)
+        return Tested(code, runs, {} if is_last else session.written_files(), {})
 
 
 def partial_credit(result: str, most: float) -> float | None:

@@ -65,7 +65,7 @@ class Scorer:
     def _score_view(self, task: Task, view: View, wrong: list[str]) -> Scored:
         """One mistake costs once: earlier wrong answers are replaced by the model's."""
         session = view.session
-        model = {name: model_of(self._lab).stand_in(name) for name in wrong}
+        model = {name: model_of(self._lab.notebook_with(task)).stand_in(name) for name in wrong}
         called: set[str] = set()
         watched = {name: _noting(called, name, model[name]) for name in wrong}
         session.forget()

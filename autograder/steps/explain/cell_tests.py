@@ -10,16 +10,16 @@ from autograder.steps.explain.faults import fault_explanation
 from autograder.steps.explain.place.definitions import Code
 from autograder.steps.explain.wording import say
 from autograder.steps.repair.repair import Repaired
-from autograder.steps.run.session import CellRun
+from autograder.steps.run.cell_run import CellRun
 
 RUNS = say("The test cell runs to its end")
 HIDDEN = say("It passes the tests that you can see, but not a hidden one.")
 ALL_HIDDEN = say("It does not pass a hidden test.")
 PARTIAL = say("The test cell gave it part of the points.")
 NO_TIME = say("The test cell was not run to its end.")
-VISIBLE_PASS = say("The tests that you can see pass. The hidden ones count after the deadline.")
+VISIBLE_PASS = say("The tests that you can see pass. The rest come with your marks.")
 VISIBLE_FAIL = say("A test that you can see fails. Run its cell in your notebook to see why.")
-NONE_VISIBLE = say("Its tests are hidden, and count after the deadline.")
+NONE_VISIBLE = say("Its tests are hidden. Their result comes with your marks.")
 
 
 def cell_results(

@@ -58,5 +58,6 @@ class Diagnostician:
         return behaviour
 
     def _run(self, task: Task, mistake: Variant, streams: str) -> Behaviour:
-        runner = runner_for(self._lab, source_of(self._lab, task, mistake), self._limits)
+        lab = self._lab.notebook_with(task)
+        runner = runner_for(lab, source_of(lab, task, mistake), self._limits)
         return behaviour_of(self._examiner.examine(task, Candidate(runner, streams)))

@@ -184,7 +184,8 @@ class Explainer:
         return (defined - helpers) | {t.function for t in self._lab.tasks if t is not task}
 
     def _runner(self, task: Task, variant: Variant) -> Runner:
-        return runner_for(self._lab, source_of(self._lab, task, variant), self._limits)
+        lab = self._lab.notebook_with(task)
+        return runner_for(lab, source_of(lab, task, variant), self._limits)
 
     def _right_answers(self, task: Task) -> list[Runner]:
         runners = []

@@ -6,7 +6,7 @@ import hashlib
 import re
 import warnings
 from collections.abc import Collection, Iterator
-from itertools import dropwhile, pairwise, takewhile
+from itertools import pairwise, takewhile
 
 from autograder.base.notebooks import (
     Cell,
@@ -87,21 +87,29 @@ def added_text(repaired: Repaired) -> str:
     """The student's own words outside the cells for written answers."""
     given, found = _given_lines(repaired.lab), []
     for_a_task = False  # cells straight below a task cell are its answer, and reach a person
-    cells = repaired.notebook.cells
-    if repaired.lab.is_assignment:  # above its first cell is a header that it once had
-        cells = list(dropwhile(lambda cell: cell.id.startswith(OWN_CELL), cells))
-    for above, cell in pairwise([None, *cells]):
+    cells = _below_the_header(repaired)
+    for above, cell in pairwise([*cells[:1], *cells]):
         for_a_task = is_task_cell(cell) or (for_a_task and cell.id.startswith(OWN_CELL))
         if is_written(cell) or for_a_task:
             continue
         if grade_id(cell) == ID_CELL:  # a name is no answer
             continue
         lines = [line for line in cell.source.splitlines() if _bare(line) not in given]
-        in_place = above and is_written(above) and above.cell_type == "code"
+        in_place = is_written(above) and above.cell_type == "code"
         if cell.cell_type == "code" and not (in_place and cell.id.startswith(OWN_CELL)):
             lines = _remarks(cell, lines)
         found += [line.strip() for line in lines if re.search(r"\w", line)]
     return "\n".join(found)
+
+
+def _below_the_header(repaired: Repaired) -> list[Cell]:
+    """An assignment opens with a place for names, and with notices that change over the years."""
+    cells = list(repaired.notebook.cells)
+    if not repaired.lab.is_assignment:
+        return cells
+    first = next((n for n, cell in enumerate(cells) if is_answer(cell) or is_task_cell(cell)), 0)
+    given = [n for n, cell in enumerate(cells[:first]) if not cell.id.startswith(OWN_CELL)]
+    return cells[max(given, default=first) :]
 
 
 def _remarks(cell: Cell, lines: list[str]) -> list[str]:

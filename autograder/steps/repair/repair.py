@@ -47,6 +47,7 @@ class Repaired:
     files: dict[str, bytes] = field(default_factory=dict)  # the student's own, beside the notebook
     not_given: set[str] = field(default_factory=set)  # cells added to the lab since their handout
     instead: dict[str, str] = field(default_factory=dict)  # by a cell's id, all of it that is run
+    left: dict[str, bytes] = field(default_factory=dict)  # what the notebooks before it wrote
     # Of several notebooks, those that are not there, and whether each may be an unreadable file.
     absent: dict[str, bool] = field(default_factory=dict)
 

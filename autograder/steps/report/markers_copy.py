@@ -6,7 +6,7 @@ from autograder.base.notebooks import to_bytes
 from autograder.steps.repair.repair import Repaired
 from autograder.steps.report.sanitise import sanitise
 from autograder.steps.report.undrawn import mark_undrawn
-from autograder.steps.run.session import CellRun
+from autograder.steps.run.cell_run import CellRun
 
 MAX_FAILED_CELLS_SHOWN = 10
 

@@ -6,13 +6,14 @@ import marshal
 import secrets
 import warnings
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 from typing import Any
 
+from autograder.base.joining import split
 from autograder.base.limits import MB
-from autograder.base.notebooks import grade_id, is_answer, is_test_cell
+from autograder.base.notebooks import grade_id, is_answer, is_test_cell, to_bytes
 from autograder.base.parsing import parse_cell
 from autograder.course.lab import Lab
 from autograder.steps.repair.repair import Repaired
@@ -86,6 +87,15 @@ def linked_files(lab: Lab) -> dict[str, bytes]:
     return {name: content for name, content in lab.kit_contents.items() if name not in copied}
 
 
+def share_notebooks(parts: Sequence[Repaired]) -> None:
+    """Puts the notebooks beside each other, if any may read or `%run` one."""
+    if any("ipynb" in code for part in parts for code in with_hidden_tests(part).values()):
+        books = (split(part.lab.name, part.notebook) for part in parts if not part.absent)
+        files = {f"{name}.ipynb": to_bytes(book) for one in books for name, book in one.items()}
+        for part in parts:
+            part.files = part.files | files
+
+
 def own_files(repaired: Repaired) -> dict[str, bytes]:
     """What a process gets copies of. As in nbgrader, a given file replaces the student's."""
     lab = repaired.lab
@@ -97,7 +107,7 @@ def own_files(repaired: Repaired) -> dict[str, bytes]:
     linked = dict.fromkeys(_in_small_folders(lab), b"")
     given = {name: lab.kit_contents[name] for name in _copied(lab)}
     others = {name: file for name, file in repaired.files.items() if name not in lab.kit_contents}
-    return others | linked | given | kept
+    return others | linked | given | kept | repaired.left
 
 
 def _in_small_folders(lab: Lab) -> list[str]:

@@ -31,7 +31,7 @@ BLOCK = 2**16
 
 def in_folder_of(task: Task) -> AbstractContextManager[None]:
     """A hidden test finds the lab's files by name, as its notebook does."""
-    return model_of(task.lab).in_folder() if task.lab else nullcontext()
+    return model_of(task.lab.notebook_with(task)).in_folder() if task.lab else nullcontext()
 
 
 class ModelCalls:
@@ -41,7 +41,7 @@ class ModelCalls:
         if not isinstance(task.lab, Lab):
             raise ValueError(f"{task.function} belongs to no lab, so it has no model answer")
         self.name, self.drew = task.function, False
-        self._notebook, self._time_factor = model_of(task.lab), task.time_factor
+        self._notebook, self._time_factor = model_of(task.lab.notebook_with(task)), task.time_factor
         self._names = self._notebook.names()
 
     @property

@@ -26,6 +26,18 @@ def furnish(scratch: Path, kit: Path, own: Mapping[str, bytes], user: int | None
             os.chown(path, user, user, follow_symlinks=False)
 
 
+def written_in(scratch: Path, own: Mapping[str, bytes]) -> dict[str, bytes]:
+    """The files that a notebook has made or changed, which the limit on disk keeps few."""
+    found = {}
+    for folder, _, names in os.walk(scratch):  # which follows no link
+        for path in (Path(folder, name) for name in names):
+            name = path.relative_to(scratch)
+            if not path.is_symlink() and not any(p.startswith((".", "__py")) for p in name.parts):
+                with suppress(OSError):
+                    found[name.as_posix()] = path.read_bytes()
+    return {name: content for name, content in found.items() if own.get(name) != content}
+
+
 def _link(scratch: Path, kit: Path, folder: Path, shared_folders: set[Path]) -> list[Path]:
     """Returns the real folders that it made, where the student has files too."""
     made = []

@@ -7,8 +7,7 @@ keeping what it can of any cell that proved fatal.
 import re
 import time
 from collections.abc import Callable, Collection, Mapping
-from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import Any, Self
@@ -18,36 +17,20 @@ from autograder.base.clock import OutOfTime, cpu_limit
 from autograder.base.faults import Fault
 from autograder.base.limits import MB
 from autograder.base.wire import Packer, Unpacker, clean_text
+from autograder.steps.run.cell_run import CellRun
 from autograder.steps.run.cell_tests import TestCell
 from autograder.steps.run.memory_cap import memory_cap
 from autograder.steps.run.outputs import error_output, read_outputs
 from autograder.steps.run.places import TaskPlace
 from autograder.steps.run.process import StudentProcess
 from autograder.steps.run.sandbox import Sandbox
+from autograder.steps.run.scratch import written_in
 
 # One endless function would otherwise use the full limit again in each cell that calls it.
 SHARE_AFTER_TIMEOUT = 0.2
 MAX_FATAL_CELLS = 12
 MAX_NOTICES = 50
 CRASH_PLACE = re.compile(r'File "<cell (\d{1,9})>", line (\d{1,9})')
-
-
-@dataclass
-class CellRun:
-    outputs: list[dict[str, Any]] = field(default_factory=list)
-    fault: Fault | None = None
-    # The rest is only of one of nbgrader's test cells.
-    ended: bool = False
-    result: str = ""  # its last value, as Jupyter shows it
-    number: float | None = None  # that value, if it is one of NumPy's numbers
-    lacking: str = ""
-    untried: bool = False  # the model answers are unwritten, so its failure says nothing
-
-    def take_verdict(self, test: TestCell, reply: Mapping[str, Any], lacking: list[str]) -> None:
-        self.ended = not self.fault and reply.get("proof") == test.proof
-        self.result, self.lacking = str(reply.get("result", ""))[:100], next(iter(lacking), "")
-        with suppress(ValueError):
-            self.number = float(str(reply.get("numpy"))[:100])
 
 
 @dataclass(frozen=True)
@@ -81,8 +64,8 @@ class Session:
         # What was noticed since `forget`: what this Python lacks, and whether a shield was needed.
         self.lacking: list[str] = []
         self.shielded = False
-        self._tasks, self._tests = tasks or {}, tests or {}
-        self._start = partial(StudentProcess, sandbox, kit, seed, self._tasks, files or {})
+        self._tasks, self._tests, self._files = tasks or {}, tests or {}, files or {}
+        self._start = partial(StudentProcess, sandbox, kit, seed, self._tasks, self._files)
         self._process: StudentProcess | None = None
         self._sources: dict[int, str] = {}
         # A fatal cell is run up to that statement. If it fails again, only its definitions are.
@@ -136,6 +119,7 @@ class Session:
             "cpu": cpu,
             "text_room": int(self.limits.cell_output_kb * 1024),
             "total_room": room,
+            "as_nbgrader": bool(self._tests),
             **(self._tests[number].request if number in self._tests else {}),
         }
         reply: dict[str, Any] = {}
@@ -173,6 +157,9 @@ class Session:
                     self.changed_arguments.setdefault(function, clean_text(argument[:40]))
                     self.shielded = True
         return reply, block
+
+    def written_files(self) -> dict[str, bytes]:
+        return written_in(self._alive().scratch, self._files) if self._sources else {}
 
     def forget(self) -> None:
         self.lacking, self.shielded = [], False

@@ -48,6 +48,8 @@ class Server:
         while self.reader.peek(1):
             request, block = read_message(self.reader.read)
             self.ticket = request["ticket"]
+            if request.get("as_nbgrader"):  # by which a notebook may leave out its slow parts
+                os.environ["NBGRADER_EXECUTION"] = "autograde"
             if "test" in request:
                 self._send(run_test(self.notebook, request))
             elif "source" in request:
