@@ -89,6 +89,8 @@ class Value(ValueTask):
     def _compare(self, label: str, got: Any, right: Any, se: Any, within: Any) -> None:
         if isinstance(right, Opaque):
             raise ValueError(f"{label} holds {read.kind_of(right)}, which is not plain data")
+        if isinstance(got, pd.Series | pd.DataFrame) and not all(map(_has_labels, got.axes)):
+            raise Malformed("The rows do not have the right labels.")
         if isinstance(right, pd.DataFrame | Mapping):
             keys: list[Any] = list(right)
             if isinstance(right, pd.DataFrame) and isinstance(got, pd.DataFrame):
@@ -165,6 +167,10 @@ def _with_index_as_columns(table: pd.DataFrame, names: list[Any]) -> pd.DataFram
     if names and names[0] not in table and set(names[1:]) == set(table):
         return table.rename_axis(names[0]).reset_index()
     return table
+
+
+def _has_labels(axis: Any) -> bool:
+    return all(map(pd.api.types.is_hashable, axis))
 
 
 def _at(tolerance: Any, key: Any) -> Any:

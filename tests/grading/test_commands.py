@@ -18,7 +18,7 @@ def test_demo_grades_a_varied_class(tmp_path):
     assert len(marks) >= 30
     assert [marks[f"sample-correct-{n}"] for n in range(1, 6)] == [21] * 5
     assert all(mark < 21 for student, mark in marks.items() if "correct" not in student)
-    expected = {"blank": 0, "crash": 15, "endless-loop": 14, "syntax-error": 14}
+    expected = {"blank": 0, "crash": 20, "endless-loop": 19, "syntax-error": 19}
     assert {name: marks[f"sample-{name}"] for name in expected} == expected
     assert re.search("sample-truncated: .*cut short", demo.stdout)
     assert str(course.feedback("STUDENT", LAB1)) in demo.stdout
@@ -56,7 +56,7 @@ def test_stock_nbgrader_without_our_config_gives_no_marks(bench, course):
 def test_unconfined_grading_gives_the_same_marks(bench, course):
     submit(course, "a", filled_in(bench.lab(), WRONG))
     assert run(course, "bayeslab", "grade", "lab01", "--unconfined").returncode == 0
-    assert scores(course) == {"a": 15}
+    assert scores(course) == {"a": 20}
 
 
 def test_mistakes_at_the_keyboard_get_plain_errors(course, tmp_path):

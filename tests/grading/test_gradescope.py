@@ -108,7 +108,7 @@ def test_indirect_dependencies_are_pinned_and_other_systems_are_left_out():
 def test_results_follow_the_specification(bench):
     report = results(bench.grade(filled_in(bench.lab(), WRONG)).result, "after_published")
     # The average sigma keeps the checks that the share varies (0.75) and is new each time (0.5).
-    assert [test["score"] for test in report["tests"]] == [2, 1.25, 3, 1, 0, 3, 2]
+    assert [test["score"] for test in report["tests"]] == [2, 1.25, 3, 1, 0, 3, 2, 5]
     assert "✓ From call to call it varies" in report["tests"][1]["output"]
     assert "✓ Each call simulates new nights" in report["tests"][1]["output"]
     assert report["tests"][4] | {"output": ""} == {

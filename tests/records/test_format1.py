@@ -75,12 +75,7 @@ def test_its_old_handouts_are_graded_to_the_same_marks(
         Package(tmp_path / "package", monkeypatch).add_task()
     assert as_before(root)
     outcome = grade_class(open_course(root), bench.sandbox, LAB1, root / "canvas.zip")
-    assert [result.repairs for result in outcome.results] == [[]] * 4
-    # Nobody was given the case, so it waits until staff drop it.
-    assert {result.tasks[-1].held for result in outcome.results} == {NOT_GIVEN}
-    assert {move.partition(", ")[2] for move in outcome.moved} == {
-        "findings: new → waits for staff"
-    }
+    assert (outcome.moved, [result.repairs for result in outcome.results]) == ([], [[]] * 4)
     assert [result.language for result in outcome.results] == ["en", "en", "en", "zh"]
     assert grade_class(open_course(root), bench.sandbox, OWN, root / "blackboard.zip").moved == []
     assert figures(exported(root)) == figures(read_rows(root / "exported.csv"))
@@ -94,7 +89,12 @@ def test_an_upgrade_keeps_its_edits_and_its_marks(root, bench):
     assert "# Our own copy." in (root / "hidden_tests" / LAB4 / "test_tasks.py").read_text()
     assert as_before(root)
     outcome = grade_class(open_course(root), bench.sandbox, LAB1)
-    assert (outcome.moved, [result.repairs for result in outcome.results]) == ([], [[]] * 4)
+    assert [result.repairs for result in outcome.results] == [[]] * 4
+    # Nobody was given the case, so it waits until staff drop it.
+    assert {result.tasks[-1].held for result in outcome.results} == {NOT_GIVEN}
+    assert {move.partition(", ")[2] for move in outcome.moved} == {
+        "findings: new → waits for staff"
+    }
 
 
 def test_a_sheet_that_was_with_a_marker_still_goes_in(root):

@@ -5,9 +5,12 @@ import pandas as pd
 import pytest
 from scipy import stats
 
+from autograder.base.wire import Opaque
 from autograder.rule import Value
 from autograder.steps.check.value_scoring import judged
 from autograder.steps.explain.value_patterns import value_pattern
+from labkit.cases import Cases
+from labkit.forms import Choice, Number, Numbers, Several, Whole
 
 MEANS = pd.Series({"dry": 1.25, "rain": 3.5, "snow": np.nan})
 TABLE = pd.DataFrame({"city": ["Oslo", "Lima"], "n": [3, 4], "mean": [0.123456, 2.5]})
@@ -72,3 +75,33 @@ def test_a_right_estimate_misses_once_in_a_billion(expected, sd):
 )
 def test_patterns(got, right, said):
     assert said in str(value_pattern(Value("x", "A value"), got, right))
+
+
+RIGHTS = [0.5, 3, True, "B", ["A", "C"], {"A"}, GRID, MEANS, TABLE, {"m": 5.0}, (1.5, "a"), []]
+ODD = [
+    *("", "\u00b2", 10**300, np.inf, Opaque("Figure"), [[1], [1, 2]], [None] * 2, {(1, 2): 3}, {}),
+    *(np.empty((0, 2)), [{}, {}], [Opaque("x")] * 3, pd.Series([1, "a", None]), pd.DataFrame()),
+    *(pd.concat([TABLE, TABLE], axis=1), pd.concat([MEANS, MEANS]), MEANS.astype(str)),
+    *(
+        pd.Series([1.0] * 3, pd.Index([[1], [2], [3]], tupleize_cols=False)),
+        {"dry": [1], "rain": {}, "snow": 0},
+        TABLE.astype(str),
+    ),
+]
+
+
+@pytest.mark.parametrize("options", [{}, {"se": 0.001}, {"decimals": 1}])
+def test_no_value_is_a_fault_of_the_grader(options):
+    for right in RIGHTS:
+        for got in (*RIGHTS, *ODD):
+            if passes(got, right, **options):
+                assert got is right, (got, right)
+
+
+def test_no_finding_is_a_fault_of_the_grader():
+    forms = [Choice("A", 2), Several("A", 2), Number(0, 1), Whole(), Numbers(2)]
+    cases = Cases("odd", print, **{str(place): form for place, form in enumerate(forms)})
+    for got in (*RIGHTS, *ODD):
+        assert cases.problems(got)
+        assert cases.problems(dict.fromkeys(cases.form, got))
+        cases.key(got)

@@ -143,8 +143,10 @@ class Cases(Generic[Item]):
 
     def check(self) -> None:
         """Says whether the findings have the right form. It cannot tell whether they are right."""
+        if (mode := os.environ.get("NBGRADER_EXECUTION")) == "autograde":
+            raise RuntimeError("The form of findings earns no marks. Use `bayeslab grade`.")
         status, problems = self.status(sys._getframe(1).f_globals)
-        if problems and os.environ.get("NBGRADER_EXECUTION") == "validate":
+        if problems and mode == "validate":
             raise Unfit(" ".join(problems))
         print(status, *(f"  {translate(problem)}" for problem in problems), sep="\n")
 
