@@ -4,11 +4,14 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy import special
 
 from autograder.rule import expect, structure
 from autograder.rule.types import Array
 
 MOST_ENTRIES = 6  # of each call, to compare one by one
+SEEDS = 1e6  # a right answer may seed its repeats from a range as small as this
+NEVER = 1e-7
 
 
 def normal(label: str, values: Array, mean: ArrayLike, sd: ArrayLike) -> None:
@@ -72,4 +75,37 @@ def across_calls(label: str, scores: Array) -> None:
     expect.plausible(
         structure.unrepeated(scores.ravel(), scores=True),
         f"The same random numbers recur among {label}, which fresh draws would not do.",
+    )
+
+
+def picks(label: str, picked: Any, weights: Array) -> None:
+    """Independent choices of positions with these weights. Use ten or more, each due 20 times.
+
+    Their counts are neither too uneven nor, as with quotas or systematic choices, too even.
+    """
+    counts, used = np.bincount(picked, minlength=len(weights)), weights > 0
+    expect.that(not counts[~used].any(), f"One of {label} was chosen although its weight is 0.")
+    due = len(picked) * weights[used]
+    unevenness = np.sum((counts[used] - due) ** 2 / due)
+    expect.plausible(
+        special.chdtrc(len(due) - 1, unevenness),
+        f"Some of {label} are chosen too often for their weights, and others too seldom.",
+    )
+    expect.plausible(
+        special.chdtr(len(due) - 1, unevenness),
+        f"The counts of {label} follow their weights too closely for independent choices.",
+    )
+
+
+def unshared(label: str, results: ArrayLike) -> None:
+    """Each row is one repeat's result, which only the same random numbers would give again.
+
+    With 300 rows, seeds from a range of a few thousand or less show. It needs no retest.
+    """
+    rows = np.asarray(results, float)
+    count, different = len(rows), len(np.unique(rows, axis=0))
+    by_chance = count * (count - 1) / 2 / SEEDS
+    expect.that(
+        different == count or special.pdtrc(count - different - 1, by_chance) > NEVER,
+        f"Several of {label} used the same random numbers, as when seeds come from a small range.",
     )

@@ -20,6 +20,7 @@ from autograder.rule.types import Array
 
 ATOL = 1e-9
 SURE = 1e-15  # a smaller p-value says no more
+SKEW_SHOWS = 8000  # among this many scores, where its estimate is also near enough to normal
 
 
 @contextmanager
@@ -209,6 +210,9 @@ def _tails(label: str, scores: Array) -> None:
     count, sizes = len(scores), np.abs(scores)
     share = np.mean(sizes > 2.5)
     proportion(f"Share of {label} beyond 2.5 either way", share, 2 * special.ndtr(-2.5), count)
+    if count >= SKEW_SHOWS:
+        skew = np.sum(scores * (scores * scores - 3)) / np.sqrt(6 * count)
+        plausible(2 * special.ndtr(-abs(skew)), f"The distribution of {label} is skewed.")
     all_inside = count * np.log1p(-2 * special.ndtr(-sizes.max()))  # as a log probability
     plausible(-np.expm1(all_inside), f"The largest of {label}, either way, lies too far out.")
     plausible(np.exp(all_inside), f"The largest of {label}, either way, is too near the centre.")

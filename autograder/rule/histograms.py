@@ -1,5 +1,6 @@
 """Whether bars are a histogram of some values, on any bins and any scale."""
 
+import itertools
 from collections.abc import Iterator
 
 import numpy as np
@@ -24,14 +25,17 @@ def from_bars(bars: Array) -> Iterator[tuple[Array, Array]]:
     tops, sums = np.zeros(len(first)), np.bincount(place, height).astype(float)
     np.maximum.at(tops, place, bottom + height)
     for heights in (tops, sums):
-        yield from from_centres((left + width / 2)[first], heights)
+        # A bar may be narrower than its bin, but lies within it: in the middle, or at one end.
+        for reading, share in enumerate((0.5, 0, 1)):
+            marks = (np.minimum(left, left + width) + share * np.abs(width))[first]
+            yield from itertools.islice(from_centres(marks, heights), reading, reading + 1)
         edges = np.append(left[first], (left + width)[first[-1]])
         yield edges, heights
         yield edges, heights * np.diff(edges)  # a density
 
 
 def from_centres(centres: Array, heights: Array) -> Iterator[tuple[Array, Array]]:
-    """The same for points at the middle of each bin, or at either end of it."""
+    """The same for points at the middle of each bin, then at its left end, then its right."""
     order = np.argsort(centres)
     centres, heights = centres[order], heights[order]
     if len(centres) > 1:

@@ -28,6 +28,7 @@ class Curve:
     y: Array
     names: Sequence[str] = ()  # the legend's entries in this curve's colour
     in_view: Any = True  # for each point, whether it is inside the axis limits
+    of_bars: bool = False  # the points are the tops of bars
 
 
 @dataclass(frozen=True)
@@ -90,7 +91,7 @@ def _binned(ax: Axes) -> Iterator[tuple[Array, Array]]:
         yield from histograms.from_bars(np.vstack(ax.bar_sets))
     stems = [line for line in ax.curves if _level(line.x, line.y) and line.y.min() == 0]
     tips = Curve(np.array([s.x[0] for s in stems]), np.array([s.y.max() for s in stems]))
-    for line in [*ax.curves, tips]:
+    for line in [*(curve for curve in ax.curves if not curve.of_bars), tips]:
         # Evenly spaced: other points of equal height, such as a rug, would count as bins of one.
         steps = np.diff(np.sort(line.x))
         if len(steps) and np.allclose(steps / steps.min(), np.round(steps / steps.min()), 0, 1e-4):
@@ -193,7 +194,7 @@ def _read(ax: dict[str, Any]) -> Axes:
         curves.append(Curve(x, y, list(map(str, names)), np.asarray(seen, bool).reshape(len(x))))
     legend = list(map(str, ax["legend"]))
     left, bottom, width, height = table(ax["bars"], 4).T
-    curves.append(within_limits(left + width / 2, bottom + height, legend))
+    curves.append(replace(within_limits(left + width / 2, bottom + height, legend), of_bars=True))
     return Axes(
         curves=[curve for curve in curves if len(curve.x)],
         horizontal=list(map(float, ax["horizontal"])),

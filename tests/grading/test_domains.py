@@ -86,6 +86,26 @@ def test_slips_that_need_an_unusual_input_are_caught(wrong, secret):
     assert not passes(SHARE, right, wrong, secret)
 
 
+@pytest.mark.parametrize("seed", SEEDS)
+def test_each_place_has_a_weight_of_zero_in_turn(seed):
+    cases = Domain(K=size(1, 9), w=domain.weights("K")).cases(np.random.default_rng(seed))
+    assert {tuple(np.flatnonzero(w == 0)) for (w,) in cases if len(w) == 5} >= {(0,), (2,), (4,)}
+
+
+@pytest.mark.parametrize("secret", "abc")
+def test_one_row_lies_far_from_others_that_all_count(secret):
+    logs = Domain(S=size(1, 50), n=size(1, 9), logs=reals(-1e6, -1e5, "S", "n"))
+
+    def summed(x):
+        return special.logsumexp(x, axis=0) - x.max(axis=0)
+
+    def ties_alone(x):
+        return np.log(np.sum(x == x.max(axis=0), axis=0))
+
+    assert passes(logs, summed, lambda x: np.log(np.exp(x - x.max(axis=0)).sum(axis=0)), secret)
+    assert not passes(logs, summed, ties_alone, secret)
+
+
 def test_infinite_values_go_in_and_come_out():
     inputs = Domain(n=size(1, 50), logs=reals(-3000, 0, "n", also=[-np.inf]))
     assert passes(inputs, lambda x: x / 2, lambda x: 0.5 * x)

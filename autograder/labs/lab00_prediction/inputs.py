@@ -105,6 +105,7 @@ any_limits = Domain(
     high=lambda low: reals(low, 1500),
     including=[
         (np.array([[99.999, 500], [100.001, 899.999], [500, 900.001]]), 100, 900),
+        (np.array([[0.0, 500], [400, 0], [300, 200]]), 100, 900),  # 0 is implausible, and falsy
         (np.full((2, 256), -5.0), 0, 900),
     ],
 )

@@ -14,7 +14,7 @@ from .test_tasks import betas, nights, sigmas
 def test_sigma_distribution(answer: Answer, rng: Generator) -> None:
     """The draws are independent, and 1 / sigma² is Gamma with shape a and rate d"""
     wide = rng.uniform(2, 3), rng.uniform(5e3, 2e4), int(rng.integers(1500, 2000))
-    for a, d, n_draws in (wide, (rng.uniform(20, 40), 300.0, 4100)):
+    for a, d, n_draws in (wide, (rng.uniform(101, 110), 300.0, 9000)):
         sigma = read.array(answer(a, d, n_draws, rng), n_draws)
         if sigma.min() <= 0:
             expect.that(False, "A standard deviation is positive, but some of these are not.")
@@ -115,6 +115,7 @@ def test_nights_follow_their_draws(answer: Answer, rng: Generator) -> None:
     for n_draws, rows, terms in ((700, 37, 3), (40, 40, 2)):
         X, sigma = random_design(rng, rows, terms), wide_sigma(rng, n_draws)
         beta = rng.normal(200, 60, (n_draws, terms))
+        X[5], beta[5], sigma[7] = X[2], beta[2], sigma[3]  # twins still have noise of their own
         beta[:, 0] += 1200  # clipping at zero is for the next check
         orders = read.array(answer(X, beta, sigma, rng), (n_draws, rows))
         draws.normal("the orders", orders, beta @ X.T, sigma[:, None])

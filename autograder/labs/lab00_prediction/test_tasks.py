@@ -133,10 +133,7 @@ def test_intervals_use_every_draw(answer: Answer, rng: Generator) -> None:
         30, np.ones(2), rng.normal(300, 1, (101, 2)), np.full(101, 60.0), 0.04, rng
     )
     low, high = np.transpose([both_intervals(call)[1] for call in calls])
-    expect.that(
-        np.all(low <= high),
-        "The night's low end is sometimes above its high end. Take both from the same nights.",
-    )
+    quantiles.in_order(low, high)
 
 
 @intervals.stochastic(1)
@@ -160,6 +157,9 @@ def test_interval_varies_as_it_should(answer: Answer, rng: Generator) -> None:
     calls = answer.repeat(170, x, np.tile(b, (n_draws, 1)), np.full(n_draws, sd), 0.5, rng)
     ends = np.stack([both_intervals(call)[1] for call in calls])
     quantiles.quartiles_vary(ends, b @ x, sd, n_draws)
+    mu = quantiles.far_means(b[0], sd)
+    far = answer(x[:1], mu[:, None], np.full(len(mu), sd), quantiles.FAR_LEVEL, rng)
+    quantiles.reach_far(both_intervals(far)[1], b[0], sd)
 
 
 @intervals.repeats_differ(0.5)

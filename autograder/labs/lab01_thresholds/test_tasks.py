@@ -6,7 +6,7 @@ import numpy as np
 from scipy import special
 
 import reference
-from autograder.rule import Answer, Array, Generator, Task, draws, expect, read, recording
+from autograder.rule import Answer, Array, Formula, Generator, Task, draws, expect, read, recording
 
 from . import inputs
 from .inputs import (
@@ -68,10 +68,19 @@ def test_share_is_centred(answer: Answer, rng: Generator) -> None:
     # Noise of the wrong size or shape shows most when all the draws are equally far out.
     for n, z in ((3000, 0.8), (9000, -1.8)):
         calls.append((*draws_at(rng, high, np.full(n, z)), high, rng))
+    calls.append((np.full(600, high - 5), np.resize([0.5, 50], 600), high, rng))  # equal means
+    whole = True
     for call, got in answer.over(calls):
-        q = tails(*call[:3])
+        q, share = tails(*call[:3]), read.number(got)
+        whole &= abs(share - round(share * len(q)) / len(q)) < 6e-5  # allows four decimals
         se = np.sqrt(np.mean(q * (1 - q)) / len(q))
         expect.normal("P(orders > threshold)", got, q.mean(), se)
+    # Noise that is clipped or truncated at 3 sds never gets this far.
+    got = answer(*draws_at(rng, high, np.full(12_000, -3.01)), high, rng)
+    with expect.side_condition():
+        expect.that(whole, "The result should be a share of the nights, one for each draw.")
+        hits = np.round(12_000 * read.number(got))
+        expect.proportion("P(orders > threshold)", hits / 12_000, special.ndtr(-3.01), 12_000)
 
 
 @simulated.stochastic(0.75)
@@ -176,6 +185,8 @@ def test_repeats_are_independent_estimates(answer: Answer, rng: Generator) -> No
         expect.mean(f"Mean of the {name} column", column, p, se)
         expect.spread(f"Standard deviation of the {name} column", column, se)
         expect.uncorrelated(f"Correlation of neighbouring {name} rows", column[:-1], column[1:])
+    with expect.side_condition():
+        draws.unshared("the repeats", posterior.firsts)
 
 
 @repeat.exact(0.25, extra=True)
@@ -219,6 +230,17 @@ def test_every_repeat_has_new_nights(answer: Answer, rng: Generator) -> None:
         "With all posterior draws equal, every repeat gave the same share. Each repeat needs "
         "new noise for its nights.",
     )
+    # Each stand-in gives its random numbers away. An answer that calls neither shows nothing here.
+    telling = answer.using(
+        simulated_exceedance=Formula("lambda mu, sigma, threshold, rng: rng.uniform(2, 1e7)"),
+        averaged_exceedance=Formula("lambda mu, sigma, threshold: float(mu[0])"),
+    )
+    draw = Formula("lambda n_draws, rng: (rng.uniform(2, 1e7, n_draws), np.ones(n_draws))")
+    if (table := telling.attempt(draw, 0.0, 2, 310, rng)) is not None:
+        with expect.side_condition():
+            for column in read.columns(table, COLUMNS, 310):
+                if column.min() >= 2:
+                    draws.unshared("the repeats", column)
 
 
 @repeat.repeats_differ(0.5)
@@ -238,6 +260,9 @@ def test_draws_needed(answer: Answer, rng: Generator) -> None:
         calls.append((se, n_draws, se * math.sqrt(n_draws / solution)))
     tiny = rng.uniform(1e-7, 2e-7)
     calls.append((tiny, 2, tiny * math.sqrt(2 / 70.5)))
+    # Just more and just fewer than the pilot's.
+    for solution in (4000.3, 3998.7):
+        calls.append((0.02, 4000, 0.02 * math.sqrt(4000 / solution)))
     for (se, n_draws, target), got in answer.over(calls):
         exact = reference.draws_needed(se * math.sqrt(n_draws), target)
         expect.close("The number of draws", got, exact, rtol=0)

@@ -58,6 +58,8 @@ class NumberedPosterior:
     def __init__(self, rng: Generator, nights: int, terms: int) -> None:
         signs = np.resize([-1, 1], (nights, 1))
         self.X = signs * rng.uniform(0.5, 2, (nights, terms))
+        if nights > 100:
+            self.X[100:200] = self.X[:100]  # nights of one kind still have noise of their own
         if nights == terms:
             self.X = np.round(self.X).astype(int)  # a design of whole numbers, such as dummies
         self._first, self._step = rng.uniform(1, 9, terms), rng.uniform(15, 20, terms)

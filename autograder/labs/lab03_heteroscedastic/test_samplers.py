@@ -5,7 +5,18 @@ from typing import Any
 import numpy as np
 from scipy import special
 
-from autograder.rule import Answer, Array, Generator, Malformed, chains, draws, expect, read, sweeps
+from autograder.rule import (
+    Answer,
+    Array,
+    Formula,
+    Generator,
+    Malformed,
+    chains,
+    draws,
+    expect,
+    read,
+    sweeps,
+)
 
 from . import inputs
 from .clock import FIRM, UNKNOWNS, Clock, readings
@@ -130,6 +141,20 @@ def test_which_sweeps_are_kept(answer: Answer, rng: Generator) -> None:
             np.isin(counts[:, 2:] - counts[:, :2], [0, 1]).all(),
             "A row of `betas` and the same row of `sigmas` come from different sweeps.",
         )
+    with expect.side_condition():
+        expect_long_chain(answer, clock, rng)
+
+
+def expect_long_chain(answer: Answer, clock: Clock, rng: Generator) -> None:
+    """Under a sweep that only counts. An answer with a sweep of its own shows nothing here."""
+    counter = Formula("lambda beta, variances, X, y, rain, prior, rng: (beta + 0.25, variances)")
+    counting, start = answer.using(gibbs_sweep=counter), (np.array([-3.0, 2]), np.array([9.0, 4]))
+    trial = counting.attempt(*start, *clock.arguments, 1, 2, rng)
+    if trial is None or not np.allclose(pairs([trial], (2, 2), (2, 2))[1], [3, 2]):
+        return
+    [betas], _ = pairs([counting(*start, *clock.arguments, 1010, 2010, rng)], (2010, 2), (2010, 2))
+    label = "The number of sweeps behind each kept draw"
+    expect.close(label, 4 * (betas[:, 0] + 3), np.arange(1011, 3021))
 
 
 @chain.stochastic(0.5)

@@ -7,6 +7,7 @@ import numpy as np
 
 import reference
 from autograder.rule import Answer, Array, Generator, Task, expect, read
+from autograder.rule.domain import each_apart
 
 from . import domains, inputs
 from .inputs import Problem
@@ -123,6 +124,12 @@ def test_density_far_out(answer: Answer, rng: Generator) -> None:
         y = np.choose(np.arange(shape[1]) % 3, kinds).round()
         exact = reference.NormalMixture(mu, sd).logpdf(y)
         expect.close("The log densities", answer(y, mu, sd), exact)
+    # One draw alone is far off. Then a density that has lost its digits, and yet is not 0.
+    mu, sd = rng.normal(600, 0.3, (3, 2)), rng.uniform(50, 50.01, (3, 2))
+    cases = [(np.array([640.0, 590]), apart, sd) for apart in each_apart(mu, 2500)]
+    with expect.side_condition(0.5):
+        for (y, *forecast), got in answer.over([*cases, (np.array([2519.0, -1320]), mu, sd)]):
+            expect.close("The log densities", got, reference.NormalMixture(*forecast).logpdf(y))
 
 
 def expect_covered(got: Any, y: Array, mu: Array, sd: Array, level: float) -> None:

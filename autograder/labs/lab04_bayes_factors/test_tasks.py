@@ -77,6 +77,10 @@ def test_counts_of_long_studies(answer: Answer, rng: Generator) -> None:
     exact = np.exp(reference.beta_binomial_log_marginal(near, 800, 0.1, 0.1)).sum()
     label = "Share of studies in which all trials but one or two agree"
     expect.proportion(label, np.isin(counts, near).mean(), exact, 700)
+    # Even so narrow a prior adds a half to the variance that p = 1/2 would give.
+    counts = read.array(answer(1010, 1001.0, 400, rng), 400)
+    sd = np.sqrt(1010 / 4 * (1 + 1009 / 2003))
+    expect.spread("Standard deviation of the counts", counts, sd)
 
 
 @simulate.repeats_differ(0.5)

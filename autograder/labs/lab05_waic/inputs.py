@@ -74,8 +74,11 @@ def unusual_rivals(rng: Generator) -> list[Pair]:
 
 
 def drifting_rivals(rng: Generator) -> Pair:
-    """The last nights favour the first model, so picks by block or from the start alone show."""
-    first, second = rivals(rng, MANY_NIGHTS)
+    """The last nights favour the first model, so picks by block or from the start alone show.
+
+    The scores are multiples of 1/8, and so is any true total, unlike an approximation's.
+    """
+    first, second = np.round(8 * np.array(rivals(rng, MANY_NIGHTS))) / 8
     return first + 3 * (np.arange(MANY_NIGHTS) >= 220), second
 
 

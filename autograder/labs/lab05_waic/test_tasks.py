@@ -29,7 +29,8 @@ def expect_loglik(answer: Answer, cases: list[tuple[Array, ...]]) -> None:
 def test_loglik(answer: Answer, rng: Generator) -> None:
     """Each entry is the log density of its night's orders, under its own draw"""
     typical, sharp = inputs.wide_draws(rng, 6, 4), inputs.sharp_draws(rng, 4, 5)
-    expect_loglik(answer, [typical, *inputs.nights_and_draws.cases(rng), sharp])
+    rescaled = [tuple(unit * part for part in typical) for unit in (1e-12, 1e6)]
+    expect_loglik(answer, [typical, *inputs.nights_and_draws.cases(rng), sharp, *rescaled])
 
 
 @loglik.exact(0.5)
@@ -150,7 +151,13 @@ def test_resampled_totals(answer: Answer, rng: Generator) -> None:
     expect.uncorrelated("Correlation between neighbouring totals", totals[:-1], totals[1:])
     draws.continuous("the totals", totals)
     first, second = inputs.drifting_rivals(rng)
-    expect_centre_and_spread(read.array(answer(first, second, 150, rng), 150), first - second)
+    totals = read.array(answer(first, second, 150, rng), 150)
+    expect_centre_and_spread(totals, first - second)
+    with expect.side_condition():
+        expect.that(
+            np.allclose(8 * totals, np.round(8 * totals), rtol=0, atol=0.01),
+            f"Every total should be the sum of {len(first)} nights' differences, repeats allowed.",
+        )
 
 
 def expect_possible_totals(label: str, totals: Array, gaps: Array, picks: int) -> None:

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 import reference
 from autograder.rule import Array, Domain, Generator
-from autograder.rule.domain import reals, size
+from autograder.rule.domain import reals, size, uneven_lengths
 from labkit.design import chapter_prior, design_matrix
 
 Columns = dict[str, Array]
@@ -80,6 +80,7 @@ def forecast_columns(rng: Generator, nights: int, threshold: float) -> Columns:
     orders[:2] = np.floor(threshold) + np.array([0, 1])
     lower, upper = mean - rng.uniform(60, 110, nights), mean + rng.uniform(60, 110, nights)
     orders[2:8] = np.round([lower[2], upper[3], lower[4], upper[5], lower[6] - 30, upper[7] + 900])
+    orders[-1] = 0
     lower[2], upper[3], lower[4], upper[5] = orders[2:6] + np.array([0, 0, 0.003, -0.003])
     p_peak, log_density = rng.uniform(0, 1, nights), rng.uniform(-9, -5, nights)
     p_peak[[0, 1, 6, 7]] = *rng.uniform(0.05, 0.25, 2), 1, 0
@@ -100,7 +101,7 @@ def forecast_tables(rng: Generator) -> list[tuple[pd.DataFrame, float]]:
     In the last, the windows differ in length and overlap, so that some nights have two rows.
     """
     cases = []
-    for windows, horizon, fraction in ((1, int(rng.integers(9, 15)), 0), (9, 27, 0.5)):
+    for windows, horizon, fraction in ((1, int(rng.integers(9, 15)), 0), (9, 27, 0.75)):
         threshold = int(rng.integers(600, 680)) + fraction
         columns = forecast_columns(rng, windows * horizon, threshold)
         cases.append((pd.DataFrame(_calendar(rng, windows, horizon) | columns), threshold))
@@ -140,6 +141,28 @@ def rival_tables(
         rest = {"mean": mean, "p_peak": rng.random(nights), "lower": mean - 99, "upper": mean + 99}
         tables.append(pd.DataFrame({**table, **rest, "log_density": values.ravel()}))
     return tables[0], tables[1]
+
+
+def uneven_rivals(rng: Generator) -> tuple[pd.DataFrame, pd.DataFrame, int]:
+    """Two tables and the first's wins. The windows differ in length, overlap, and abut.
+
+    The first model loses only the long first window, which has a night whose density underflows.
+    """
+    lengths = uneven_lengths(rng, int(rng.integers(11, 14)))
+    first, second = rival_tables(rng, [-0.25] * lengths[0] + [0.25] * sum(lengths[1:]), 1)
+    steps = [int(rng.integers(30, 60)), 3, 1, *rng.integers(1, 9, len(lengths) - 3)]
+    origin = np.repeat(np.cumsum(steps), lengths)
+    for table, disaster in ((first, -900), (second, -800)):
+        table["origin"] = origin
+        table["day_id"] = origin + np.concatenate([np.arange(n) + 1 for n in lengths])
+        table["orders"] = 500 + table["day_id"] * 37 % 200
+        table.loc[2, "log_density"] = disaster
+    return first, second, len(lengths) - 1
+
+
+def as_concatenated(table: pd.DataFrame) -> pd.DataFrame:
+    """With an index that starts again in each window, as `pd.concat` leaves it."""
+    return table.set_axis((table["day_id"] - table["origin"] - 1).to_numpy())
 
 
 def _room_for_five(horizon: int, min_train: int, spare: int) -> tuple[int, int, int]:

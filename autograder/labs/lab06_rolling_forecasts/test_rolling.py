@@ -160,6 +160,8 @@ def test_draws_reach_the_table(answer: Answer, rng: Generator) -> None:
     origins = [first, first + 1, last]
     days = inputs.business(rng, last + 1, origins)
     days["orders"] -= 400  # a quiet start, so that some intervals reach below 0
+    # A closed night, a rush, and nights with equal orders all belong to the training data.
+    days.loc[[30, 90], "orders"], days.loc[120:124, "orders"] = [0, 9000], 300
     passed = draws_passed_on(answer, days, origins, 1, n_draws, rng)
     windows = dict(zip(origins, inputs.exact_windows(days, "quadratic", origins, 1), strict=True))
     for origin, (mu, sigma) in passed.items():
@@ -169,7 +171,8 @@ def test_draws_reach_the_table(answer: Answer, rng: Generator) -> None:
         scores = np.nan_to_num(np.column_stack([noise, levels]), posinf=99, neginf=-99)
         expect.mean(f"Mean z-scores of mu and of sigma at origin {origin}", scores, 0, 1)
         expect.spread(f"Sd of the z-scores of mu and of sigma at origin {origin}", scores, 1)
-    draws_passed_on(answer, days, [first, 70], int(rng.integers(24, 30)), 7, rng)
+    # More origins than the notebook's, unevenly spaced.
+    draws_passed_on(answer, days, [first, 40, 70, 105, 140, 190], int(rng.integers(24, 30)), 7, rng)
 
 
 @rolling.exact(1, extra=True)

@@ -1,6 +1,7 @@
 """Lab 6's hidden tests."""
 
-from collections.abc import Iterable
+import itertools
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import numpy as np
@@ -9,6 +10,7 @@ from scipy import special
 
 import reference
 from autograder.rule import Answer, Array, Generator, Task, draws, expect, quantiles, read
+from autograder.rule.domain import each_apart
 
 from . import inputs
 
@@ -25,11 +27,12 @@ design = Task("design_origins", "Design your own origins")
 def test_split(answer: Answer, rng: Generator) -> None:
     """Training ends at the origin, and the test nights are the ones that follow it"""
     short, long = int(rng.integers(3, 10)), int(rng.integers(15, 40))
-    cases = (long, short, int(rng.integers(5, 20))), (long, short, 0), (1, 1, 200), (short, 30, 3)
-    for origin, horizon, spare in (*cases, (220 + long, short, 9)):
+    cases = (long, short, int(rng.integers(5, 20))), (long, short, 0), (1, 1, 200), (short, 130, 3)
+    for origin, horizon, spare in (*cases, (500 + long, short, 9)):
         days = inputs.business(rng, origin + horizon + spare)
         if spare == 9:
             days["riders"] = days["orders"] // 12  # "all the columns" are not always our six
+            days["weather"] = np.where(days["rain"], "wet", "dry")
             days.loc[[3, origin + 1], "orders"] = 0
         [rows] = reference.rolling_splits(len(days), [origin], horizon)
         tables = read.parts(answer(days, origin, horizon), 2)
@@ -38,15 +41,16 @@ def test_split(answer: Answer, rng: Generator) -> None:
 
 
 def expect_rows(name: str, table: Any, wanted: pd.DataFrame) -> None:
-    size = np.size(read.fields(table, ["day_id"], name)[0])
-    found = np.column_stack(read.columns(table, list(wanted.columns), size, name))
+    size = np.size(read.fields(table, list(wanted.columns), name)[0])
+    numbers = [column for column in wanted.columns if column != "weather"]
+    found = np.column_stack(read.columns(table, numbers, size, name))
     nights, (first, last) = found[:, 0], wanted["day_id"].iloc[[0, -1]]
     in_order = np.all(np.diff(nights) == 1)
     expect.that(in_order, f"The nights of {name} should be consecutive and in time order.")
     if in_order and size > 1:
         expect.close(f"The first and last day_id of {name}", nights[[0, -1]], [first, last])
     expect.that(
-        np.array_equal(found, wanted.to_numpy(float)),
+        np.array_equal(found, np.column_stack([wanted[column] for column in numbers])),
         f"{name} should hold nights {first} to {last}, with their values unchanged.",
     )
     added = [str(column) for column in pd.DataFrame(table) if column not in wanted]
@@ -83,6 +87,9 @@ def test_interval_varies_as_it_should(answer: Answer, rng: Generator) -> None:
     outside = special.ndtr(np.append(lower - centre, centre - upper) / sd)
     label = "Probability on each side of the 50% interval"
     expect.follows(label, outside, quantiles.law(4001, np.full(2, 0.25)))
+    mu = quantiles.far_means(centre, sd)
+    far = answer(mu[:, None], np.full(len(mu), sd), quantiles.FAR_LEVEL, rng)
+    quantiles.reach_far(read_ends(far, 1).ravel(), centre, sd)
 
 
 @interval.exact(0.5, extra=True)
@@ -105,6 +112,8 @@ def test_every_draw_is_used_once(answer: Answer, rng: Generator) -> None:
         sigma[rng.integers(21)] = 90
         ends = read_ends(answer(np.tile(means, (21, 1)), sigma, 0.5, rng), nights)
         expect.close("The ends, when one draw alone is noisy", ends, [means, means], atol=12)
+    narrow = answer(rng.normal(600, 1, (51, 64)), np.full(51, 60.0), 0.04, rng)
+    quantiles.in_order(*read_ends(narrow, 64))
 
 
 @interval.repeats_differ(0.5)
@@ -134,7 +143,8 @@ def test_density_on_any_input(answer: Answer, rng: Generator) -> None:
     # So little noise that the log densities are above 0.
     y, sigma = np.array([-0.02, 0.01]), rng.uniform(0.002, 0.02, 5)
     sharp = y, y + sigma[:, None] * rng.uniform(-1.5, 1.5, (5, 2)), sigma
-    expect_density(answer, [*inputs.nights_and_draws.cases(rng), sharp])
+    rescaled = [tuple(unit * part for part in sharp) for unit in (1e-8, 1e9)]
+    expect_density(answer, [*inputs.nights_and_draws.cases(rng), sharp, *rescaled])
 
 
 @density.exact(0.5)
@@ -148,10 +158,25 @@ def test_density_far_out(answer: Answer, rng: Generator) -> None:
     mu, sigma = rng.normal(600, 0.3, (6, 4)), rng.uniform(50, 50.01, 6)
     expect_density(answer, [(600 + 50 * np.array([38.4, 45, 1, 500]), mu, sigma)])
     expect_density(answer, [(np.array([2519.0, 2520, 2521]), mu[:, :3], sigma)])
+    # One draw alone is far off. Then the draw with the nearest mean is the least likely.
+    cases = [(np.array([640.0, 590]), apart, sigma[:3]) for apart in each_apart(mu[:3, :2], 9000)]
+    nearest = np.array([600.0]), np.array([[650.0], [605], [540]]), np.array([40, 0.1, 50])
+    expect_density(answer, [*cases, nearest])
+
+
+def with_repeated_index(answer: Answer, table: pd.DataFrame, threshold: float) -> Iterator[Any]:
+    """An answer may count on the index that its own Task 4 gives, so an error is let pass."""
+    case = inputs.as_concatenated(table), threshold
+    if (result := answer.attempt(*case)) is not None:
+        yield case, result
 
 
 def expect_scores(answer: Answer, rng: Generator, labels: dict[str, str]) -> None:
-    for (table, threshold), result in answer.over(inputs.forecast_tables(rng)):
+    cases = inputs.forecast_tables(rng)
+    results: Iterable[Any] = answer.over(cases)
+    if "rmse" in labels:
+        results = itertools.chain(results, with_repeated_index(answer, *cases[-1]))
+    for (table, threshold), result in results:
         y, mean, p_peak, lower, upper, log_density = table.to_numpy(float).T[2:]
         pit = np.full(len(y), np.nan)
         exact = reference.Scores(y, mean, log_density, lower, upper, pit, p_peak, 0.9, threshold)
@@ -196,6 +221,16 @@ def test_wins(answer: Answer, rng: Generator) -> None:
         # Windows so long that the product of their densities underflows.
         [found] = read.fields(answer(*inputs.rival_tables(rng, [2, -1, 3], 200)), ["wins"])
         expect.close("The number of windows won", found, 2)
+        first, second, wins = inputs.uneven_rivals(rng)
+        [found] = read.fields(answer(first, second), ["wins"])
+        expect.close("The number of windows won", found, wins)
+        # An answer may count on the index that its own Task 4 gives, so an error is let pass.
+        if (result := answer.attempt(*map(inputs.as_concatenated, (first, second)))) is not None:
+            found, gap = read.fields(result, ["wins", "gap"])
+            expect.close("The number of windows won", found, wins)
+            # A wrong gap is charged by the next check, unless the index alone changes it.
+            [plain] = read.fields(answer(first, second), ["gap"])
+            expect.close("The gap", gap, read.number(plain, "The gap"))
 
 
 @compare.exact(1.5)
@@ -210,7 +245,7 @@ def test_gap_and_its_error(answer: Answer, rng: Generator) -> None:
     raised = tuple(table.assign(log_density=table["log_density"] + 5.75) for table in level)
     with expect.side_condition():
         pair = inputs.rival_tables(rng, [one, -other], 1)
-        expect_gaps(answer, [level, raised, pair])
+        expect_gaps(answer, [level, raised, pair, inputs.uneven_rivals(rng)[:2]])
 
 
 def expect_gaps(answer: Answer, cases: Iterable[tuple[pd.DataFrame, ...]]) -> None:

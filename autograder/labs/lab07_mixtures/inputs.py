@@ -149,3 +149,14 @@ def rare_specialists(rng: Generator) -> Array:
     logs = rng.uniform(-0.5, 0.5, (3, nights)) - np.array([[0], [3], [3]])
     logs[:, 0], logs[:, -1] = (-41, -35, -41), (-41, -41, -41 + np.log(1.3 * nights))
     return np.asarray(rng.permutation(logs) + rng.uniform(-8, -5, nights))
+
+
+def runner_up(rng: Generator) -> Array:
+    """Five specialists, and a model that is the best on no night, yet earns much of the weight.
+
+    There are more nights than the notebook's, in runs of equal ones. One run surprises them all.
+    """
+    runs = np.array([70, 60, 30, 45, 25]) + rng.integers(0, 6, 5)
+    densities = 0.05 + np.vstack([np.eye(5), [0.85, 0.85, 0, 0, 0]])
+    logs = np.log(densities) + rng.uniform(-8, -5, 5) - [0, 0, 200, 0, 0]
+    return np.asarray(rng.permutation(logs).repeat(runs, axis=1))

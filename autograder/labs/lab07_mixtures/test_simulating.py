@@ -6,6 +6,8 @@ import numpy as np
 from scipy import stats
 
 from autograder.rule import Answer, Array, Generator, expect, read, recording
+from autograder.rule.domain import gapped_weights
+from autograder.rule.draws import picks
 
 from . import inputs
 from .test_tasks import mix, score
@@ -14,8 +16,11 @@ from .test_tasks import mix, score
 def sources(rows: Array, draws: Array) -> tuple[Any, ...] | None:
     """The model and the row that each of these copies, if they are all true copies."""
     pool = draws.reshape(-1, draws.shape[2])
-    distances = np.abs(rows[:, None] - pool)
-    nearest, known = distances.argmin(axis=1), distances.min(axis=1).max() < 1e-4
+    order = np.argsort(pool, axis=0)
+    ranked = np.take_along_axis(pool, order, axis=0)
+    places = map(np.searchsorted, (ranked[1:] + ranked[:-1]).T / 2, rows.T)
+    nearest = np.take_along_axis(order, np.column_stack(list(places)), axis=0)
+    known = np.abs(rows - np.take_along_axis(pool, nearest, axis=0)).max() < 1e-4
     whole = np.all(nearest == nearest[:, :1])
     expect.that(known, "The result holds values that no model drew.")
     expect.that(whole or not known, "A row of the result mixes nights from different rows.")
@@ -50,6 +55,20 @@ def test_rows_follow_the_weights(answer: Answer, rng: Generator) -> None:
         expect.close("The rows from one model with one row", result, only[0].repeat(wanted, 0))
     with expect.side_condition():
         expect_large_inputs(answer, rng)
+        expect_awkward_weights(answer, rng)
+
+
+def expect_awkward_weights(answer: Answer, rng: Generator) -> None:
+    """Weights of 0 in every position, equal weights, and rows that are equal."""
+    # Two of each model's three rows are the same.
+    draws = 2.0 * np.arange(13)[:, None, None] + np.array([[0], [1], [0]])
+    weights = gapped_weights(rng, 13)
+    rows = read.array(answer(draws, weights, 2100, rng), 2100).round().clip(0, 25).astype(int)
+    picks("the models", rows // 2, weights)
+    picks("the rows", rows, np.outer(weights, [2 / 3, 1 / 3]).ravel())
+    # As many draws as rows, from one model, are still taken with replacement.
+    rows = read.array(answer(np.arange(80.0).reshape(2, 40, 1), np.array([0.0, 1]), 40, rng), 40)
+    expect.that(len(set(rows)) < 40, "No row was chosen twice. Choose them with replacement.")
 
 
 def expect_large_inputs(answer: Answer, rng: Generator) -> None:
@@ -57,11 +76,14 @@ def expect_large_inputs(answer: Answer, rng: Generator) -> None:
     n_draws, weights = 300, np.append(0.88, np.full(300, 0.0004))
     models = read.array(answer(np.arange(301.0).reshape(-1, 1, 1), weights, n_draws, rng), n_draws)
     expect.proportion("Share of rows from the 300 light models", np.mean(models > 0), 0.12, n_draws)
-    many = np.arange(6000.0).reshape(1, -1, 1)
+    many, n_draws = np.arange(30_000.0).reshape(1, -1, 1), 1000
     rows = read.array(answer(many, np.ones(1), n_draws, rng), n_draws)
-    expect.proportion(
-        "Share from the last third of 6,000 rows", np.mean(rows >= 4000), 1 / 3, n_draws
-    )
+    label = "Share from the last third of 30,000 rows"
+    expect.proportion(label, np.mean(rows >= 20_000), 1 / 3, n_draws)
+    # Rows recur more often if they are taken from a pool that was itself drawn.
+    recurring = n_draws - many.size * (1 - (1 - 1 / many.size) ** n_draws)
+    label = "Share of rows that repeat an earlier one"
+    expect.proportion(label, 1 - len(set(rows)) / n_draws, recurring / n_draws, n_draws)
     # With three equal dimensions and one model in use, mixed-up axes show.
     cube = np.arange(27.0).reshape(3, 3, 3)
     sources(read.array(answer(cube, np.array([0.0, 1, 0]), 3, rng), (3, 3)), cube[1:2])
@@ -115,10 +137,12 @@ def test_mean_log_density(answer: Answer, rng: Generator) -> None:
     logs[1:3, 0] -= 120
     far_out = logs - [0, 1000, 0]
     cases = [(np.zeros(3), draws, case, weights, 100, rng) for case in (ordinary, logs, far_out)]
+    slight = weights * 0.9999 + [1e-4, 0, 0, 0]
+    cases.append((np.zeros(3), draws, logs, slight, 100, rng))
     with expect.side_condition(0.5):
         for case, result in answer.over(cases):
             [found] = read.fields(result, ["log_density"])
-            expect.close("The mean log density", found, inputs.mixed_logs(case[2], weights).mean())
+            expect.close("The mean log density", found, inputs.mixed_logs(*case[2:4]).mean())
 
 
 @score.stochastic(1.5)
@@ -153,6 +177,22 @@ def test_intervals(answer: Answer, rng: Generator) -> None:
         expect.same("The coverage and the width", found, [share, np.mean(upper - lower)])
     with expect.side_condition():
         expect_all_draws_taken(answer, rng)
+        expect_one_sample(answer, rng)
+
+
+def expect_one_sample(answer: Answer, rng: Generator) -> None:
+    """Two draws of 1 or -1 enclose a night just when they differ, and only then have a width."""
+    draws, nights = rng.choice([-1.0, 1], (1, 50, 61)), np.full(61, 0.1)
+    arguments = nights, draws, np.zeros((1, 61)), np.ones(1), 2, rng
+    results = [answer.attempt(*arguments) for _ in range(4)]
+    if any(result is None for result in results):
+        return  # some quantile rules need more draws
+    found = read.arrays([read.fields(result, ["coverage", "width"]) for result in results], 2)
+    crossed = np.outer(*found.T)
+    expect.that(
+        np.allclose(crossed, crossed.T, rtol=0, atol=5e-4) and found[:, 0].max() < 0.95,
+        "The coverage and the width should both come from one sample of `n_draws` draws.",
+    )
 
 
 def expect_all_draws_taken(answer: Answer, rng: Generator) -> None:

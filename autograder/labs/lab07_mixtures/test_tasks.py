@@ -1,10 +1,13 @@
 """Lab 7's hidden tests."""
 
+import itertools
+
 import numpy as np
 from scipy import special
 
 import reference
 from autograder.rule import Answer, Array, Generator, Task, expect, read, recording
+from autograder.rule.domain import each_apart
 from labkit.lab07_evidence import waic_elpd
 
 from . import inputs
@@ -83,19 +86,37 @@ def test_only_training_nights_count(answer: Answer, rng: Generator) -> None:
 @training.exact(0.25, extra=True)
 def test_scores_become_weights(answer: Answer, rng: Generator) -> None:
     """Each elpd comes from `n_draws` draws, and the weights follow from them exactly"""
-    days = inputs.changing_business(rng, 12, 0)
-    for models, n_draws in ((["quadratic", "linear"], 4100), (["subsidy_weekend"], 30)):
+    days = inputs.changing_business(rng, 12, 9)
+    days.loc[[2, 7], "orders"] = 0, 1500  # a closed night and a rush count as any others
+    cases = (days, ["quadratic", "linear"], 4100), (days.head(12), ["subsidy_weekend"], 30)
+    for table, models, n_draws in cases:
         # An answer that works out WAIC for itself shows nothing here. Other checks judge it.
         recorder = recording.Recorded(waic_elpd, "waic_elpd")
-        result = answer.using(waic_elpd=recorder)(days, models, 12, n_draws, rng)
+        result = answer.using(waic_elpd=recorder)(table, models, 12, n_draws, rng)
         weights, scores = np.sort(read.array(result, len(models))), np.sort(recorder.values)
         for sigma in recorder.given("sigma"):
             expect.close("The number of draws passed to `waic_elpd`", len(sigma), n_draws)
         expect.close("The sum of the weights", weights.sum(), 1)
+        nights = [np.size(y) for y in recorder.given("y")]
+        if len(scores) == 2 * len(models) and set(nights) == {12}:
+            # A spare call is harmless, as long as each weight rests on one score alone.
+            choices = map(np.array, itertools.combinations(scores, len(models)))
+            scores = min(choices, key=lambda some: np.abs(softmax(some) - weights).max())
         if len(scores) == len(models) and np.isfinite(scores).all():
-            nights = [np.size(y) for y in recorder.given("y")]
             expect.close("The number of nights passed to `waic_elpd`", nights, [12] * len(nights))
             expect.close("The weights, smallest first", weights, special.softmax(scores))
+            for call in recorder.calls if n_draws > 1000 else ():
+                expect_joint_draws(days["orders"].to_numpy()[:12], **call.arguments)
+
+
+def expect_joint_draws(orders: Array, y: Array, mu: Array, sigma: Array) -> None:
+    """After so few nights, a draw with a large sigma has far more scattered means."""
+    expect.close("The orders passed to `waic_elpd`", np.sort(np.ravel(y)), np.sort(orders))
+    scatter = np.var(mu - np.mean(mu, axis=0), axis=1)
+    expect.that(
+        np.ptp(sigma) > 0 and np.ptp(scatter) > 0 and np.corrcoef(scatter, sigma)[0, 1] > 0.12,
+        "The `mu` and `sigma` passed to `waic_elpd` should come from the same posterior draws.",
+    )
 
 
 @training.repeats_differ(0.5)
@@ -137,6 +158,11 @@ def test_density_far_out(answer: Answer, rng: Generator) -> None:
     for level in (inputs.NEARLY_UNDERFLOWS, -1000):
         log_densities = rng.uniform(-1, 1, (3, 2)) + np.array([level, -6])
         expect_density(answer, log_densities, rng.permutation([0.7, 0.3, 0]))
+    # Each model in turn is far behind the rest.
+    usual, weights = rng.uniform(-9, -4, (4, 2)), np.array([0.2, 0, 0.5, 0.3])
+    with expect.side_condition(0.5):
+        for log_densities in each_apart(usual, -990):
+            expect_density(answer, log_densities, weights)
 
 
 @bma.agrees(1, inputs.evidence, label="The weights")
@@ -152,6 +178,7 @@ def test_probabilities_for_many_nights(answer: Answer, rng: Generator) -> None:
     # A model far behind, a tie, and one whose evidence makes up for its prior probability.
     cases.append((np.array([-500, 1, 1, rng.uniform(30, 32)]), np.array([4, 2, 1, 1e-13])))
     cases.append((np.array([0, rng.uniform(68, 70)]), np.array([1, 1e-30])))
+    cases.append((rng.normal(0, 0.5, 3), np.array([1.004, 1, 0.997])))  # all but uniform
     for centre in (rng.uniform(-1500, -1000), rng.uniform(-9900, -9000)):
         expect_probabilities(answer, [(centre + offsets, odds) for offsets, odds in cases])
     nearly = inputs.NEARLY_UNDERFLOWS + rng.uniform(-1, 1, 3), np.array([1.0, 2, 3])
@@ -208,8 +235,9 @@ def test_stacking_specialists(answer: Answer, rng: Generator) -> None:
 @stacking.exact(0.75)
 def test_stacking_with_spare_models(answer: Answer, rng: Generator) -> None:
     """It finds the best blend when one model is a copy and another is useless"""
-    for n_models in (5, 7):
-        expect_stacking(answer, inputs.specialists(rng, n_models))
+    expect_stacking(answer, inputs.specialists(rng, 7))
+    with expect.side_condition(0.5):
+        expect_stacking(answer, inputs.runner_up(rng))
 
 
 @stacking.exact(0.5, extra=True)

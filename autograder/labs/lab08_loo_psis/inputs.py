@@ -5,8 +5,9 @@ import pandas as pd
 from hypothesis import strategies as st
 from scipy import special
 
+import reference
 from autograder.rule import Array, Domain, Generator
-from autograder.rule.domain import reals, size, weights
+from autograder.rule.domain import gapped_weights, reals, size, weights
 
 MANY_DRAWS = 4100  # more than the notebook's, so that a cap shows
 
@@ -39,10 +40,10 @@ def some_days(rng: Generator, count: int) -> pd.DataFrame:
 
 
 def awkward_days(rng: Generator) -> pd.DataFrame:
-    """More days than the notebook's, with an outlier, equal orders, and a pair of twins."""
-    days = some_days(rng, 22)
+    """Too many days to pass for few, with an outlier, a closed day, equal orders, and twins."""
+    days = some_days(rng, 52)
     orders = days["orders"].to_numpy(copy=True)
-    orders[3], orders[5] = orders[3] + 2500, orders[6]
+    orders[3], orders[5], orders[12] = orders[3] + 2500, orders[6], 0
     days["orders"] = orders
     days.iloc[9, 1:] = days.iloc[8, 1:]
     return days
@@ -92,8 +93,20 @@ def all_kinds_of_weights(rng: Generator, *, truncated: bool) -> list[Array]:
         weights(400, 1.5, 1.8),
         weights(211, 0.3, 0.6) * 1e-13,
         weights(241, 0.3, 0.6) * 1e9,
-        weights(awkward_count(rng, MANY_DRAWS, MANY_DRAWS + 200), -0.5, -0.3),
+        1 + weights(60, 0.3, 0.6) / 100,  # all but equal
+        weights(awkward_count(rng, 10_100, 10_300), -0.7, -0.6),
     ]
+
+
+def nearly_exponential(rng: Generator) -> Array:
+    """Weights whose k is about 0.0005, where the formula for k = 0 is close, but wrong."""
+    levels = rng.permutation(np.arange(300) + rng.uniform(0.3, 0.7, 300)) / 300
+    shape = -0.1
+    for _ in range(5):
+        weights = 1 + (levels**-shape - 1) / shape
+        largest = np.sort(weights)[-reference.tail_length(300) - 1 :]
+        shape -= 1.25 * (reference.fit_generalized_pareto(largest[1:] - largest[0])[0] - 5e-4)
+    return np.asarray(weights / weights.sum())
 
 
 def days_of_every_kind(rng: Generator, draws: int, days: int) -> Array:
@@ -115,6 +128,12 @@ def separate_draws(rng: Generator) -> tuple[Array, Array, Array]:
     """Four draws of both signs, so far apart that any outcome shows which was picked."""
     mu = rng.permutation([-3.0, -1, 1, 3]) + rng.uniform(-0.1, 0.1, 4)
     return mu, rng.uniform(0.03, 0.08, 4), rng.permutation([0.6, 0.39, 0.01, 0])
+
+
+def twin_draws(rng: Generator) -> tuple[Array, Array, Array]:
+    """Pairs of draws that share a mean, one with next to no noise. Some pairs have weight 0."""
+    weights = np.outer(gapped_weights(rng, 13), [0.4, 0.6]).ravel()
+    return np.arange(0, 260, 20, dtype=float).repeat(2), np.resize([1e-6, 1], 26), weights
 
 
 def far_apart(rng: Generator) -> Array:

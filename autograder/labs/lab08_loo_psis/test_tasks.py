@@ -8,7 +8,8 @@ from numpy.typing import NDArray
 from scipy import special
 
 import reference
-from autograder.rule import Answer, Array, Generator, Task, draws, expect, read, recording
+from autograder.rule import Answer, Array, Formula, Generator, Task, draws, expect, read, recording
+from autograder.rule.domain import each_apart
 from labkit.design import chapter_prior, design_matrix
 
 from . import inputs
@@ -121,6 +122,10 @@ def test_few_outcomes_are_independent(answer: Answer, rng: Generator) -> None:
     orders = read.array(answer(mu, np.ones(len(mu)), weights, 300, rng), 300)
     label = "Share of the outcomes from the last 1,000 of 5,001 draws"
     expect.proportion(label, np.mean(orders > 150), 0.16, 300)
+    mu, sigma, weights = inputs.twin_draws(rng)
+    orders = read.array(answer(mu, sigma, weights, 2100, rng), 2100)
+    nearest = np.abs(orders[:, None] - mu).argmin(axis=1)  # the first of its pair
+    draws.picks("the draws", nearest + (np.abs(orders - mu[nearest]) > 1e-4), weights)
 
 
 def hundreds_and_rest(outcomes: object) -> tuple[Array, Array]:
@@ -150,6 +155,11 @@ def test_density_does_not_underflow(answer: Answer, rng: Generator) -> None:
     with expect.side_condition(0.5):
         near = inputs.NEARLY_UNDERFLOWS + rng.uniform(-1, 1, 4)
         expect_density(answer, [near, inputs.far_apart(rng)], rng)
+        # Each draw in turn is far behind or far ahead, and a weight of 1e-200 still counts.
+        usual, weights = rng.uniform(-1, 1, 4), np.array([0.2, 0.5, 1e-200, 0.3])
+        cases = [(each, weights) for gap in (-900, 900) for each in each_apart(usual, gap)]
+        for (loglik, _), got in answer.over(cases):
+            expect.close("The log density", got, special.logsumexp(loglik, b=weights))
 
 
 def expect_density(answer: Answer, days: list[Array], rng: Generator) -> None:
@@ -198,6 +208,8 @@ def expect_smoothed(answer: Answer, cases: list[Array]) -> None:
 def test_tail_is_replaced(answer: Answer, rng: Generator) -> None:
     """The tail is replaced by the fit's quantiles, in place, and the weights sum to 1"""
     expect_smoothed(answer, inputs.all_kinds_of_weights(rng, truncated=False))
+    with expect.side_condition():
+        expect_smoothed(answer, [inputs.nearly_exponential(rng)])
 
 
 @smooth.exact(1)
@@ -212,6 +224,7 @@ def expect_psis(answer: Answer, rng: Generator, part: int, label: str) -> None:
     cases += [inputs.days_of_every_kind(rng, *shape) for shape in shapes]
     # Days may outnumber draws or equal them. Each of the two checks tries one.
     cases.append(inputs.some_loglik(rng, 25, 26 - part))
+    cases[-1][:, 9] = cases[-1][:, 4]  # twins
     for loglik in cases:
         expect.close(label, read.parts(answer(loglik), 2)[part], exact_psis(loglik)[part])
 
@@ -233,6 +246,7 @@ def test_psis_far_from_zero(answer: Answer, rng: Generator) -> None:
     """It is right when some days' log likelihoods are near ±1000"""
     for levels in ([0, -1000, 1000], [-1000, -1000]):
         loglik = inputs.some_loglik(rng, 60, len(levels)) + levels
+        loglik[[7, 8], -1] += -45, 300  # and two draws lie far from the rest
         (scores, k), exact = read.parts(answer(loglik), 2), exact_psis(loglik)
         expect.close("The log densities", scores, exact[0])
         expect.close("The values of k", k, exact[1])
@@ -283,6 +297,13 @@ def test_repeats_use_new_draws(answer: Answer, rng: Generator) -> None:
         expect.close("The values of k", found_k, k.reshape(shape))
         expect.close("The errors", found[1], scores.reshape(shape) - exact)
         recording.fresh_streams(source)
+    # Hundreds of repeats cost little if PSIS-LOO only hands back some of its draws.
+    quick = answer.using(psis_loo=Formula("lambda loglik: (loglik[0], loglik[1])"))
+    draw = Formula("lambda n_draws, rng: rng.normal(-5, 1, (n_draws, 2))")
+    if (result := quick.attempt(draw, np.zeros(2), 25, 310, rng)) is not None:
+        with expect.side_condition():
+            k, errors = read.arrays(read.parts(result, 2), (310, 2))
+            draws.unshared("the repeats", np.hstack([k, errors]))
 
 
 @repeat.repeats_differ(0.5)

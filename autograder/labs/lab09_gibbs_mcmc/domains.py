@@ -92,7 +92,7 @@ errors = Domain(
     including=[
         (np.array([1.01, -0.5]), 40),  # an ESS of 101 M
         (np.array([2.0, 0, 0, 1]), 9),  # the first zero is not the last lag
-        (0.9 ** np.arange(400), 1900),
+        (0.9 ** np.arange(400), 2100),
     ],
 )
 
@@ -113,7 +113,7 @@ def halves_vary(chains: Array) -> bool:
 
 chains = Domain(
     C=size(1, 40),
-    n=size(3, 550),
+    n=size(3, 1300),
     _values=floats(-50, 50, "C", 2, "n"),
     _unit=one_of(1.0, 1.0, 1.0, 2.0**-24, 2.0**14),
     _narrow=one_of(False, True),

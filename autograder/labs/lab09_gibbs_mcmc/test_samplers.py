@@ -160,6 +160,16 @@ def test_which_states_are_kept(answer: Answer, rng: Generator) -> None:
         starts = rng.normal(size=(2, 3)) * [1e-3, 1, 1e7]
         kept = read.array(answer(stay, starts, 1, 3, rng), (2, 3, 3))
         expect.close("The kept states", kept, np.repeat(starts[:, None], 3, axis=1))
+        # A sweep that stays put half the time, in the warm-up and after it: 7 sds either way.
+        sticky = Formula("lambda state, rng: np.add(state, rng.random() < 0.5)")
+        kept = read.array(answer(sticky, np.zeros((1, 1)), 199, 201, rng), (1, 201, 1)).ravel()
+        expect.that(
+            abs(kept[0] - 100) < 50 and abs(kept[-1] - kept[0] - 100) < 50,
+            "A sweep that leaves the state where it was counts as any other. Do not repeat it.",
+        )
+        # The task does not promise integers, so an error is let pass, but states cut short are not.
+        if (whole := answer.attempt(count_up, np.array([[3], [-8]]), 0, 2, rng)) is not None:
+            expect.close("The kept states", whole, [[[3.25], [3.5]], [[-7.75], [-7.5]]])
 
 
 @driver.exact(0.5)
@@ -178,6 +188,10 @@ def test_independent_chains(answer: Answer, rng: Generator) -> None:
         np.allclose(before, kept[:, :-1].reshape(-1, 3), atol=1e-3),
         "A kept state does not come from a sweep of the kept state before it.",
     )
+    shake = Formula("lambda state, rng: rng.normal(state, 100)")
+    kept = read.array(answer(shake, np.zeros((310, 2)), 0, 1, rng), (310, 1, 2))
+    with expect.side_condition():
+        draws.unshared("the chains", kept[:, 0])
 
 
 def all_fresh(answer: Answer, starts: Array, rng: Generator) -> bool:

@@ -31,6 +31,12 @@ def test_unequal_groups(answer: Answer, rng: Generator) -> None:
         exact = problem.model.theta_conditional(state)
         expect.close("The means", means, exact.mean)
         expect.close("The variances", variances, exact.variance)
+    # The task does not promise integers, so an error is let pass, but a wrong value is not.
+    groups = [np.round(group).astype(int) for group in problem.groups]
+    if (got := answer.attempt(*state[1:], groups)) is not None:
+        with expect.side_condition():
+            exact = Problem(groups, problem.prior).model.theta_conditional(state)
+            expect.close("The means", read.parts(got, 2)[0], exact.mean)
 
 
 @theta.agrees(0.25, domains.theta, label="(means, variances)")
@@ -175,6 +181,11 @@ def test_chains_in_different_places(answer: Answer, rng: Generator) -> None:
 def test_chains_of_different_widths(answer: Answer, rng: Generator) -> None:
     """It is right when one chain is narrower than the others"""
     expect_rank_rhat(answer, rng, "narrow", "narrow")
+    # Chains of counts, as for the group means.
+    counts = (8 * inputs.rough_chains(rng, "narrow")).astype(int)
+    if (got := answer.attempt(counts)) is not None:
+        with expect.side_condition():
+            expect.close("Rank-normalised R-hat", got, reference.rhat(counts))
 
 
 @rank.agrees(0.5, domains.chains, label="Rank-normalised R-hat")

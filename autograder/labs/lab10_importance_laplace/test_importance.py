@@ -59,7 +59,7 @@ def weighted_draws(value: Any, count: int) -> tuple[Array, Array]:
 @draw.stochastic(0.5)
 def test_draws_follow_the_proposal(answer: Answer, rng: Generator) -> None:
     """The draws are independent and normal, with the proposal's mean and sd"""
-    count, mean, sd = int(rng.integers(1500, 2000)), rng.uniform(-0.9, -0.4), rng.uniform(2, 3)
+    count, mean, sd = int(rng.integers(5100, 5300)), rng.uniform(-0.9, -0.4), rng.uniform(2, 3)
     theta, _ = weighted_draws(answer(bounded(mean, sd, 0), mean, sd, count, rng), count)
     draws.normal("the draws", theta, mean, sd)
     # Only many calls show draws that are balanced within each: stratified, or in mirrored pairs.

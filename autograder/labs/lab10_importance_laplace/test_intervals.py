@@ -93,7 +93,7 @@ OTHER_EXPERIMENTS = [
     (0.9, 20, 1, 0.6, 199),
     (0.0, 3, 1, 0.99, 7),
     (1.0, 3, 1, 0.99, 7),
-    (0.004, 400, 1, 0.7, 499),  # many trials, but too few successes for a normal curve
+    (0.004, 400, 1, 0.7, 1499),  # many trials, but too few successes for a normal curve
 ]
 
 

@@ -101,6 +101,7 @@ def test_peaks_far_from_zero(answer: Answer, rng: Generator) -> None:
     mode = rng.uniform(40, 60)
     expect_peak(answer, skewed, mode, rng.uniform(0.0104, 0.011), mode - 0.13, mode + 0.07)
     expect_peak(answer, skewed, rng.uniform(-290, -270), rng.uniform(9, 10), -400, -220)
+    expect_peak(answer, partial(blunt, top=-20), rng.uniform(-3, 3), rng.uniform(9, 10), -70, 90)
 
 
 def expect_log_odds(answer: Answer, calls: list[tuple[Density, float]]) -> None:

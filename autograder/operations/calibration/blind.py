@@ -23,7 +23,7 @@ class BlindRate:
     function: str
     label: str
     right: bool
-    secrets: int  # none, if it was too slow for a quick run
+    secrets: int  # none, if a quick run left it out
     misjudged: int  # the secrets on which a right answer lost marks, or a wrong one kept them
     reason: str = ""  # why a right answer lost marks
 
@@ -40,8 +40,16 @@ class BlindRate:
 def blind_rates(trials: Trials) -> list[BlindRate]:
     answers = blind_answers(trials.lab)
     answers = [answer for answer in answers if answer.function == trials.task.function]
-    with _hurried(answers) if trials.effort.blind_cpu_seconds else nullcontext():
-        return [_rate(trials, answer) for answer in answers]
+    most = trials.effort.blind_latest or len(answers)
+    sides = ([answer for answer in answers if answer.right == right] for right in (True, False))
+    latest = [answer for side in sides for answer in side[-most:]]
+    with _hurried(latest) if trials.effort.blind_cpu_seconds else nullcontext():
+        return [
+            _rate(trials, answer)
+            if answer in latest
+            else BlindRate(answer.function, answer.label, answer.right, secrets=0, misjudged=0)
+            for answer in answers
+        ]
 
 
 @contextmanager

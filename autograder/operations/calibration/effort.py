@@ -40,6 +40,7 @@ class Effort:
     subtle_mistake: Quota  # one that a statistical test catches by a few standard errors
     blind: Quota
     blind_cpu_seconds: float | None = None  # a slower answer is left out
+    blind_latest: int | None = None  # of a task's right answers, and of its wrong ones
 
 
 FULL = Effort(
@@ -65,4 +66,5 @@ QUICK = Effort(
     subtle_mistake=Quota(1, 1),
     blind=Quota(1, 1),
     blind_cpu_seconds=0.1,
+    blind_latest=6,
 )

@@ -131,7 +131,7 @@ def print_summary(console: Console, labs: list[LabRates]) -> None:
     right.columns[0].no_wrap = wrong.columns[0].no_wrap = True
     console.print(right, wrong)
     if left_out := sum(not answer.secrets for rates in labs for answer in rates.blind):
-        console.print(f"Blind answers too slow for a quick run, and left out: {left_out}.")
+        console.print(f"Older or slow blind answers, left out of a quick run: {left_out}.")
     if any(rates.quick for rates in labs):
         console.print("A quick run can find a fault, but certifies no rate.")
 

@@ -1,5 +1,6 @@
 """Inputs that cover a task's domain, from a description of each argument."""
 
+from autograder.rule.domain.awkward import each_apart, gapped_weights, uneven_lengths
 from autograder.rule.domain.cases import Case, Domain, generator, size
 from autograder.rule.domain.numeric import flags, integers, reals, weights
 from autograder.rule.domain.plain import dicts, lists, one_of, record, sentence, text, tuples
@@ -8,7 +9,9 @@ __all__ = [
     "Case",
     "Domain",
     "dicts",
+    "each_apart",
     "flags",
+    "gapped_weights",
     "generator",
     "integers",
     "lists",
@@ -19,5 +22,6 @@ __all__ = [
     "size",
     "text",
     "tuples",
+    "uneven_lengths",
     "weights",
 ]

@@ -28,6 +28,8 @@ class Style(Enum):
     HIGH = auto()  # the last is at its upper end
     PEAK_FIRST = auto()  # the largest entry is first, and the smallest last
     PEAK_LAST = auto()
+    ODD_ROW = auto()  # all lie close to the range's upper end, but one row or entry to its lower
+    ODD_COLUMN = auto()  # all lie close to the lower end, but one column or entry to the upper
     EQUAL = auto()  # shares a value with an earlier argument, as a threshold met exactly
     SPECIAL = auto()  # one of the values that the author listed
 

@@ -12,6 +12,7 @@ from autograder.rule.domain.kind import Draw, Kind, Length, Style
 from autograder.rule.types import Array
 
 WIDE = 1000  # a positive range that spans this factor is drawn on the log scale
+CLOSE = 4  # log densities this close together all count in their sum
 PASTEABLE = 50  # arrays up to this size get few digits
 
 
@@ -76,6 +77,8 @@ class Numbers(Kind):
     def draw(self, how: Draw) -> Any:
         shape = [how.length(length) for length in self.shape]
         values = self.several(how, math.prod(shape)).reshape(shape)
+        if how.style in (Style.ODD_ROW, Style.ODD_COLUMN) and values.size > 1 and not self.distinct:
+            values = self._one_apart(how, shape)
         if self.ascending and shape:
             values.sort()
         return values if shape else values.item()
@@ -93,6 +96,20 @@ class Numbers(Kind):
         if np.any((values == self.low) | (values == self.high)):
             how.notes.add("boundary")
         return values.astype(np.int64) if whole else values + 0.0  # no negative zero
+
+    def _one_apart(self, how: Draw, shape: list[int]) -> Any:
+        """No one offset or scale suits all of it, and the odd one out never wins, or always."""
+        reach, count = (self.high - self.low) / 50, math.prod(shape)
+        reach = math.ceil(reach) if self.whole else min(reach, CLOSE)
+        low, high = (
+            self._spread(how, start, start + reach, count, self.whole).reshape(shape)
+            for start in (self.low, self.high - reach)
+        )
+        values, odd, axis = (high, low, 0) if how.style is Style.ODD_ROW else (low, high, -1)
+        place = how.rng.integers(shape[axis])
+        np.moveaxis(values, axis, 0)[place] = np.moveaxis(odd, axis, 0)[place]
+        values = values.clip(self.low, self.high)
+        return values.astype(np.int64) if self.whole else values + 0.0
 
     def _range(self, style: Style) -> tuple[float, float]:
         low, high = self.low, self.high
@@ -186,7 +203,13 @@ class Weights(Kind):
     shape: tuple[Length, ...]
     zeros: bool
 
+    @property
+    def specials(self) -> int:
+        return 3 if self.zeros else 0
+
     def draw(self, how: Draw) -> Any:
         parts = Numbers(0 if self.zeros else 0.001, 1, self.shape, floats_only=True).draw(how)
+        if how.style is Style.SPECIAL and self.zeros:
+            parts[..., (0, parts.shape[-1] // 2, -1)[how.turn % 3]] = 0
         parts[parts.sum(axis=-1) == 0] = 1
         return parts / parts.sum(axis=-1, keepdims=True)

@@ -10,6 +10,7 @@ import threading
 from collections.abc import Callable
 from typing import Any
 
+from autograder.base.formulas import revived
 from autograder.base.wire import Packer, Unpacker, read_message
 from autograder.steps.run.inside import imports, notices, probe, seeding
 from autograder.steps.run.inside.calling import call_batch
@@ -85,7 +86,7 @@ class Server:
             return
         inputs = Unpacker(block, self.depth, function=self._proxy)
         outputs = Packer(self.depth)
-        stand_ins = inputs.unpack(request["stand_ins"])
+        stand_ins = {name: revived(f) for name, f in inputs.unpack(request["stand_ins"]).items()}
         if request["trial"]:
             function = with_edits(function, request["trial"])
         self.calling = True

@@ -1,0 +1,36 @@
+"""Awkward versions of an array, for checks whose inputs are made by hand."""
+
+import numpy as np
+from numpy.random import Generator
+
+from autograder.rule.types import Array
+
+
+def each_apart(values: Array, gap: float, axis: int = 0) -> list[Array]:
+    """A copy for each entry, row or column, in which that one alone is moved by `gap`.
+
+    Whichever an answer takes as typical (the first, the heaviest, the median), one copy moves it.
+    """
+    copies = [np.array(values, float) for _ in range(values.shape[axis])]
+    for place, copy in enumerate(copies):
+        np.moveaxis(copy, axis, 0)[place] += gap
+    return copies
+
+
+def gapped_weights(rng: Generator, count: int) -> Array:
+    """Seven or more shares. The first, middle and last are 0, and the rest take three values."""
+    parts = np.zeros(count)
+    used = np.delete(np.arange(count), [0, count // 2, -1])
+    parts[used] = rng.permutation(np.resize([2, 3, 5], len(used)))
+    return np.asarray(parts / parts.sum())
+
+
+def uneven_lengths(rng: Generator, count: int) -> list[int]:
+    """Three or more lengths of groups or windows, one of them 1, that equal parts would misplace.
+
+    They add up to a multiple of `count`, so that a reshape raises no error.
+    """
+    lengths = [int(length) for length in rng.integers(2, 5, count)]
+    lengths[0], lengths[1] = 3 * count, 1
+    lengths[0] += -sum(lengths) % count
+    return lengths
