@@ -174,7 +174,7 @@ def kills(options, rng):
 
 
 def kill(server, rng, up):
-    """Everything, or only the site, or only one of the grader's own processes."""
+    """Everything, or only the site, or only the grader, a worker or the warm parent."""
     site, *others = family = server.family()
     # A student's process is left out: its death is taken for a crash of their code.
     graders = [one for one in others if _is_grader(one)]
@@ -190,8 +190,9 @@ def kill(server, rng, up):
 
 
 def _is_grader(process):
-    with suppress(psutil.Error):
-        return "autograder.frontends.worker" in process.cmdline()
+    with suppress(psutil.Error, AttributeError):
+        lines = (process.cmdline(), process.parent().cmdline())
+        return any("autograder.frontends.worker" in line for line in lines)
     return False
 
 

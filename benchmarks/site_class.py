@@ -2,6 +2,7 @@
 
 import http.client
 import json
+import os
 import re
 import subprocess
 import sys
@@ -63,8 +64,9 @@ class Server:
 
     def start(self):
         command = [BAYESLAB, "serve", f"--port={self.port}"]
+        environment = os.environ | {"TMPDIR": str(self.course.root.parent)}  # for what kills leave
         self.process = psutil.Popen(
-            command, cwd=self.course.root, stdout=subprocess.PIPE, text=True
+            command, cwd=self.course.root, env=environment, stdout=subprocess.PIPE, text=True
         )
         self.port = int(re.search(r":(\d+)", self.process.stdout.readline())[1])
 

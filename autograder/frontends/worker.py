@@ -8,6 +8,7 @@ import select
 import subprocess
 import sys
 import threading
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -16,7 +17,9 @@ from autograder.base.errors import CourseError
 from autograder.course.folder import Course
 from autograder.operations.queue.trouble import EVERY_LAB, note_trouble
 
-RESTART_SECONDS = 5
+LONGEST_PAUSE = 30  # seconds, before a grader that keeps failing is started again
+TO_STOP = 5  # seconds
+LIFE = 24 * 3600  # then a new one takes over, before any cleaner of /tmp can take its files
 NICENESS = 10  # pages and receipts come first
 
 
@@ -29,11 +32,13 @@ def grading(course: Course, cores: int, confined: bool) -> Iterator[None]:
     stopping = threading.Event()
 
     def keep() -> None:
-        while True:
-            # In a session of its own, so that Ctrl-C reaches only the site.
-            subprocess.run(command, stdin=lifeline, start_new_session=True, check=False)
-            if stopping.wait(RESTART_SECONDS):
-                return
+        pause = 0.0
+        while not stopping.wait(pause):
+            started = time.monotonic()
+            # In a group of its own, so that Ctrl-C reaches only the site.
+            subprocess.run(command, stdin=lifeline, process_group=0, check=False)
+            soon = time.monotonic() - started < LONGEST_PAUSE
+            pause = min(2 * pause + 0.5, LONGEST_PAUSE) if soon else 0
 
     keeper = threading.Thread(target=keep, daemon=True)
     keeper.start()
@@ -42,7 +47,7 @@ def grading(course: Course, cores: int, confined: bool) -> Iterator[None]:
     finally:
         stopping.set()
         os.close(held)
-        keeper.join(RESTART_SECONDS)
+        keeper.join(TO_STOP)
 
 
 def _is_wanted() -> bool:
@@ -58,7 +63,8 @@ def _work(course: Course, cores: int, confined: bool) -> None:
         grader = Grader(course.root, sandbox, cores)
         note_trouble(course, EVERY_LAB, "")
         try:
-            while _is_wanted():
+            end = time.monotonic() + LIFE
+            while _is_wanted() and not (time.monotonic() > end and grader.idle):
                 grader.turn()
         finally:
             grader.close()
@@ -73,7 +79,7 @@ def main() -> None:
     os.nice(NICENESS)
     course = Course(Path(sys.argv[1]))
     try:
-        with course.lock("queue").acquire(timeout=RESTART_SECONDS):
+        with course.lock("queue").acquire(timeout=TO_STOP):
             _work(course, int(sys.argv[2]), sys.argv[3] == "confined")
     except Timeout:
         pass  # another `serve` of this course is grading

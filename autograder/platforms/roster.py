@@ -1,5 +1,6 @@
 """Reads a class list: a plain roster, or a platform's sheet of marks."""
 
+import functools
 import re
 import unicodedata
 from pathlib import Path
@@ -28,6 +29,11 @@ ERROR = re.compile(r"#(DIV/0!|REF!|VALUE!|NAME\?|NUM!|NULL!)|#{3,}")
 
 
 def read_roster(path: Path) -> list[Person]:
+    return list(_read_roster(path, path.read_bytes() if path.is_file() else b""))
+
+
+@functools.lru_cache(maxsize=4)  # a running site asks for the same one again and again
+def _read_roster(path: Path, content: bytes) -> list[Person]:
     sheet = read_sheet(path, lambda found: bool(found & HEADINGS), "an id, name or email column")
     people: dict[str, Person] = {}
     for person in people_in(sheet):

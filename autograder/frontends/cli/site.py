@@ -62,7 +62,7 @@ def serve(
 ) -> None:
     """Serve the students' pages and the marking desk, and grade what is handed in."""
     from autograder.base.workers import available_cores
-    from autograder.frontends.web.server import listen, prepare, run
+    from autograder.frontends.web.server import listen, prepare, run, warm_up
     from autograder.frontends.worker import grading
     from autograder.operations.access import site_address
 
@@ -73,7 +73,7 @@ def serve(
     listener = listen(host, port, tls=certificate is not None)
     own = f"{'https' if certificate else 'http'}://{host}:{listener.getsockname()[1]}"
     with grading(course, jobs or available_cores(), confined=not unconfined):
-        opened = server.config.app.state.site.warm_up()  # type: ignore[union-attr]
+        opened = warm_up(server)
         say(f"Serving at {own}" + (f", for {url}" if url else ""))
         say(f"Open to students: {', '.join(opened) or 'no lab'}. `opens` in course.toml sets that.")
         say("`bayeslab invite` makes the links that sign in. Ctrl-C stops.")

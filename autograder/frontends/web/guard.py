@@ -54,7 +54,7 @@ class Visit:
     @property
     def language(self) -> str:
         chosen = self.request.scope.get("session", {}).get("language")
-        return str(chosen) if chosen in LANGUAGES else self.site.course.settings.language
+        return str(chosen) if chosen in LANGUAGES else self.site.settings.language
 
     @property
     def shows_names(self) -> bool:

@@ -1,6 +1,5 @@
 """Renders the site's pages, with the filters and the wording of the feedback pages."""
 
-import functools
 from datetime import datetime
 from pathlib import Path
 from typing import Any
@@ -8,12 +7,13 @@ from urllib.parse import quote
 
 from starlette.responses import HTMLResponse, Response
 
+from autograder.base.markup import rendered
 from autograder.course.catalogue import COMMON, SITE, translator
 from autograder.course.rubric import split_heading
 from autograder.frontends.web.guard import Visit
 from autograder.steps.explain.wording import say
 from autograder.steps.marking.standing import Standing
-from autograder.steps.report.pages import render, wording
+from autograder.steps.report.pages import compile_templates, render, wording
 from autograder.steps.report.picture import figure, picture, standard_errors
 from labkit.phrases import Phrasebook
 
@@ -47,7 +47,6 @@ def cause(visit: Visit, standing: Standing) -> str:
 def fragment(visit: Visit, template: str, **values: Any) -> str:
     lab = visit.request.path_params.get("lab") if visit.person else None
     lab_words, prefix = words_of(visit, lab or COMMON), visit.site.prefix
-    zone = functools.cache(lambda: visit.site.room.plan().course.settings.time_zone)
     return render(
         template,
         folder=TEMPLATES,
@@ -62,7 +61,7 @@ def fragment(visit: Visit, template: str, **values: Any) -> str:
         root=prefix,
         base=f"{prefix}/mark/{quote(lab or '')}",
         title_of=lambda outline: _title(outline.title, words_of(visit, outline.name)),
-        when=lambda time: _when(time.astimezone(zone())),
+        when=lambda time: _when(time.astimezone(visit.site.settings.time_zone)),
         label=lambda standing: label(visit, standing),
         key_of=lambda standing: visit.desk.key(standing.student),
         picture=picture,
@@ -82,6 +81,12 @@ def _title(title: str, words: Phrasebook) -> str:
     """A catalogue has whole cells, and the lab's title heads its first."""
     cells = (new for old, new in words.translations.items() if old.startswith(f"# {title}\n"))
     return split_heading(next(cells, ""))[0] or title
+
+
+def compile_pages() -> None:
+    compile_templates(TEMPLATES)
+    compile_templates()
+    rendered("Loads what *Markdown* and $x$ need.")
 
 
 def page(visit: Visit, template: str, **values: Any) -> HTMLResponse:

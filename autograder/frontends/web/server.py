@@ -2,15 +2,18 @@
 
 import contextlib
 import errno
+import gc
 import ipaddress
 import socket
 from pathlib import Path
 
 import uvicorn
+from starlette.applications import Starlette
 
 from autograder.base.errors import CourseError
 from autograder.course.folder import Course
 from autograder.frontends.web.app import application
+from autograder.frontends.web.pages import compile_pages
 
 PORTS_TRIED = 50
 
@@ -65,6 +68,16 @@ def prepare(
             f"{certificate} and {key} are no PEM certificate and key: {error}"
         ) from error
     return uvicorn.Server(config)
+
+
+def warm_up(server: uvicorn.Server) -> list[str]:
+    """So that the first visitors wait no longer than others. Gives the labs that take uploads."""
+    app = server.config.app
+    assert isinstance(app, Starlette)
+    labs: list[str] = app.state.site.warm_up()
+    compile_pages()
+    gc.freeze()  # or each full collection would stop every request, to go through the libraries
+    return labs
 
 
 def run(server: uvicorn.Server, listener: socket.socket) -> None:

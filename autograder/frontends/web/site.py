@@ -13,6 +13,7 @@ from autograder.base.errors import CourseError
 from autograder.course.catalogue import LANGUAGES, SITE, translator
 from autograder.course.edition import edition
 from autograder.course.folder import Course
+from autograder.course.settings import Settings
 from autograder.course.store.facts import Invitation
 from autograder.operations.access import holder_of
 from autograder.operations.desk.answers import Desk
@@ -54,6 +55,11 @@ class Site:
     @cached_property
     def room(self) -> Classroom:
         return Classroom(self.course.root)
+
+    @property
+    def settings(self) -> Settings:
+        plan = self.room.last_plan
+        return (plan.course if plan else self.course).settings
 
     def desk(self, lab: str) -> Desk:
         if lab not in self._desks and lab not in self.course.store.labs():

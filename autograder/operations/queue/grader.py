@@ -99,6 +99,7 @@ class Grader:
         job.failures += isinstance(outcome, Exception)
         job.not_before = time.monotonic() + RETRY_SECONDS * min(1 + job.failures, 12)
         with self._trying(backlog.lab, "grading"):
+            self._sandbox.require_alive()  # its end would pass for a crash of the student's code
             if isinstance(outcome, Attempt):
                 backlog.store(job, outcome.grading, outcome.notebook)
             elif not isinstance(outcome, Crashed):

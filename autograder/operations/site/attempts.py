@@ -7,7 +7,8 @@ from typing import Literal
 
 from autograder.course.folder import Course
 from autograder.course.results import Phrase, Result
-from autograder.course.store.facts import Download, Feedback
+from autograder.course.store.facts import Download, Feedback, HandInTime
+from autograder.course.store.ledger import Ledger
 from autograder.operations.site.timetable import Timetable
 from autograder.steps.collect.site import site_account, withdrawn_of
 from autograder.steps.report.feedback import held_notice
@@ -21,6 +22,7 @@ State = Literal["queued", "shown", "kept", "spent", "failed"]
 class Attempt:
     number: int  # among the student's own, from 1
     download: Download
+    time: datetime
     state: State
     late: bool
     withdrawn: bool
@@ -35,10 +37,6 @@ class Attempt:
         """How many tasks pass, of those that are told."""
         tasks = self.result.tasks if self.result else []
         return (sum(task.full for task in tasks), len(tasks)) if tasks else None
-
-    @property
-    def time(self) -> datetime | None:
-        return self.download.uploads[0].time
 
     @property
     def receipt(self) -> str:
@@ -69,10 +67,11 @@ def attempts_of(
     with course.store.ledger(lab.lab) as ledger:
         downloads, withdrawn = ledger.all(Download, account), withdrawn_of(ledger, account)
         wanted = {n: one for n, one in enumerate(downloads, 1) if only in (None, n)}
+        times = _times(ledger, downloads)
         found = {n: ledger.latest(Feedback, str(one.number)) for n, one in wanted.items()}
     within = with_feedback(course, lab, [one.at or now for one in downloads])
     for number, download in wanted.items():
-        feedback, time = found[number], download.uploads[0].time or now
+        feedback, time = found[number], times[download.number]
         result = feedback.result if feedback else None
         state: State = "shown"
         if result is None:
@@ -89,6 +88,7 @@ def attempts_of(
             Attempt(
                 number,
                 download,
+                time,
                 state,
                 lab.scheme.days_late(time, False, lab.extensions.get(student)) > 0,
                 download.number in withdrawn,
@@ -113,6 +113,14 @@ def own_file(course: Course, lab: str, attempt: Attempt, number: int) -> tuple[s
 def last_time(course: Course, lab: str, student: str) -> datetime | None:
     """When they last handed it in here, if staff have not withdrawn that."""
     with course.store.ledger(lab) as ledger:
-        last = ledger.latest(Download, account := site_account(student))
-        stands = last and last.number not in withdrawn_of(ledger, account)
-        return last.uploads[0].time if last and stands else None
+        downloads = ledger.all(Download, account := site_account(student))
+        withdrawn = withdrawn_of(ledger, account)
+        times = _times(ledger, [one for one in downloads if one.number not in withdrawn])
+    return max(times.values(), default=None)
+
+
+def _times(ledger: Ledger, downloads: list[Download]) -> dict[int, datetime]:
+    """By download. Staff may have corrected one, in its timestamp.txt."""
+    given = {fact.work: fact.time for fact in ledger.all(HandInTime)} if downloads else {}
+    times = {d.number: given.get(d.uploads[0].work) or d.uploads[0].time for d in downloads}
+    return {number: time for number, time in times.items() if time}

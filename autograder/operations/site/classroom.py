@@ -21,8 +21,8 @@ from autograder.platforms.roster import read_roster
 from autograder.steps.marking.lab_class import graded_outline
 
 WATCHED = ("course.toml", "roster.csv", "roster.xlsx", "groups.csv", "groups.xlsx", "release")
-KINDS = (facts.Granted, facts.Publication, facts.Roster, facts.Worksheet, facts.Syllabus)
-TIMETABLED = {kind.__name__ for kind in KINDS}
+EXTENDING = {kind.__name__ for kind in (facts.Granted, facts.Roster, facts.Worksheet)}
+TIMETABLED = {*EXTENDING, facts.Publication.__name__, facts.Syllabus.__name__}
 LOG = logging.getLogger(__name__)
 
 
@@ -60,7 +60,11 @@ class Classroom:
             files, news = stamp([self._root / name for name in WATCHED]), self._news(course)
             if self._plan is None or news or files != self._files:
                 try:
-                    self._plan, self.problem = self._planned(course), ""
+                    same = self._plan and files == self._files and not self.problem
+                    moved = {lab for lab, kind in news if kind in EXTENDING}
+                    old = self._plan.labs if self._plan and same else {}
+                    like = {name: one for name, one in old.items() if name not in moved}
+                    self._plan, self.problem = self._planned(course, like), ""
                 except CourseError as error:
                     if self._plan is None:
                         raise
@@ -68,6 +72,10 @@ class Classroom:
                     LOG.warning("The site keeps its earlier settings. %s", error)
                 self._files = files
             return self._plan
+
+    @property
+    def last_plan(self) -> Plan | None:
+        return self._plan
 
     def lab(self, name: str) -> Lab:
         with self._loading:
@@ -91,16 +99,16 @@ class Classroom:
                 self._handouts[name, language] = state, handout(plan.course, lab, language)
             return self._handouts[name, language][1]
 
-    def _news(self, course: Course) -> bool:
+    def _news(self, course: Course) -> set[tuple[str, str]]:
         news = course.store.index(self._last_fact)
         self._last_fact = news[-1][0] if news else self._last_fact
-        return any(kind in TIMETABLED for _, _, kind, _ in news)
+        return {(lab, kind) for _, lab, kind, _ in news if kind in TIMETABLED}
 
-    def _planned(self, course: Course) -> Plan:
+    def _planned(self, course: Course, like: dict[str, Timetable]) -> Plan:
         course.settings  # noqa: B018 (it may raise)
         roster = read_roster(course.roster) if course.roster.exists() else []
         outlines = (self._outline(course, name) for name in course.lab_names())
-        labs = {one.name: timetable(course, one, roster) for one in outlines if one}
+        labs = {o.name: timetable(course, o, roster, like.get(o.name)) for o in outlines if o}
         return Plan(course, {person.id: person for person in roster}, labs)
 
     def _outline(self, course: Course, name: str) -> Outline | None:

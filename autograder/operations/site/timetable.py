@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from datetime import UTC, datetime, timedelta
+from datetime import datetime, timedelta
 
 from autograder.course.folder import Course
 from autograder.course.lab_folders import shipped_labs
@@ -14,7 +14,7 @@ from autograder.course.store.facts import Publication, Worksheet
 from autograder.course.store.ledger import Ledger
 from autograder.steps.collect.grouping import take_groups
 from autograder.steps.collect.register import Register
-from autograder.steps.collect.site import member_for, site_download, site_upload
+from autograder.steps.collect.site import empty_upload, member_for, site_download
 from autograder.steps.marking.extensions import assign_extensions, with_granted
 
 
@@ -61,7 +61,10 @@ class Timetable:
         return over or not self.feedback_waits
 
 
-def timetable(course: Course, outline: Outline, roster: list[Person]) -> Timetable:
+def timetable(
+    course: Course, outline: Outline, roster: list[Person], like: Timetable | None = None
+) -> Timetable:
+    """`like` is an earlier one whose extensions still hold, which take longest to work out."""
     own, site = lab_settings(course, outline.name)[1], course.settings.site
     with course.store.ledger(outline.name) as ledger:
         scheme = with_granted(scheme_for(course, outline), ledger, course.settings.time_zone)
@@ -69,7 +72,7 @@ def timetable(course: Course, outline: Outline, roster: list[Person]) -> Timetab
             scheme,
             opening(course, outline.name),
             is_published(course, outline.name),
-            _extensions(course, ledger, scheme, roster),
+            like.extensions if like else _extensions(course, ledger, scheme, roster),
             site.feedback_per_day if own.feedback_per_day is None else own.feedback_per_day,
             site.feedback_waits if own.feedback_waits is None else own.feedback_waits,
         )
@@ -110,7 +113,7 @@ def _extensions(
     if not any(scheme.extensions) and ledger.latest(Worksheet) is None:
         return {}
     for person in roster:
-        ledger.add(site_download(site_upload(course, ledger, person, {}, datetime.now(UTC))))
+        ledger.add(site_download(empty_upload(person)))
     if not is_published(course, ledger.lab):
         take_groups(course, ledger)
     register = Register(course, ledger)

@@ -151,7 +151,8 @@ class Register:
     @property
     def strays(self) -> dict[str, str]:
         """The files of the last download that are nobody's, and why."""
-        return next((d.strays for d in reversed(self.downloads) if not d.by_hand), {})
+        whole = (d for d in reversed(self.downloads) if not d.by_hand and not d.on_site)
+        return next((download.strays for download in whole), {})
 
     def live_arrivals(self, student: Student) -> list[Arrival]:
         return [arrival for key in student.accounts for arrival in self._live.get(key, [])]

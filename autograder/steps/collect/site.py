@@ -1,7 +1,6 @@
 """An upload to the site is a download of one student's work, with the time of its arrival."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 from datetime import datetime
 from functools import partial
 
@@ -35,9 +34,14 @@ def site_upload(
         for name, content in names.items()
         if name and name not in EXCHANGE_FILES
     }
+    blank = empty_upload(person)
+    bundle = Bundle(blank.account, blank.default_id, blank.submitter, entries)
+    return structs.replace(stored_upload(course, ledger, bundle), time=time)
+
+
+def empty_upload(person: Person) -> Upload:
     submitter = Submitter(person.name or person.id, (person.id, *person.aliases))
-    bundle = Bundle(site_account(person.id), person.id, submitter, {})
-    return structs.replace(stored_upload(course, ledger, replace(bundle, files=entries)), time=time)
+    return Upload(site_account(person.id), person.id, submitter, {})
 
 
 def site_download(upload: Upload) -> Download:

@@ -54,6 +54,13 @@ def render(template: str, folder: Path = TEMPLATES, **values: Any) -> str:
     return _environment(folder).get_template(template).render(values)
 
 
+def compile_templates(folder: Path = TEMPLATES) -> None:
+    """Now, in place of when each is first wanted."""
+    environment = _environment(folder)
+    for name in environment.list_templates():
+        environment.get_template(name)
+
+
 def wording(phrasebook: Phrasebook) -> Callable[..., str]:
     """A template's `_`: translates a finished message, or a wording with values for its slots."""
 
