@@ -31,6 +31,7 @@ from autograder.steps.marking.lab_class import read_class
 LAB1 = "lab01_thresholds"
 UPLOADS_A_SECOND = 5
 LONGEST_LIFE = 8  # seconds between a start and the next kill
+AN_UPLOAD = 0.02  # seconds, roughly
 missed = []
 
 
@@ -134,10 +135,12 @@ def kills(options, rng):
         endless = set(rng.sample(list(links), options.loops))
         acknowledged, done, up = {name: [] for name in links}, threading.Event(), threading.Event()
         locks, resent = {name: threading.Lock() for name in links}, []
+        sending = threading.Event()
 
         def send(name, content):
             with locks[name]:
                 while up.wait():
+                    sending.set()
                     try:
                         number = visitors[name].upload(lab.name, content)["attempt"]
                         acknowledged[name].append((number, hashlib.sha256(content).hexdigest()))
@@ -161,15 +164,17 @@ def kills(options, rng):
             try:
                 for _ in range(options.kills):
                     time.sleep(rng.uniform(0, LONGEST_LIFE))
+                    if rng.random() < 0.5:  # or few kills would fall within an upload
+                        sending.clear()
+                        sending.wait(10)
+                        time.sleep(rng.uniform(0, AN_UPLOAD))
                     kill(server, rng, up)
             finally:
                 done.set()
                 up.set()
             loading.result()
         drain(server, lab.name)
-        print(
-            f"{options.kills} kills. Uploads that were cut off, and sent again: {len(set(resent))}"
-        )
+        print(f"{options.kills} kills. Students who had to send again: {len(set(resent))}")
         audit(server.course, lab.name, acknowledged)
 
 

@@ -3,8 +3,10 @@
 import re
 
 from courses import LAB1, open_gradebook, run, scores, submit
+from starlette.testclient import TestClient
 
 from autograder.course.folder import Course
+from autograder.frontends.web.app import application
 from autograder.operations.sample_class import filled_in
 
 WRONG = {"simulated_se": "def simulated_se(p, n):\n    return p * (1 - p) / n"}
@@ -22,6 +24,11 @@ def test_demo_grades_a_varied_class(tmp_path):
     assert {name: marks[f"sample-{name}"] for name in expected} == expected
     assert re.search("sample-truncated: .*cut short", demo.stdout)
     assert str(course.feedback("STUDENT", LAB1)) in demo.stdout
+    app, links = application(course), re.findall(r"As .*: (http\S+)", demo.stdout)
+    paths = [f"/{part}/{LAB1}" for part in ("lab", "mark", "teach")]
+    visitors = [TestClient(app, "http://127.0.0.1:8000") for _ in paths]
+    for visitor, link, path in zip(visitors, links, paths, strict=True):
+        assert [visitor.get(one).status_code for one in (link, path)] == [200, 200]
 
     page = course.feedback("sample-mistake-2d", LAB1).read_text()
     for shown in ("One average", "threshold", "You returned", "Allowed", "Monte Carlo SE", "<svg"):
