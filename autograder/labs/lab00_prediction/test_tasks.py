@@ -4,7 +4,6 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 import numpy as np
-from scipy import special
 
 import reference
 from autograder.rule import Answer, Array, Generator, Task, expect, quantiles, read
@@ -143,7 +142,7 @@ def test_interval_of_a_night(answer: Answer, rng: Generator) -> None:
     mu = beta @ x
     for level in levels(rng):
         _, ends = both_intervals(answer(x, beta, sigma, level, rng))
-        below = special.ndtr((ends[:, None] - mu) / sigma).mean(axis=1)
+        below = [1 - reference.averaged_exceedance(mu, sigma, end).value for end in ends]
         # This is the law under resampling. One night for each draw varies a little less.
         exact = quantiles.law(len(mu), np.array([1 - level, 1 + level]) / 2)
         expect.follows("Probability of a night below each end of its interval", below, exact)
@@ -171,8 +170,11 @@ def test_interval_is_new(rng: Generator) -> tuple[object, ...]:
 def expect_split(answer: Answer, cases: Iterable[Any]) -> None:
     for (mu, sigma), got in answer.over(cases):
         noise, parameters = read.parts(got, 2)
-        expect.close("The noise part", noise, sigma @ sigma / len(sigma))
-        expect.between("The parameter part", parameters, mu.var(), mu.var(ddof=1), atol=1e-7)
+        exact = reference.variance_split(mu, sigma)
+        spread = np.squeeze(exact.parameters)
+        expect.close("The noise part", noise, np.squeeze(exact.noise))
+        unbiased = spread * len(mu) / (len(mu) - 1)
+        expect.between("The parameter part", parameters, spread, unbiased, atol=1e-7)
 
 
 @split.exact(1.5)

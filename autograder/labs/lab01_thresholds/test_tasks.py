@@ -74,7 +74,8 @@ def test_share_is_centred(answer: Answer, rng: Generator) -> None:
         q, share = tails(*call[:3]), read.number(got)
         whole &= abs(share - round(share * len(q)) / len(q)) < 6e-5  # allows four decimals
         se = np.sqrt(np.mean(q * (1 - q)) / len(q))
-        expect.normal("P(orders > threshold)", got, q.mean(), se)
+        exact = reference.averaged_exceedance(*call[:3]).value
+        expect.normal("P(orders > threshold)", got, exact, se)
     # Noise that is clipped or truncated at 3 sds never gets this far.
     got = answer(*draws_at(rng, high, np.full(12_000, -3.01)), high, rng)
     with expect.side_condition():
@@ -151,7 +152,8 @@ def test_error_on_wide_posteriors(answer: Answer, rng: Generator) -> None:
     """It matches the exact standard error on wide posteriors"""
     mu, sigma = wide_draws(rng, int(rng.integers(200, 400)))
     for call, got in answer.over((mu, sigma, threshold) for threshold in thresholds(mu)):
-        expect_error(got, tails(*call).var(), len(mu))
+        exact = reference.averaged_exceedance(*call).mcse  # with the divisor S - 1
+        expect_error(got, exact**2 * (len(mu) - 1), len(mu))
 
 
 @averaged_se.exact(0.5)

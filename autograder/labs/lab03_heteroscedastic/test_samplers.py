@@ -17,6 +17,7 @@ from autograder.rule import (
     read,
     sweeps,
 )
+from reference import statistics
 
 from . import inputs
 from .clock import FIRM, UNKNOWNS, Clock, readings
@@ -195,8 +196,7 @@ def test_gaps_without_noise(answer: Answer, rng: Generator) -> None:
         mu = rng.normal(0, 1, (n_draws, len(rain))) * rng.uniform(1, 60, (n_draws, 2))[:, rain]
         calls.append((mu.round(3), np.full(mu.shape, 1e-8), rain, rng))
     for (mu, _, rain, _), got in answer.over(calls):
-        rainy, dry = (mu[:, rain == group].std(axis=1, ddof=1) for group in (1, 0))
-        expect.close("The gaps", got, rainy - dry, atol=1e-4)
+        expect.close("The gaps", got, statistics.sd_gap(rain)(mu), atol=1e-4)
 
 
 def three_draws(rng: Generator) -> tuple[Array, Array, Any]:

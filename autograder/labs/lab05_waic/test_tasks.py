@@ -3,7 +3,6 @@
 import itertools
 
 import numpy as np
-from scipy import special
 
 import reference
 from autograder.rule import Answer, Array, Generator, Task, draws, expect, read
@@ -205,7 +204,7 @@ def test_resamples_are_new(rng: Generator) -> tuple[object, ...]:
 @weights.agrees(0.5, inputs.totals, label="The weights")
 def test_weights(elpd: Array) -> Array:
     """They are proportional to exp(elpd), and add up to 1"""
-    return np.asarray(special.softmax(elpd))
+    return reference.pseudo_weights(elpd).values
 
 
 @weights.exact(0.5)
@@ -218,4 +217,4 @@ def test_weights_without_underflow(answer: Answer, rng: Generator) -> None:
     # Totals that are large and close are still not tied.
     twins = rng.uniform(-9000, -8000) + np.array([0, 0.004, -11])
     for (elpd,), got in answer.over((case,) for case in (close, apart, scattered, nearly, twins)):
-        expect.close("The weights", got, special.softmax(elpd))
+        expect.close("The weights", got, reference.pseudo_weights(elpd).values)

@@ -24,7 +24,7 @@ stacking = Task("stacking_weights", "Stacking", time_factor=4)
 @pseudo.agrees(1, inputs.totals, label="The weights")
 def test_weights_for_few_nights(elpd: Array) -> Array:
     """The weights are right for scores of a moderate size"""
-    return np.asarray(special.softmax(elpd))
+    return reference.pseudo_weights(elpd).values
 
 
 @pseudo.exact()
@@ -35,7 +35,7 @@ def test_weights_for_many_nights(answer: Answer, rng: Generator) -> None:
     cases.append(inputs.NEARLY_UNDERFLOWS + rng.uniform(-1, 1, 3))
     cases.append(rng.uniform(-1100, -900) + np.array([0, 0.004, -11]))  # close, but not tied
     for (elpd,), got in answer.over((case,) for case in cases):
-        expect.close("The weights", got, special.softmax(elpd))
+        expect.close("The weights", got, reference.pseudo_weights(elpd).values)
 
 
 @training.stochastic(1.25)
@@ -168,7 +168,7 @@ def test_density_far_out(answer: Answer, rng: Generator) -> None:
 @bma.agrees(1, inputs.evidence, label="The weights")
 def test_posterior_probabilities(log_marginals: Array, prior: Array) -> Array:
     """They follow Bayes' rule, with unequal prior probabilities"""
-    return np.asarray(special.softmax(log_marginals + np.log(prior)))
+    return reference.bma_weights(log_marginals, prior).values
 
 
 @bma.exact()
@@ -190,7 +190,7 @@ def test_probabilities_for_many_nights(answer: Answer, rng: Generator) -> None:
         # Task 1 promises less, so an answer that builds on it is given one that copes.
         got = answer.using(pseudo_weights=softmax).attempt(logs, prior)
         got = answer(logs, prior) if got is None else got
-        expect.close("The weights", got, softmax(logs + np.log(prior)))
+        expect.close("The weights", got, reference.bma_weights(logs, prior).values)
 
 
 def softmax(elpd: Array) -> Array:
@@ -199,7 +199,7 @@ def softmax(elpd: Array) -> Array:
 
 def expect_probabilities(answer: Answer, cases: list[tuple[Array, Array]]) -> None:
     for (logs, prior), got in answer.over((logs, odds / odds.sum()) for logs, odds in cases):
-        expect.close("The weights", got, special.softmax(logs + np.log(prior)))
+        expect.close("The weights", got, reference.bma_weights(logs, prior).values)
 
 
 def expect_stacking(answer: Answer, log_densities: Array) -> None:
