@@ -73,9 +73,9 @@ class OneTaskEngine(Engine):
         self._scorer = self._scorers[answer.function]
         notebook = to_bytes(filled_in(self.lab, {answer.function: answer.source}))
         try:
-            [result] = self.grade(
-                "blind", HandedIn({self.lab.path.name: notebook}, [])
-            ).result.tasks
+            graded = self.grade("blind", HandedIn({self.lab.path.name: notebook}, []))
+            # The lab's case is scored too.
+            [result] = [task for task in graded.result.tasks if task.function == answer.function]
         except Exception as error:
             return Outcome(self.lab.name, answer, None, repr(error))
         return Outcome(self.lab.name, answer, result)
