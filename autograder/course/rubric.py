@@ -6,6 +6,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
+from autograder.base.joining import names_in, notebook_of
 from autograder.base.notebooks import Notebook, grade_id, is_answer, is_marked_by_hand, question_for
 from autograder.base.sheets import number_in
 
@@ -75,6 +76,8 @@ def rubrics_of(source: Notebook, translations: Mapping[str, str]) -> dict[str, R
                 rubric = replace(rubric, model_answer="")
                 outputs = rubric.outputs or (grade_id(cell),)
             title = title or grade_id(cell)
+            if len(names_in("", source)) > 1:
+                title = f"{notebook_of(cell)}, {title}"
             rubrics[grade_id(cell)] = replace(rubric, title=title, question=text, outputs=outputs)
         elif cell.cell_type == "code" and not grade_id(cell).startswith("check_"):
             last_code = grade_id(cell) or cell.get("id", "")

@@ -108,6 +108,8 @@ class Engine:
 
     def drawn(self, found: HandedIn) -> bytes:
         """The marker's copy, with every output."""
+        if self.lab.is_assignment:
+            return self.grade("", found).notebook
         repaired = choose_notebook(found, self.lab, self.limits)
         with self.session(repaired) as session:
             return markers_copy(repaired, session.run_cells(repaired.code))

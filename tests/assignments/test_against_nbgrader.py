@@ -58,7 +58,9 @@ def contents(folder):
     return {name: path.read_bytes() for name, path in files_in(folder).items()}
 
 
-@pytest.mark.parametrize("name", STYLES)
+@pytest.mark.parametrize(
+    "name", ["rain tables", pytest.param("plots", marks=pytest.mark.slow), "classes"]
+)
 def test_other_styles_get_the_marks_that_their_tests_give(assigned, name):
     files, students = STYLES[name]
     assignment = assigned(files, name)

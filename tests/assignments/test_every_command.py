@@ -12,10 +12,13 @@ from styles import TABLES, TABLES_CLASS
 from week import cli, fill_in, read_rows, write_zip
 
 from autograder.base.errors import CourseError
+from autograder.base.joining import KEY
 from autograder.course.folder import Course
 from autograder.course.lab import load_lab
 from autograder.frontends.web.app import application
 from autograder.operations.access import invite_staff
+from autograder.operations.desk.answers import Desk
+from autograder.operations.desk.work import named
 from autograder.operations.grade import grade_class
 from autograder.operations.release import release_files
 
@@ -82,6 +85,18 @@ def test_the_desk(graded):
     page = marker.http.get(f"{base}/student/{screen['answer']['key']}/notebook").text
     assert "sum, not max" in page
     assert "joined.height" in page
+    marker.here = f"{base}/question/test_wettest"
+    screen = marker.show(key=Desk(graded.root, LAB).key("wrong_1003"))
+    assert "AssertionError: sum, not max" in screen["html"]
+
+
+def test_the_desk_shows_the_outputs_below_a_task_cell_down_to_the_next():
+    def cell(name, book="a", task=False):
+        return {"name": name, "metadata": {"nbgrader": {"task": task}, KEY: {"notebook": book}}}
+
+    cells = [cell("t", task=True), cell("plot"), cell("u", task=True), cell("more"), cell("x", "b")]
+    found = [[one["name"] for one in named(cells, [name])] for name in ("t", "u", "plot")]
+    assert found == [["t", "plot"], ["u", "more"], ["plot"]]
 
 
 @pytest.mark.slow

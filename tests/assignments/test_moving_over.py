@@ -111,6 +111,7 @@ def test_marks_comments_people_and_dates_are_kept_and_outlive_a_regrade(root, be
     assert "nothing is newer" in cli(root, "upgrade")
 
 
+@pytest.mark.slow
 def test_work_collected_since_keeps_the_marks_of_its_unchanged_answers(root, bench):
     marked_in_nbgrader(root)
     folder = root / "submitted" / "hacker" / "ps1"
@@ -123,6 +124,7 @@ def test_work_collected_since_keeps_the_marks_of_its_unchanged_answers(root, ben
     assert (tasks["sum_of_squares_equation"]["points"], tasks["part-b"]["points"]) == (None, 2.5)
 
 
+@pytest.mark.slow
 def test_a_total_is_kept_when_the_files_have_gone(root):
     before = marked_in_nbgrader(root)
     shutil.rmtree(root / "submitted" / "hacker")

@@ -2,9 +2,11 @@
 
 import json
 from collections.abc import Sequence
-from itertools import islice
+from functools import partial
+from itertools import islice, takewhile
 from typing import Any
 
+from autograder.base.joining import KEY
 from autograder.course.scheme import Item
 from autograder.operations.desk.answers import Desk, Missing
 from autograder.operations.desk.painter import painter_for
@@ -55,7 +57,20 @@ def cells_of(desk: Desk, standing: Standing) -> list[Cell]:
 
 
 def named(cells: list[Cell], names: Sequence[str]) -> list[Cell]:
-    return [cell for name in names for cell in cells if name in (cell["name"], cell.get("id"))]
+    """A task cell stands for the cells below it, where its answer is, down to the next."""
+    found = []
+    for name in names:
+        for place, cell in enumerate(cells):
+            if name in (cell["name"], cell.get("id")):
+                below = takewhile(partial(_is_under, cell), cells[place + 1 :])
+                found += [cell, *below]
+    return found
+
+
+def _is_under(task: Cell, cell: Cell) -> bool:
+    first, other = (one["metadata"] for one in (task, cell))
+    is_task, is_next = (bool(one.get("nbgrader", {}).get("task")) for one in (first, other))
+    return is_task and not is_next and first.get(KEY) == other.get(KEY)
 
 
 def handed_in_file(desk: Desk, key: str, number: int) -> tuple[str, bytes]:
