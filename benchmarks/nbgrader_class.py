@@ -15,15 +15,9 @@ from pathlib import Path
 HERE = Path(__file__).parent
 sys.path[:1] = [str(HERE.parent / "tests" / "support"), str(HERE / "grading")]
 
-from assignments import EXAMPLES, automatic_marks, example_course, worked, write_files  # noqa: E402
+from assignments import EXAMPLES, automatic_marks, contents, example_course, worked, write_files  # noqa: E402
 from commands import BIN, bayeslab, timed  # noqa: E402
 from styles import STYLES  # noqa: E402
-
-from autograder.course.lab_folders import files_in  # noqa: E402
-
-
-def contents(folder):
-    return {name: path.read_bytes() for name, path in files_in(folder).items()}
 
 
 def stock_course(folder, name, size):

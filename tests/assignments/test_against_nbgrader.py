@@ -6,6 +6,7 @@ import pytest
 from assignments import (
     EXAMPLES,
     automatic_marks,
+    contents,
     example_course,
     marks_in,
     stock,
@@ -16,7 +17,6 @@ from styles import STYLES
 from week import cli
 
 from autograder.base.notebooks import grade_id, is_test_cell, is_written, read_source
-from autograder.course.lab_folders import files_in
 
 # By assignment, student, notebook and cell: nbgrader's mark, and ours.
 NBGRADER_IS_WRONG = {
@@ -52,10 +52,6 @@ EXPECTED = {
         "leftover": [1, 1, 1, 2],
     },
 }
-
-
-def contents(folder):
-    return {name: path.read_bytes() for name, path in files_in(folder).items()}
 
 
 @pytest.mark.parametrize(

@@ -179,6 +179,7 @@ def test_given_files_replace_the_students_and_may_be_written_to(assigned):
     assert [assignment.marks(work) for _ in range(2)] == [{"t": 1}] * 2
 
 
+@pytest.mark.slow
 def test_a_later_notebook_may_use_an_earlier_one_and_its_files_but_learns_nothing_hidden(assigned):
     note = "def note(x):\n    open('notes.txt', 'a').write(str(x))\nnote(1)"
     uses = "import os\nassert os.environ['NBGRADER_EXECUTION'] == 'autograde'\nassert notes == '1'"

@@ -13,7 +13,7 @@ from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 from autograder.base.files import write_whole
 from autograder.base.notebooks import grade_id, to_bytes
 from autograder.course.lab import load_lab
-from autograder.course.lab_folders import package_folder
+from autograder.course.lab_folders import files_in, package_folder
 from autograder.operations.release import release_files
 from autograder.steps.collect.handed_in import HandedIn
 from autograder.steps.engine import Engine
@@ -64,6 +64,10 @@ def notebook(*cells, kernel=KERNEL):
 def write_files(folder, files):
     for name, content in files.items():
         write_whole(folder / name, content.encode() if isinstance(content, str) else content)
+
+
+def contents(folder):
+    return {name: path.read_bytes() for name, path in files_in(folder).items()}
 
 
 def worked(released, answers):

@@ -5,15 +5,13 @@ moment leaves a course that the next command migrates.
 """
 
 import shutil
-import tempfile
-import zipfile
 from pathlib import Path
 
 from autograder.base.errors import CourseError
-from autograder.base.files import unused_path
-from autograder.course.folder import SETTINGS_FILES, Course
+from autograder.course.folder import Course
 from autograder.course.lab_folders import files_in
 from autograder.course.store.database import FORMAT
+from autograder.operations.migration.backup import back_up
 from autograder.operations.migration.format1_labs import own_index, own_lab, remember_releases
 from autograder.operations.migration.format1_records import add_records, recorded_labs
 
@@ -75,18 +73,10 @@ def _require_gradebook(course: Course, state: Path) -> None:
 
 def _back_up(course: Course, state: Path) -> Path:
     """All that the migration changes or removes."""
-    files = {name: course.root / name for name in (*SETTINGS_FILES, ".gitignore")}
+    files: dict[str, Path] = {}
     for folder in (course.root / "source", course.root / "hidden_tests"):
         files |= {f"{folder.name}/{name}": path for name, path in files_in(folder).items()}
     for record in (state / name for name in RECORDS):
         paths = (record, *record.rglob("*"))
         files |= {path.relative_to(course.root).as_posix(): path for path in paths}
-    with tempfile.TemporaryDirectory(dir=course.cache) as aside:
-        if course.gradebook.exists():
-            course.store.copy_to(files.setdefault("gradebook.db", Path(aside, "gradebook.db")))
-        draft = Path(aside, "backup.zip")
-        with zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as archive:
-            for name, path in files.items():
-                if path.is_file():
-                    archive.write(path, name)
-        return Path(shutil.move(draft, unused_path(course.backups / "format-1.zip")))
+    return back_up(course, files, "format-1.zip")

@@ -7,25 +7,23 @@ leaves a course that the next command moves over.
 import csv
 import io
 import json
-import shutil
-import tempfile
-import zipfile
 from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
 
 from autograder.base.errors import CourseError
-from autograder.base.files import unused_path, write_whole
+from autograder.base.files import write_whole
 from autograder.base.joining import join
 from autograder.base.notebooks import read_source
 from autograder.course.assignments import with_cell_ids
 from autograder.course.catalogue import ORIGINAL
-from autograder.course.folder import SETTINGS_FILES, Course
+from autograder.course.folder import Course
 from autograder.course.handouts import remember_handout
 from autograder.course.lab_folders import SHIPPED, files_in, notebooks_in
 from autograder.course.nbgrader_settings import CONFIG, NbgraderSettings, nbgrader_settings
 from autograder.course.store.ledger import Ledger
 from autograder.course.store.nbgrader_course import StockCourse
+from autograder.operations.migration.backup import back_up
 from autograder.operations.migration.stock_marks import add_marks
 
 HOOKS = b"autograder.nbgrader_plugin"
@@ -91,20 +89,12 @@ def _require_usual_layout(course: Course, settings: NbgraderSettings) -> None:
 
 def _back_up(course: Course) -> Path:
     """submitted/ goes into the store, and source/ is never written to."""
-    files = {name: course.root / name for name in (*SETTINGS_FILES, ".gitignore")}
+    files: dict[str, Path] = {}
     # The last two also have a copy of the data for each student.
     for folder, ending in (("release", ""), ("autograded", ".ipynb"), ("feedback", ".html")):
         found = files_in(course.root / folder).items()
         files |= {f"{folder}/{name}": path for name, path in found if name.endswith(ending)}
-    with tempfile.TemporaryDirectory(dir=course.cache) as aside:
-        if course.gradebook.exists():
-            course.store.copy_to(files.setdefault("gradebook.db", Path(aside, "gradebook.db")))
-        draft = Path(aside, "backup.zip")
-        with zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as archive:
-            for name, path in files.items():
-                if path.is_file():
-                    archive.write(path, name)
-        return Path(shutil.move(draft, unused_path(course.backups / "nbgrader.zip")))
+    return back_up(course, files, "nbgrader.zip")
 
 
 def _remember_release(course: Course, ledger: Ledger) -> None:
