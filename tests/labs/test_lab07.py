@@ -3,7 +3,6 @@
 import json
 
 import numpy as np
-import pandas as pd
 import pytest
 from courses import CHECKOUT
 
@@ -11,7 +10,7 @@ import reference
 from autograder.steps.run.trusted import model_namespace
 from labkit import load_delivery
 from labkit.design import chapter_prior, design_matrix
-from labkit.lab07_evidence import log_marginal_likelihood
+from labkit.lab07_evidence import log_marginal_likelihood, training_loo
 from labkit.model import fit
 
 R = json.loads((CHECKOUT.root / "tests/expected/exact.json").read_text())
@@ -20,7 +19,7 @@ MODELS = ["linear", "quadratic", "interaction"]
 DAYS = load_delivery()
 TRAIN, TEST = DAYS.head(165), DAYS.tail(55)
 Y = TEST["orders"].to_numpy(float)
-LOO = pd.read_csv(CHECKOUT.root / "source/lab07_mixtures/training_loo.csv")[MODELS].to_numpy().T
+LOO = np.array([training_loo(model) for model in MODELS])
 
 
 def weights_of(name):

@@ -1,5 +1,6 @@
-"""Two scores of a whole model, from earlier labs, which Lab 7 turns into weights."""
+"""The scores of a model that Lab 7 turns into weights."""
 
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -25,3 +26,12 @@ def log_marginal_likelihood(days: pd.DataFrame, model: str) -> float:
     shape = d0 / a0 * (np.eye(len(X)) + X @ V0 @ X.T)
     predictive: Any = stats.multivariate_t  # its type hints refuse a fractional df
     return float(predictive(X @ b0, shape, df=2 * a0).logpdf(days["orders"].to_numpy()))
+
+
+def training_loo(model: str) -> Array:
+    """The exact leave-one-out log density of each of the first 165 nights.
+
+    They are stored, not computed, because computing them is a task of Lab 8.
+    """
+    with np.load(Path(__file__).with_suffix(".npz")) as stored:
+        return np.asarray(stored[model], float)
