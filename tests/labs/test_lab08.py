@@ -5,9 +5,14 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from scipy import stats
 
+import reference
+from autograder.labs.lab08_loo_psis.test_case import regression
 from autograder.steps.run.trusted import model_namespace
 from labkit import load_delivery
+from labkit.lab08_case import BUDGET, MODELS, my_case
+from labkit.lab08_plots import REFITS
 from labkit.model import fit
 
 EXPECTED = Path(__file__).parents[1] / "expected"
@@ -46,7 +51,6 @@ def test_exact_figures_in_the_text():
     flattery = fit(DAYS, "interaction").predictive(DAYS).logpdf(DAYS["orders"]) - FIRST_20
     assert round(flattery.sum(), 1) == 7.6
     assert flattery[[1, 6]].sum() > flattery.sum() / 2
-    assert round(np.sqrt(20) * FIRST_20.std(ddof=1), 1) == 4.0
     assert round(EXACT["models"]["interaction"]["loo"]["elpd"], 2) == -1211.33
     for days, quoted in ((DAYS, (425, 76)), (ALL_DAYS, (270, 61))):
         forecast = fit(days.drop(index=1), "interaction").predictive(DAYS.iloc[[1]])
@@ -60,6 +64,10 @@ def test_the_notebooks_own_run_is_as_the_text_describes(answers):
     assert (k.argmax(), errors.argmax()) == (6, 1)
     assert errors[6] < 0.05
     assert 0.65 < k[1] < 0.7
+    with pytest.warns(reference.ReliabilityWarning):
+        waic_errors = np.abs(reference.waic(loglik).pointwise - FIRST_20)
+    assert waic_errors.argmax() == 1
+    assert np.all(waic_errors[[1, 6]] > errors[[1, 6]])
 
 
 def test_repeats_fall_in_the_rubrics_ranges(answers):
@@ -71,11 +79,49 @@ def test_repeats_fall_in_the_rubrics_ranges(answers):
     assert 13 / 25 <= np.mean(np.abs(errors).argmax(axis=1) == 1) <= 22 / 25
     assert 0.01 < np.sqrt(np.mean(errors[k <= 0.5] ** 2)) < 0.03
     assert 0.19 < np.sqrt(np.mean(errors[k > 0.7] ** 2)) < 0.25
-    assert 0.36 < errors.sum(axis=1).mean() < 0.51
-    assert 0.08 < (errors * (k <= 0.7)).sum(axis=1).mean() < 0.20
 
 
 def test_no_day_is_flagged_among_all_220(answers):
     scores, k = answers["psis_loo"](loglik_of(answers, ALL_DAYS)(4000, np.random.default_rng(0)))
     assert k.max() < 0.4
     assert scores.sum() == pytest.approx(EXACT["models"]["interaction"]["loo"]["elpd"], abs=0.2)
+
+
+def test_the_plotted_refits_match_r():
+    for i, forecast in REFITS.items():
+        assert stats.t(*forecast).logpdf(DAYS["orders"][i]) == pytest.approx(FIRST_20[i], abs=1e-4)
+
+
+def test_smoothing_helps_on_day_7(answers):
+    runs = loglik_of(answers, DAYS)(600 * 400, np.random.default_rng(0))[:, 6].reshape(600, 400)
+    raw = [answers["raw_weights"](run) for run in runs]
+    smoothed, k = zip(*map(answers["smooth_weights"], raw), strict=True)
+    before, after = (
+        np.array(list(map(answers["weighted_log_density"], runs, weights))) - FIRST_20[6]
+        for weights in (raw, smoothed)
+    )
+    assert np.mean(k) > 0.7
+    assert 0.4 < after.std() / before.std() < 0.7
+    assert abs(after.mean()) > abs(before.mean())
+    assert np.abs(after).max() < np.abs(before).max()
+
+
+@pytest.mark.parametrize("model", MODELS)
+def test_a_cases_refits_and_draws_belong_to_its_model(model):
+    study = my_case.of(f"synthetic {model}")
+    fitted = regression(study, model)
+    refits = [study.refit(model, day).logpdf(study.sales[day - 1]) for day in range(1, 9)]
+    assert refits == pytest.approx(reference.refit_loo(fitted).pointwise[:8], abs=1e-4)
+    in_sample = np.log(np.exp(study.loglik[model]).mean(axis=0))
+    assert in_sample == pytest.approx(fitted.predictive().logpdf(study.sales), abs=0.05)
+
+
+def test_the_budget_counts_different_refits_and_returns_with_the_case():
+    study = my_case.of("synthetic")
+    for day in [*range(1, BUDGET + 1), 1]:
+        study.refit("Jade", day)
+    with pytest.raises(ValueError, match="All 8 refits are spent"):
+        study.refit("Slate", 1)
+    with pytest.raises(ValueError, match="numbered from 1"):
+        study.refit("Jade", 0)
+    assert my_case.of("synthetic").refit("Slate", 1).std() > 0

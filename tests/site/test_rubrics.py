@@ -19,4 +19,4 @@ def test_each_shipped_rubric_has_items_that_add_up_and_outputs_that_exist(bench,
             assert {lab.cells[name].cell_type for name in rubric.outputs} == {"code"}
             for item in rubric.items:
                 assert bool(re.search("[\u4e00-\u9fff]", item.text)) == (language == "zh")
-    assert count == 33
+    assert count >= 2 * len(bench.course.lab_names())

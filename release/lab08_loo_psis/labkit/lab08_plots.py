@@ -5,12 +5,15 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy import stats
 
 from labkit.design import Array, design_matrix
 from labkit.model import fit
 from labkit.plotting import BLUE, GREEN, GREY, ORANGE, RED, panels
 
 K_LIMIT = 0.7
+# By position, the (df, centre, scale) of the interaction model's forecast from the other 19 days.
+REFITS = {1: (27, 424.854, 73.148), 8: (27, 536.460, 64.668)}
 
 
 def plot_days(days: pd.DataFrame) -> None:
@@ -34,8 +37,8 @@ def plot_forecasts(days: pd.DataFrame, model: str, outcomes: Mapping[int, Array]
     axes = panels(len(outcomes), sharey=True)
     for ax, (i, orders) in zip(axes, outcomes.items(), strict=True):
         day = days.iloc[[i]]
-        seen, unseen = (fit(rows, model).predictive(day) for rows in (days, days.drop(index=i)))
-        grid = unseen.mean().item() + np.linspace(-330, 330, 133)
+        seen, unseen = fit(days, model).predictive(day), stats.t(*REFITS[i])
+        grid = unseen.mean() + np.linspace(-330, 330, 133)
         heights, edges = np.histogram(orders, bins=grid[::3], density=True)
         ax.stairs(heights, edges, fill=True, alpha=0.55, color=ORANGE, label="reweighted")
         ax.plot(grid, seen.pdf(grid), "--", color=GREY, label="full fit")
@@ -63,6 +66,17 @@ def plot_tails(tails: Mapping[int, tuple[Array, Array, float]]) -> None:
         ax.minorticks_off()
     axes[0].set_ylabel("weight, as a multiple of the mean")
     axes[0].legend(frameon=False)
+
+
+def plot_smoothing(errors: pd.DataFrame) -> None:
+    """`errors` has a row for each run, and a column each for raw and smoothed weights."""
+    ax = panels(height=2.6)
+    jitter = np.linspace(-0.25, 0.25, len(errors))
+    for row, (name, colour) in enumerate(zip(errors, (ORANGE, BLUE), strict=True)):
+        ax.plot(errors[name], jitter - row, ".", markersize=4, color=colour)
+    ax.axvline(0, color="black", linewidth=0.6)
+    ax.set_yticks([0, -1], list(errors))
+    ax.set(xlabel="estimate minus exact", title="Day 7: the same draws, weighted in two ways")
 
 
 def plot_k_against_error(k: Array, errors: Array, highlight: Sequence[int]) -> None:
@@ -96,7 +110,7 @@ def _plot_curves(ax: Any, all_days: pd.DataFrame, first: pd.DataFrame, model: st
     alike = all_days[(all_days[["rain", "weekend", "subsidy"]] == [1, 0, 0]).all(axis=1)]
     ax.plot(alike["temp_c"] + 22, alike["orders"], ".", markersize=4, color=GREY)
     for rows, style, colour, label in (
-        (first.drop(index=1), "--", ORANGE, "first 20, without day 2"),
+        (first[first["day_id"] != 2], "--", ORANGE, "first 20, without day 2"),
         (first, "-", BLUE, "first 20 days"),
         (all_days, "-", GREEN, "all 220 days"),
     ):
