@@ -8,8 +8,10 @@ import pytest
 from courses import CHECKOUT
 
 import reference
+from autograder.labs.lab09_gibbs_mcmc.test_case import analyse
 from autograder.steps.run.trusted import model_namespace
 from labkit.lab09 import autocovariances, two_mode_sweep
+from labkit.lab09_case import my_case
 
 EXPECTED = CHECKOUT.root / "tests/expected"
 GROUPS = [np.array([0.0, 2.0]), np.array([3.0, 5.0])]
@@ -82,3 +84,19 @@ def test_chains_stuck_in_one_mode_pass_rhat(lab):
     assert chains[:4].std() == pytest.approx(1, abs=0.07)
     assert lab.rank_rhat(chains[:4]) < 1.01
     assert lab.rank_rhat(chains[2:]) == pytest.approx(1.7, abs=0.05)
+
+
+def test_the_cases_posterior_is_that_of_the_labs_own_conditionals(lab):
+    kitchens, rng = my_case.of("synthetic"), np.random.default_rng(9)
+
+    def sweep(state, rng):
+        thetas = lab.theta_conditional(state[-1], kitchens.lam, kitchens.omega, kitchens.groups)
+        theta = rng.normal(thetas[0], np.sqrt(thetas[1]))
+        mean, variance = lab.mu_conditional(theta, kitchens.omega, kitchens.prior)
+        return np.append(theta, rng.normal(mean, np.sqrt(variance)))
+
+    draws = lab.run_chains(sweep, np.full((1, 5), 20.0), 50, 5000, rng)
+    excess, exact = draws[..., 0] - draws[..., -1], analyse(kitchens).exact
+    assert np.all(np.abs(draws[0].mean(axis=0) - exact.mean) < 4 * reference.mcse_mean(draws))
+    error = reference.mcse_quantile(excess, 0.95)
+    assert np.quantile(excess, 0.95) == pytest.approx(exact.bound, abs=4 * error)
