@@ -1,13 +1,21 @@
-"""Lab 10's self-checks."""
+"""Lab 10's self-checks, and its measure of the weights' tail."""
 
 from typing import Any
 
 import numpy as np
 from scipy import special
 
+from labkit.design import Array
+from labkit.pareto import fit_pareto
 from labkit.selfcheck import Function, SelfChecks, fresh, near, numbers, parts, require
 
 check = SelfChecks()
+
+
+def pareto_k(log_weights: Array) -> float:
+    """The shape of a Pareto fit to the largest tenth of the weights."""
+    largest = np.sort(log_weights)[-(len(log_weights) // 10) - 1 :]
+    return fit_pareto(np.expm1(largest[1:] - largest[0]))[0]
 
 
 @check.of("draw_weighted")

@@ -61,6 +61,23 @@ def plot_approximations(densities: pd.DataFrame, distances: pd.DataFrame) -> Non
     right.set_yticks([0.01, 0.02, 0.04, 0.08], ["0.01", "0.02", "0.04", "0.08"])
 
 
+def plot_contours(log_density: Callable[[Array], Array], mode: Array, covariance: Array) -> None:
+    """Where each density has fallen as far as at the edge of a normal's central 50% and 95%."""
+    ax, sds = panels(), np.sqrt(np.diag(covariance))
+    steps = np.stack(np.meshgrid(*[np.linspace(-4, 4, 60)] * 2), axis=-1) * sds
+    normal = -np.sum(steps @ np.linalg.inv(covariance) * steps, axis=-1) / 2
+    exact = log_density(mode + steps) - log_density(mode)
+    for heights, colour, style, label in (
+        (exact, BLUE, "-", "posterior"),
+        (normal, ORANGE, "--", "Laplace"),
+    ):
+        places = np.moveaxis(mode + steps, -1, 0)
+        ax.contour(*places, heights, np.log([0.05, 0.5]), colors=colour, linestyles=style)
+        ax.plot([], [], style, color=colour, label=label)
+    ax.set(xlabel="a", ylabel="b", title="An ellipse can tilt, but it cannot be lopsided")
+    ax.legend(loc="upper right", frameon=False)
+
+
 def plot_two_modes(grid: Array, exact: Array, approximate: Array) -> None:
     ax = panels()
     ax.plot(grid, exact, color=BLUE, label="target")

@@ -9,7 +9,10 @@ from scipy import integrate, special, stats
 
 import reference
 from autograder.labs.lab10_importance_laplace import test_intervals as hidden
+from autograder.labs.lab10_importance_laplace.test_case import analyse, case
 from autograder.steps.run.trusted import model_namespace
+from labkit.lab10 import pareto_k
+from labkit.lab10_case import Proposal, my_case
 
 TEXTBOOK = json.loads((Path(__file__).parents[1] / "expected" / "textbook.json").read_text())
 
@@ -74,6 +77,7 @@ def test_the_narrow_proposal(answers):
     estimate, se, ess = np.transpose([answers["importance_summary"](*run) for run in runs])
     assert np.mean(np.abs(estimate - 1) <= 2 * se) < 0.6
     assert 190 < np.median(ess) < 260
+    assert 0.63 < np.median([pareto_k(logs) for logs in np.split(log_weights, 150)]) < 0.70
 
 
 @pytest.mark.parametrize("sd", [0.75, 1, 2, 5])
@@ -126,3 +130,37 @@ def test_hidden_experiments_stay_off_the_intervals_ends():
     for true_p, trials, upper, level, _ in hidden.OTHER_EXPERIMENTS:
         ends = hidden.exact_intervals(np.arange(trials + 1), trials, upper, level)
         assert np.abs(ends - true_p).min() > 0.0005  # Task 7 is right to four decimals
+
+
+def test_laplace_in_the_plane_matches_the_reference(answers):
+    mode, covariance = answers["laplace_2d"](answers["log_vouchers"], [0, 0], 2)
+    expected = reference.laplace(answers["log_vouchers"], [0.0, 0.0])
+    assert mode == pytest.approx(expected.mode, abs=1e-4)
+    assert covariance == pytest.approx(expected.covariance, rel=1e-3)
+
+
+def test_a_proposal_is_a_mixture_of_scipys_student_ts():
+    proposal = Proposal(0.3, [1, 2, 0.5, 2, -0.6], [-1, 0, 1, 1, 0])
+    first = stats.multivariate_t([1, 2], [[0.25, -0.6], [-0.6, 4]], df=4)
+    second = stats.multivariate_t([-1, 0], np.eye(2), df=4)
+    points = proposal.draw(20, np.random.default_rng(0))
+    expected = np.log(0.3 * first.pdf(points) + 0.7 * second.pdf(points))
+    assert proposal.log_density(points) == pytest.approx(expected)
+
+
+def test_the_graded_share_is_the_one_that_a_student_measures(answers):
+    search = my_case.of("synthetic")
+    facts = analyse(search)
+    proposal = Proposal(0.5, *facts.matched.parts * [1, 1, 1.3, 1.3, 1])
+    points = proposal.draw(100_000, np.random.default_rng(0))
+    log_weights = search.log_posterior(points) - proposal.log_density(points)
+    ess = answers["importance_summary"](points[:, 0], log_weights)[2]
+    assert ess / len(points) == pytest.approx(facts.ess_share(proposal), abs=0.01)
+
+
+@pytest.mark.parametrize(
+    "part", [[0, 0, 0, 1, 0], [0, 0, 1, 1, 1], [0, 0, 1e-300, 1e-300, 0], [1e300, 0, 1e300, 1, 0]]
+)
+def test_a_degenerate_proposal_is_rejected(part):
+    findings = {"share": 0.5, "first": part, "second": part}
+    assert case.judge(case.checks[-1], findings, analyse(my_case.of("synthetic"))).rejects
