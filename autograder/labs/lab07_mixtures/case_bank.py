@@ -5,11 +5,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+import reference
 from autograder.rule import Generator
 from labkit.lab07_case import FIRMS, City
 
-from .case_solutions import all_nights, all_six, scored_on_training
-from .test_case import TEST, WEIGHT_WITHIN, analyse, case
+from .case_solutions import all_nights, scored_on_training, scores
+from .test_case import TEST, TRAIN, WEIGHT_WITHIN, analyse, case
 
 NIGHTS = 320
 
@@ -19,19 +20,20 @@ def entry(rng: Generator) -> dict[str, Any] | None:
     # Two specialists share the nights. The shares drift, so that a peek at the test nights shows.
     share = np.full(NIGHTS, rng.uniform(0.25, 0.75))
     share[TEST] += 0.13 * np.sign(0.5 - share[0])
-    first, sharp = rng.random(NIGHTS) < share, rng.uniform(5, 7)
+    first = rng.random(NIGHTS) < share
+    sharp = rng.uniform(4.5, 7.5, 3)  # a third firm is as sharp, so that the sds do not tell
     near, far = rng.standard_normal((2, 3, NIGHTS)).clip(-3, 3)
     steady, blur, other = rng.standard_normal((3, NIGHTS))
     misses = [
-        np.where(first, sharp * near[0], 30 * far[0]),
-        np.where(first, 30 * far[1], sharp * near[1]),
+        np.where(first, sharp[0] * near[0], 30 * far[0]),
+        np.where(first, 30 * far[1], sharp[1] * near[1]),
         15 * steady,
         16 * steady + 4 * blur,
-        np.where(rng.random(NIGHTS) < 0.4, 1.3 * sharp * near[2], 30 * far[2]),
+        np.where(rng.random(NIGHTS) < 0.4, sharp[2] * near[2], 30 * far[2]),
         12 + 18 * other,
     ]
     stored = np.round(misses).astype(np.int8)
-    sds = np.round([sharp + 1, sharp + 1, 15, 16, 1.3 * sharp + 2, 20]).astype(np.int8)
+    sds = np.round([*(sharp[:2] + 1), 15, 16, sharp[2] + 1, 20]).astype(np.int8)
     nights = pd.DataFrame({"orders": 0, **dict(zip(FIRMS, stored, strict=True))})
     if not _fair(City(nights, dict(zip(FIRMS, map(float, sds), strict=True))), rng):
         return None
@@ -41,12 +43,13 @@ def entry(rng: Generator) -> dict[str, Any] | None:
 
 def _fair(city: City, rng: Generator) -> bool:
     facts = analyse(city)
+    together = reference.stacking_weights(scores(city)[:, TRAIN].T).values
     return (
         (facts.pair, tuple(facts.ranking[:2])) == (FIRMS[:2], FIRMS[2:4])
         and facts.single_lead > 6
         and facts.pair_lead > 15
         and facts.gain > 3.6 * facts.se
-        and tuple(all_six(city, rng)["pair"]) == facts.pair
+        and together[:2].min() > 2 * together[2:].max()
         and abs(all_nights(city, rng)["weight"] - facts.weight) > 1.7 * WEIGHT_WITHIN
         and abs(scored_on_training(city, rng)["gain"] - facts.gain) > 8
     )
