@@ -6,25 +6,41 @@ import json
 import shutil
 import tempfile
 from collections.abc import Mapping
+from functools import partial
+from importlib import metadata
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
 
+import nbformat
 from traitlets.config import Config
 from traitlets.utils.importstring import import_item
 
 from autograder.base.errors import CourseError
 from autograder.base.files import made_once
 from autograder.base.joining import join, names_in, shared_in, split
-from autograder.base.notebooks import Notebook
+from autograder.base.notebooks import Notebook, to_bytes
+from autograder.base.user_cache import cached
 from autograder.course.assignments import USUAL_DELIMITERS
-from autograder.course.lab_folders import LabFolders
+from autograder.course.lab_folders import LabFolders, code_version
 from autograder.course.value_stubs import ValueStubs
 
 CLEARING = ("LockCells", "ClearSolutions", "ClearOutput", "ClearHiddenTests", "ClearMarkScheme")
 
 
 def students_copy(
+    folders: LabFolders, source: Notebook, answer_stub: str, value_stubs: Mapping[str, str]
+) -> Notebook:
+    """A lab's is kept, since loading nbgrader takes longer than grading a notebook."""
+    make = partial(_preprocessed, folders, source, answer_stub, value_stubs)
+    if folders.is_assignment:  # its course may add steps of its own
+        return make()
+    key = [source, answer_stub, value_stubs, metadata.version("nbgrader"), code_version(("course",))]
+    content = cached("released", json.dumps(key).encode(), lambda: to_bytes(make()))
+    return nbformat.from_dict(json.loads(content))
+
+
+def _preprocessed(
     folders: LabFolders, source: Notebook, answer_stub: str, value_stubs: Mapping[str, str]
 ) -> Notebook:
     books = split(folders.name, source)
