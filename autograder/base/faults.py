@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from autograder.base.wire import clean_text
+from autograder.base.text import clean_text
 
 WORDING = {
     "error": "It raised {message}",

@@ -17,6 +17,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from autograder.base.text import clean_text
+
 HEADER = struct.Struct("<QQ")  # bytes of JSON, bytes of numbers
 DTYPES: dict[str, np.dtype[Any]] = {
     "b": np.dtype("|b1"),
@@ -201,11 +203,6 @@ class Unpacker:
         if self.budget < 0:
             raise WireError("it is larger than the limit for a returned value")
         return np.frombuffer(self.block, dtype, math.prod(shape), offset).reshape(shape).copy()
-
-
-def clean_text(text: str) -> str:
-    """JSON can carry lone surrogates, which no file or database accepts."""
-    return text.encode(errors="replace").decode()
 
 
 def read_message(

@@ -35,7 +35,13 @@ def students_copy(
     make = partial(_preprocessed, folders, source, answer_stub, value_stubs)
     if folders.is_assignment:  # its course may add steps of its own
         return make()
-    key = [source, answer_stub, value_stubs, metadata.version("nbgrader"), code_version(("course",))]
+    key = [
+        source,
+        answer_stub,
+        value_stubs,
+        metadata.version("nbgrader"),
+        code_version(("course",)),
+    ]
     content = cached("released", json.dumps(key).encode(), lambda: to_bytes(make()))
     return nbformat.from_dict(json.loads(content))
 

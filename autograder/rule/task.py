@@ -1,5 +1,7 @@
 """A coding task: its checks, other correct solutions, and known mistakes."""
 
+from __future__ import annotations
+
 import inspect
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
@@ -29,13 +31,13 @@ Code = Callable[..., Any] | Mapping[str, str]
 
 @dataclass(frozen=True, eq=False)
 class Check:
-    task: "Task" = field(repr=False)
+    task: Task = field(repr=False)
     name: str
     title: str
     body: Body
     weight: float
     stages: int = 1
-    examples: "SearchStrategy[Any] | None" = None
+    examples: SearchStrategy[Any] | None = None
     extra: bool = False  # counts only when another check passes, since a constant could pass it
     salted: bool = True  # see steps/run/inside/seeding.py
     behaving: Behaving | None = None
@@ -106,7 +108,7 @@ class Task:
         self,
         weight: float = 1,
         *,
-        examples: "SearchStrategy[Any] | None" = None,
+        examples: SearchStrategy[Any] | None = None,
         extra: bool = False,
     ) -> Callable[[Body], Test]:
         """A deterministic check: `test(answer, rng)`, or `test(answer, example)` for Hypothesis."""

@@ -10,7 +10,8 @@ from typing import Any
 
 from autograder.base.calls import Batch
 from autograder.base.faults import Fault
-from autograder.base.wire import Opaque, clean_text
+from autograder.base.text import clean_text
+from autograder.base.wire import Opaque
 from autograder.rule.open_case import OpenCase
 from autograder.rule.values import ValueTask
 from autograder.steps.repair.matching import assigns

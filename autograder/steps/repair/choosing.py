@@ -6,7 +6,7 @@ from autograder.base.errors import SubmissionError
 from autograder.base.joining import rejoin
 from autograder.base.limits import Limits
 from autograder.base.notebooks import is_answer
-from autograder.base.wire import clean_text
+from autograder.base.text import clean_text
 from autograder.course.lab import Lab
 from autograder.steps.collect.handed_in import HandedIn
 from autograder.steps.repair.reading import read_cells

@@ -11,7 +11,7 @@ import nbformat
 
 from autograder.base.errors import SubmissionError
 from autograder.base.limits import MB, Limits
-from autograder.base.wire import clean_text
+from autograder.base.text import clean_text
 
 OTHER_FORMATS = {b"%PDF": "a PDF", b"PK\x03\x04": "a zip or Word file", b"<": "a web page"}
 MAX_CODE_CHARACTERS = MB

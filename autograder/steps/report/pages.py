@@ -5,10 +5,11 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
-from jinja2 import Environment, FileSystemLoader, StrictUndefined, nodes
+from jinja2 import Environment, FileSystemBytecodeCache, FileSystemLoader, StrictUndefined, nodes
 from markupsafe import Markup, escape
 
 from autograder.base.markup import inert, rendered, without_pictures
+from autograder.base.user_cache import cache_folder
 from autograder.course.outline import without_points
 from labkit.phrases import Phrasebook
 
@@ -30,6 +31,7 @@ def marks(points: float | None) -> str:
 
 @functools.cache
 def _environment(folder: Path) -> Environment:
+    compiled = cache_folder("templates")  # compiling takes longer than grading a notebook
     environment = Environment(
         loader=FileSystemLoader([folder, TEMPLATES]),
         autoescape=True,
@@ -37,6 +39,7 @@ def _environment(folder: Path) -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
         auto_reload=False,
+        bytecode_cache=FileSystemBytecodeCache(str(compiled)) if compiled else None,
     )
     environment.filters.update(
         with_code=with_code,

@@ -18,7 +18,7 @@ from autograder.base.parsing import parse_cell
 from autograder.course.lab import Lab
 from autograder.steps.repair.repair import Repaired
 from autograder.steps.run.inside.faults import cell_filename
-from autograder.steps.run.inside.testing import PROOF, RESULT
+from autograder.steps.run.inside.proof import PROOF, RESULT
 
 # Each process gets copies of the given files, which it may change, as far as that is quick.
 COPIED_BYTES, COPIED_FILES = 5 * MB, 200

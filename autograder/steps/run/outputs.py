@@ -5,7 +5,7 @@ import binascii
 from typing import Any
 
 from autograder.base.faults import Fault
-from autograder.base.wire import clean_text
+from autograder.base.text import clean_text
 
 TEXTS = ("text/plain", "text/html", "text/markdown", "text/latex")
 IMAGES = ("image/png", "image/jpeg")

@@ -16,7 +16,8 @@ from autograder.base.calls import Batch
 from autograder.base.clock import OutOfTime, cpu_limit
 from autograder.base.faults import Fault
 from autograder.base.limits import MB
-from autograder.base.wire import Packer, Unpacker, clean_text
+from autograder.base.text import clean_text
+from autograder.base.wire import Packer, Unpacker
 from autograder.steps.run.cell_run import CellRun
 from autograder.steps.run.cell_tests import TestCell
 from autograder.steps.run.memory_cap import memory_cap

@@ -16,10 +16,9 @@ from autograder.steps.run.inside import faults, notices
 from autograder.steps.run.inside.cells import Notebook
 from autograder.steps.run.inside.display import OUTPUTS, Stream, show_figures
 from autograder.steps.run.inside.environment import cause_of
+from autograder.steps.run.inside.proof import PROOF, RESULT
 from autograder.steps.run.inside.unavailable import Unavailable
 
-# The names that the compiled cell sets: its last expression, and then its proof of having ended.
-RESULT, PROOF = "__test_result__", "__test_ended__"
 MESSENGERS = ("traceback", "logging")  # they write on behalf of whoever calls them
 UNITTEST_FAILED = re.compile(r"(?m)^FAILED\b")
 
