@@ -223,24 +223,26 @@ def plot_predictions(counts: Mapping[float, ArrayLike], successes: int, trials: 
 
 
 def plot_over_counts(counts: ArrayLike, a_values: Sequence[float], table: ArrayLike) -> None:
-    """The columns of a table of log Bayes factors."""
-    ax = panels()
-    columns = np.asarray(table).squeeze().T
-    for a, column, colour in zip(a_values, columns, COLOURS, strict=True):
-        ax.plot(counts, column, ".-", color=colour, label=f"a = {a:g}")
-    ax.axhline(0, color=GREY, linewidth=0.8)
-    ax.set(xlabel="successes", ylabel="log BF10", title="What other counts would have said")
-    ax.locator_params(axis="x", integer=True)
-    ax.legend(loc="upper center", frameon=False)
+    """The columns of a table of log Bayes factors, as coloured strips."""
+    ax = panels(height=2.6)
+    strips = np.asarray(table, float).squeeze().T
+    ax.imshow(strips, cmap="RdBu", vmin=-9, vmax=9, aspect="auto", interpolation="nearest")
+    for (row, place), value in np.ndenumerate(strips):
+        ink = "white" if abs(value) > 5 else "black"
+        ax.text(place, row, f"{value:.1f}", ha="center", va="center", color=ink, fontsize=9)
+    ax.set_xticks(range(strips.shape[1]), np.asarray(counts).astype(str))
+    ax.set_yticks(range(len(a_values)), [f"a = {a:g}" for a in a_values])
+    ax.set(xlabel="successes", title="What other counts would have said: log BF10")
 
 
 def plot_bic_errors(sizes: Sequence[int], errors: Mapping[float, ArrayLike]) -> None:
     ax = panels()
-    for (a, error), colour in zip(errors.items(), COLOURS, strict=True):
-        ax.plot(sizes, error, ".-", color=colour, label=f"a = {a:g}")
-    ax.axhline(0, color=GREY, linewidth=0.8)
-    ax.set(xscale="log", xlabel="trials, of which 70% succeed", title="BIC against exact answers")
+    places = np.arange(len(sizes))
+    for shift, (a, error), colour in zip((-0.27, 0, 0.27), errors.items(), COLOURS, strict=True):
+        bars = ax.bar(places + shift, error, 0.27, color=colour, label=f"a = {a:g}")
+        ax.bar_label(bars, fmt="%.1f", fontsize=8)
+    ax.set(xlabel="trials, of which 70% succeed", title="BIC against exact answers")
     ax.set_ylabel("BIC's log BF10 minus exact")
-    ax.set_xticks(sizes, [f"{size:,}" for size in sizes])
-    ax.minorticks_off()
+    ax.set_xticks(places, [f"{size:,}" for size in sizes])
+    ax.margins(y=0.1)
     ax.legend(frameon=False)
