@@ -32,6 +32,7 @@ from autograder.course.lab_folders import LabFolders, code_version, digest, file
 from autograder.course.outline import CHECK, Outline, outline_of
 from autograder.course.releasing import students_copy, with_autotests
 from autograder.course.store.database import Store
+from autograder.course.store.facts import Handout
 from autograder.course.taking_over import defining_cells, require_cells_named
 from autograder.course.value_stubs import misfits
 from autograder.course.whole_lab import restore_deleted
@@ -221,6 +222,12 @@ def load_lab(course: Course, prefix: str) -> Lab:
     restore_deleted(course, name)
     lab = lab_in(course.folders(name), tests_may_exceed=course.as_shipped(name).exists())
     return replace(lab, store=course.store)
+
+
+def lab_state(course: Course, name: str) -> object:
+    """Once it differs, load the lab again. A Lab never changes, as many caches are keyed on it."""
+    with course.store.ledger(name) as ledger:
+        return course.folders(name).stamp(), len(ledger.all(Handout))
 
 
 def lab_in(folders: LabFolders, tests_may_exceed: bool = False) -> Lab:

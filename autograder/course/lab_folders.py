@@ -17,7 +17,7 @@ from autograder.base.files import stamp
 from autograder.base.joining import join
 from autograder.base.notebooks import Cell, Notebook, grade_id, is_test_cell, read_source
 from autograder.course.assignments import read_notebook
-from autograder.course.nbgrader_settings import NbgraderSettings, nbgrader_settings
+from autograder.course.nbgrader_settings import CONFIG, NbgraderSettings, nbgrader_settings
 from autograder.course.outline import CHECK, Outline, outline_of
 
 PACKAGE = Path(str(files("autograder")))
@@ -97,8 +97,11 @@ class LabFolders:
         return [self.source / "labkit", self.tests / "labkit", shared]
 
     def stamp(self) -> object:
-        """Differs once one of its own files has changed. Unlike `version`, it reads none."""
-        paths = [*files_in(self.source).values(), *files_in(self.tests).values()]
+        """Differs once a file that it is made from has changed. It is quicker than `version`."""
+        folders = filter(None, (self.source, self.tests, self.shared_labkit))
+        paths = [path for folder in folders for path in files_in(folder).values()]
+        paths += [*sorted(self.translations.glob("*/*.po")), self.root / CONFIG]
+        paths += self.nbgrader.shared_files if self.is_assignment else []
         return paths, stamp(paths)
 
     def version(self) -> str:

@@ -1,18 +1,22 @@
 """The queue: whose turn it is, and what a crash, a pause or a broken lab does to it."""
 
+import copy
 import os
 import time
 from types import SimpleNamespace
 from unittest.mock import patch
 
 import pytest
-from students import Reading
+from students import Reading, in_days
 from week import LAB, TASK
 
+from autograder.course.edition import edition
+from autograder.course.handouts import handouts_of, remember_handout
 from autograder.course.store.facts import Feedback, Grading
 from autograder.operations.queue import engines, turns
 from autograder.operations.queue import grader as grading
 from autograder.operations.queue.turns import Job, Turns
+from autograder.steps.repair.handouts import _earlier
 
 BRIEFLY = "__import__('time').process_time() < 1.5"
 
@@ -104,3 +108,37 @@ def test_a_lab_that_will_not_load_keeps_its_uploads_until_it_does(school, tiny, 
             if not grader.idle:
                 grader.turn()
     assert (order_of_results(school), school.trouble()) == (["a", "marked"], "")
+
+
+def test_a_running_queue_follows_each_change_and_outlives_a_failed_load(school, tiny, monkeypatch):
+    monkeypatch.setattr(grading, "RETRY_SECONDS", 0)
+    a, count = school.student("a"), iter(range(100))
+
+    def lab_after_an_upload():
+        number = a.hand_in(school.earning(4, f"Words {next(count)}."))
+        for _ in range(300):
+            if not grader.idle:
+                grader.turn()
+        assert not school.trouble()
+        assert "Code 4 / 4" in a.reads(f"/attempt/{number}")
+        return grader._engines.marking(LAB).lab
+
+    with patch.object(engines, "Engine", Reading), school.grader() as grader:
+        first = lab_after_an_upload()
+        known = len(_earlier(first))
+        assert lab_after_an_upload() is first
+        other = copy.deepcopy(first.released)
+        other.cells[0].source += " 中文"
+        with tiny.course.store.ledger(LAB, write=True) as ledger:
+            remember_handout(ledger, "zh", other)
+        engines._warm.side_effect = [RuntimeError("by chance"), *[None] * 9]
+        second = lab_after_an_upload()
+        assert len(_earlier(second)) == known + 1
+        catalogue = second.folders.translations / "zh" / f"{LAB}.po"
+        catalogue.parent.mkdir(parents=True, exist_ok=True)
+        catalogue.write_text('msgid "YOUR ANSWER HERE"\nmsgstr "Here"\n')
+        assert edition(lab_after_an_upload(), "zh").answer_stub == "Here"
+        assert a.status("/download/zh") == 200
+        school.settings(f'deadline = "{in_days(3)}"')
+        assert a.status("/download/zh") == 200
+        assert lab_after_an_upload().handouts == handouts_of(tiny.course.store, LAB)

@@ -48,6 +48,7 @@ class Studio:
             self._start_some()
 
     def _start_some(self) -> None:
+        from autograder.course.lab import lab_state
         from autograder.operations.figures import draw
 
         self._running = {key: fork for key, fork in self._running.items() if fork.is_alive()}
@@ -57,7 +58,7 @@ class Studio:
                 return
             self._waiting.pop(0)
             if (key := (job["lab"], job["student"])) not in self._running:
-                engine = self._engine(job["lab"], self._course.folders(job["lab"]).version())
+                engine = self._engine(job["lab"], repr(lab_state(self._course, job["lab"])))
                 arguments = self._course, engine, job["student"], job["files"]
                 fork = multiprocessing.get_context("fork").Process(
                     target=draw, args=arguments, daemon=True
@@ -65,7 +66,7 @@ class Studio:
                 fork.start()
                 self._running[key] = fork
 
-    def _load(self, lab: str, version: str) -> "Engine":
+    def _load(self, lab: str, state: str) -> "Engine":
         from autograder.course.lab import load_lab
         from autograder.steps.engine import Engine
 

@@ -9,8 +9,7 @@ from autograder.course.catalogue import LANGUAGES
 from autograder.course.edition import edition
 from autograder.course.folder import Course
 from autograder.course.known_answers import source_of
-from autograder.course.lab import Lab, load_lab
-from autograder.course.store.facts import Handout
+from autograder.course.lab import Lab, lab_state, load_lab
 from autograder.operations.sample_class import filled_in
 from autograder.steps.collect.handed_in import HandedIn
 from autograder.steps.engine import Engine
@@ -26,18 +25,17 @@ class Engines:
         return name in self._loaded
 
     def load(self, course: Course, name: str) -> None:
-        """Again only if the lab, or the limits, have changed."""
-        state = course.folders(name).stamp(), course.settings.limits
+        """Again, from scratch, if the lab, its handouts or the limits have changed.
+
+        A load that fails keeps nothing, so the next one starts afresh too.
+        """
+        state = lab_state(course, name), course.settings.limits
         if name not in self._loaded or self._loaded[name][0] != state:
             self._sandbox.limits = course.settings.limits
             lab = load_lab(course, name)
             engine, folder = Engine(course, lab, self._sandbox), self._sandbox.private_folder()
             _warm(Engine(course, lab, self._sandbox, folder / "1"), lab)
             self._loaded[name] = state, engine, folder
-        lab = self.marking(name).lab
-        with course.store.ledger(name) as ledger:
-            if len(ledger.all(Handout)) != len(lab.handouts):
-                del lab.handouts  # one has been released, or downloaded, since
 
     def marking(self, name: str) -> Engine:
         return self._loaded[name][1]

@@ -69,7 +69,7 @@ class Grader:
             if lab not in self._backlogs:
                 self._backlogs[lab] = Backlog(course, lab, self._engines)
             self._backlogs[lab].notice(number, kind, subject)
-            if kind == "Download":
+            if kind in ("Download", "Handout"):
                 self._checked.discard(lab)
 
     def _ready_jobs(self, backlog: Backlog) -> list[Job]:

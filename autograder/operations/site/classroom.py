@@ -10,7 +10,7 @@ from pathlib import Path
 from autograder.base.errors import CourseError
 from autograder.base.files import Stamp, stamp
 from autograder.course.folder import Course
-from autograder.course.lab import Lab, load_lab
+from autograder.course.lab import Lab, lab_state, load_lab
 from autograder.course.lab_folders import notebooks_in
 from autograder.course.outline import Outline
 from autograder.course.people import Person
@@ -81,7 +81,7 @@ class Classroom:
         with self._loading:
             course, old = Course(self._root), self._labs.get(name)
             try:
-                state = course.folders(name).stamp()
+                state = lab_state(course, name)
                 if old is None or old[0] != state:
                     lab = load_lab(course, name)
                     lab.released  # noqa: B018 (it may raise, and takes a moment)
