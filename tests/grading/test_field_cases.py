@@ -215,13 +215,15 @@ def test_submitted_files_are_untouched(graded):
     assert files(graded.course) == graded.handed_in
 
 
-def test_stock_nbgrader_gives_the_same_marks_and_the_same_numbers(graded):
+@pytest.mark.parametrize("start", ["f", pytest.param("", marks=pytest.mark.slow)])
+def test_stock_nbgrader_gives_the_same_marks_and_the_same_numbers(graded, start):
     """It grades one at a time in another order, so this is also a regrade with other `--jobs`."""
-    run(graded.stock, "nbgrader", "autograde", LAB1)
+    run(graded.stock, "nbgrader", "autograde", LAB1, f"--student={start}*")
     theirs, group = scores(graded.stock), read_class(graded.stock, LAB1)
     # It looks for *.ipynb alone, skips other names, and cannot parse these.
     beyond_it = {*(f"renamed_{n}" for n in range(4)), "byte_order_mark"}
-    for student in graded.scores.keys() - beyond_it:
+    assert (compared := {name for name in graded.scores if name.startswith(start)} - beyond_it)
+    for student in compared:
         assert theirs[student] == graded.scores[student], student
         again = group.standing(student).result
         assert again.tasks == graded.result(student).tasks, student

@@ -87,7 +87,7 @@ def undisturbed(bench, tmp_path_factory):
 
 
 @pytest.mark.parametrize(
-    "moment", [pytest.param(n, marks=[pytest.mark.slow] * (n >= 3)) for n in range(50)]
+    "moment", [pytest.param(n, marks=[pytest.mark.slow] * (n >= 2)) for n in range(50)]
 )
 def test_killed_at_a_random_moment(undisturbed, tmp_path, moment):
     course = undisturbed.copy(tmp_path / "course")

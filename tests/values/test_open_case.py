@@ -96,7 +96,7 @@ def test_feedback_names_the_route_and_tells_the_story_but_not_before_the_deadlin
     told = explanation_text(task, lab.translator("zh"))
     assert f"最可能断货的是 {depot}" in told
     assert not re.search(r"[a-z]+ [a-z]+", told)
-    assert task.sealed == "Your answer was read. Whether it is right is shown after the deadline."
+    assert task.sealed == "Your answer was read. Whether it is right is shown with your marks."
 
 
 def test_a_name_is_not_taken_for_a_misplaced_written_answer(bench):
