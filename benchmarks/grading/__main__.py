@@ -7,6 +7,7 @@ import platform
 import shutil
 import statistics
 import tempfile
+import time
 from pathlib import Path
 
 os.environ["OPENBLAS_NUM_THREADS"] = "1"
@@ -15,6 +16,9 @@ from breakdown import breakdown
 from classes import CHECKOUT, LAB1, course_with_class
 from commands import bayeslab, timed, with_peak_memory
 from rivals import nbgrader_seconds, otter_seconds
+
+from autograder.operations.desk.painter import Painter
+from autograder.steps.marking.lab_class import read_class
 
 
 def report(what, figure, target="", met=True):
@@ -29,18 +33,22 @@ def grade(course, lab, *options):
 def lab1(folder, options):
     size = options.size or 100
     course = course_with_class(folder / "ours", LAB1, size)
-    second = course_with_class(folder / "one job", LAB1, size)
-    ours, one_job = grade(course, LAB1), grade(second, LAB1, "--jobs", "1")
-    theirs = nbgrader_seconds(course, LAB1, folder / "nbgrader")
-    report(f"{size} of Lab 1, nbgrader", f"{theirs:.1f} s")
-    for name, seconds, goal in (("bayeslab", ours, 10), ("bayeslab --jobs 1", one_job, 5)):
-        figure = f"{seconds:.1f} s, {theirs / seconds:.1f}x"
-        report(f"{size} of Lab 1, {name}", figure, f"{goal}x", theirs / seconds >= goal)
-    parts = breakdown(course, LAB1)
-    for name, seconds in parts.items():
-        report(f"  CPU per submission, {name}", f"{seconds:.3f} s")
-    overhead = sum(parts.values()) - parts["student's own"]
-    report("  the platform's part", f"{overhead:.3f} s", "0.3 s", overhead <= 0.3)
+    second = shutil.copytree(course.root, folder / "with figures")
+    ours, whole = grade(course, LAB1), timed(bayeslab("grade", LAB1, "--figures"), second)
+    report(f"{size} of Lab 1", f"{ours:.1f} s, and {whole:.1f} s with --figures")
+    if not options.alone:
+        theirs = nbgrader_seconds(course, LAB1, folder / "nbgrader")
+        figure = (
+            f"{theirs:.1f} s, so {theirs / ours:.1f}x, and {theirs / whole:.1f}x with --figures"
+        )
+        report("  nbgrader", figure, "15x", theirs >= 15 * ours)
+
+
+def cpu(folder, options):
+    [lab] = options.lab or [LAB1]
+    grade(course := course_with_class(folder / "ours", lab, options.size or 100), lab)
+    for name, seconds in breakdown(course, lab).items():
+        report(f"CPU per submission, {name}", f"{seconds:.3f} s")
 
 
 def otter(folder, options):
@@ -50,26 +58,28 @@ def otter(folder, options):
 
 
 def labs(folder, options):
-    size = options.size or 30
+    size = options.size or 100
     for lab in options.lab or [name for name in CHECKOUT.lab_names() if name != LAB1]:
         course = course_with_class(folder / lab, lab, size)
-        ours = grade(course, lab)
-        each = (ours - grade(course, lab)) / size  # the second run is start-up alone
-        parts = breakdown(course, lab)
-        own = parts.pop("student's own")
-        goal = 0.63 * own + 0.2
-        figure = f"{ours:.1f} s, {each:.2f} s each; CPU {own:.2f} s own"
-        figure += f" and {sum(parts.values()):.2f} s platform"
+        report(f"{size} of {lab}", f"{(ours := grade(course, lab)):.1f} s")
+        waits = waits_for_figures(course, lab)
+        figure = f"median {statistics.median(waits):.2f} s, longest {max(waits):.2f} s"
+        report("  the wait for a notebook's figures", figure, "1 s", max(waits) < 1)
         if not options.alone:
             theirs = nbgrader_seconds(course, lab, folder / f"{lab} nbgrader")
-            figure += f"; nbgrader {theirs:.1f} s, {theirs / ours:.1f}x"
-        report(f"{size} of {lab}", figure, f"{goal:.2f} s each", each <= goal)
+            report(
+                "  nbgrader", f"{theirs:.1f} s, {theirs / ours:.1f}x", "10x", theirs >= 10 * ours
+            )
 
 
-def heaviest(folder, options):
-    size, [lab] = options.size or 200, options.lab or ["lab06_rolling_forecasts"]
-    seconds = grade(course_with_class(folder / lab, lab, size), lab)
-    report(f"{size} of {lab}", f"{seconds:.0f} s", "600 s", seconds < 600)
+def waits_for_figures(course, lab):
+    """With nothing drawn in advance. The first, which starts the painter, is left out."""
+    painter, waits = Painter(course), []
+    for standing in read_class(course, lab).standings()[:9]:
+        began = time.perf_counter()
+        painter.finish(lab, standing)
+        waits.append(time.perf_counter() - began)
+    return waits[1:]
 
 
 def scale(folder, options):
@@ -88,24 +98,27 @@ def scale(folder, options):
     )
     for command in (["status"], ["export", "--to", "csv"], ["report", LAB1]):
         seconds = timed(bayeslab(*command), course.root)
-        report(f"  {command[0]}", f"{seconds:.1f} s", "10 s", seconds < 10)
+        report(f"  {command[0]}", f"{seconds:.1f} s", "5 s", seconds < 5)
 
 
 def startup(folder, options):
-    course = course_with_class(folder / "ours", LAB1, 1)
-    ours, theirs = grade(course, LAB1), nbgrader_seconds(course, LAB1, folder / "nbgrader")
-    report("One notebook", f"{ours:.1f} s, nbgrader {theirs:.1f} s", "no slower", ours <= theirs)
+    course = course_with_class(folder / "ours", LAB1, 5)
+    notebooks = [course.submitted(name, LAB1) for name in course.submitted_students(LAB1)]
+    for command in (["grade", LAB1, "--student", "one"], ["check", "--output", folder / "a.html"]):
+        times = [timed(bayeslab(*command, path), course.root) for path in notebooks]
+        figure = f"median {statistics.median(times):.2f} s, longest {max(times):.2f} s"
+        report(f"One notebook by {command[0]}", figure, "2 s", max(times) < 2)
     seconds = statistics.median(timed(bayeslab("--help"), folder) for _ in range(5))
     report("bayeslab --help", f"{seconds:.2f} s", "0.3 s", seconds <= 0.3)
 
 
-PARTS = {part.__name__: part for part in (lab1, otter, labs, heaviest, scale, startup)}
+PARTS = {part.__name__: part for part in (lab1, cpu, otter, labs, scale, startup)}
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("parts", nargs="*", help=f"any of {', '.join(PARTS)}; by default all")
 parser.add_argument("--size", type=int, help="submissions in a class")
-parser.add_argument("--lab", action="append", help="full name, for `labs` and `heaviest`")
-parser.add_argument("--alone", action="store_true", help="leave nbgrader out of `labs`")
+parser.add_argument("--lab", action="append", help="full name, for `labs` and `cpu`")
+parser.add_argument("--alone", action="store_true", help="leave nbgrader out")
 arguments = parser.parse_args()
 for package in ("autograder", "labkit", "reference"):
     compileall.compile_dir(CHECKOUT.root / package, quiet=1)

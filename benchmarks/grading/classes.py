@@ -43,6 +43,6 @@ def course_with_class(folder, name, size):
             answers[task.function] = chance.choice(kind)
         notebook = filled_in(lab, answers, f"sample-{number:04}")
         own_seed = new_cell("code", f"rng = np.random.default_rng({number})", "own-seed")
-        notebook.cells.insert(2, own_seed)
+        notebook.cells.insert(list(map(grade_id, notebook.cells)).index("setup") + 1, own_seed)
         write_whole(course.submitted(f"sample-{number:04}", name), to_bytes(notebook))
     return course
