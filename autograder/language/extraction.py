@@ -11,7 +11,7 @@ from autograder.course.lab_folders import SHIPPED
 from autograder.course.literals import wordings
 from autograder.course.stated_points import DROPPED, REWEIGHTED, TOTALS
 from autograder.steps.report.pages import template_wordings
-from autograder.steps.report.showing import SOMETHING
+from autograder.steps.report.showing import IN_USE, SOMETHING
 
 GRADER_MODULES = (
     "base/entries.py",
@@ -55,7 +55,9 @@ def common_messages() -> list[str]:
     ]
     found += template_wordings("feedback.html", "evidence.html")
     found += paragraphs((SHIPPED / "source" / "README.md").read_text(encoding="utf-8"))
-    return _unique([Lab.answer_stub, SOMETHING, RUBRIC, DROPPED, REWEIGHTED, TOTALS, *found])
+    return _unique(
+        [Lab.answer_stub, SOMETHING, IN_USE, RUBRIC, DROPPED, REWEIGHTED, TOTALS, *found]
+    )
 
 
 def site_messages() -> list[str]:

@@ -85,6 +85,11 @@ def revoke(course: Course, who: str) -> int:
     with course.store.ledger(WHOLE_COURSE, write=True) as ledger:
         live = [one for one in ledger.all(Invitation) if _stands(ledger, one)]
         theirs = [one for one in live if one.person.casefold() == " ".join(who.split()).casefold()]
+        if not theirs and course.roster.exists():
+            index = RosterIndex(read_roster(course.roster))
+            if index.candidates(who.strip()):
+                listed = _listed(index, who.strip()).id
+                theirs = [one for one in live if one.person == listed]
         if not theirs:
             staff = ", ".join(sorted({one.person for one in live if one.role != "student"}))
             raise CourseError(f"{who!r} has no link. Staff who have one: {staff or 'nobody'}")

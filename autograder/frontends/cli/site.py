@@ -96,7 +96,8 @@ def invite(
         Path | None, typer.Option(metavar="FILE", help="Write the links as a CSV.")
     ] = None,
     revoke: Annotated[
-        str | None, typer.Option(metavar="NAME|ID", help="End this person's links and sessions.")
+        str | None,
+        typer.Option(metavar="NAME|ID|EMAIL", help="End this person's links and sessions."),
     ] = None,
 ) -> None:
     """Make personal links to the site: for the staff whom you name, or else for the roster."""
@@ -132,7 +133,7 @@ def extend(
     ],
 ) -> None:
     """Give one student longer for a lab. It replaces their earlier extension."""
-    from autograder.operations.site.teaching import extend
+    from autograder.operations.site.teaching import already_over, extend
 
     course, lab = course_and_lab(lab)
     granted = extend(course, lab, student, until)
@@ -142,6 +143,8 @@ def extend(
         say(f"{granted.person}, extra days for {lab}: {granted.days:g}.")
     else:
         say(f"{granted.person} has only what course.toml gives for {lab}.")
+    if over := already_over(course, lab, granted):
+        say(str(over))
 
 
 @app.command()

@@ -24,6 +24,7 @@ from autograder.operations.site.attempts import (
     last_time,
     own_file,
 )
+from autograder.operations.site.cases_in_use import cases_in_use
 from autograder.operations.site.handing_in import hand_in, upload_limit
 from autograder.operations.site.timetable import Timetable
 from autograder.steps.marking.marks import Mark
@@ -48,7 +49,7 @@ def labs(visit: Visit) -> Response:
 
 def lab(visit: Visit) -> Response:
     course, timetable = _open_lab(visit)
-    attempts, limit = attempts_of(course, timetable, visit.person, visit.time), upload_limit(course)
+    attempts, limit = _attempts(visit, course, timetable), upload_limit(course)
     return _page(
         visit,
         "own_lab.html",
@@ -97,7 +98,8 @@ def marks(visit: Visit) -> Response:
     course, timetable = _published_lab(visit)
     own, shown, titles = published.Marks(), "", {}
     if timetable.lab in course.store.labs():
-        own = published.marks_of(visit.desk, visit.site.room.plan().person(visit.person))
+        person = visit.site.room.plan().person(visit.person)
+        own = published.marks_of(visit.desk, person, _in_use(visit, timetable))
     if own.standing and own.result:
         shown = _feedback(visit, own.result, own.standing.marks, standing=own.standing)
         items, live = own.standing.scheme.items, visit.desk.live
@@ -129,9 +131,23 @@ def _published_lab(visit: Visit) -> tuple[Course, Timetable]:
 
 def _own_attempt(visit: Visit) -> tuple[Course, Timetable, Attempt]:
     course, timetable = _open_lab(visit)
-    for found in attempts_of(course, timetable, visit.person, visit.time, visit["attempt"]):
+    for found in _attempts(visit, course, timetable, visit["attempt"]):
         return course, timetable, found
     raise HTTPException(404)
+
+
+def _attempts(
+    visit: Visit, course: Course, timetable: Timetable, only: int | None = None
+) -> list[Attempt]:
+    return attempts_of(course, timetable, visit.person, visit.time, only, _in_use(visit, timetable))
+
+
+def _in_use(visit: Visit, timetable: Timetable) -> set[str]:
+    if not timetable.shows_marks(visit.person, visit.time):  # every case is still sealed
+        return set()
+    if timetable.lab not in visit.site.course.store.labs():  # nobody has handed in
+        return set()
+    return cases_in_use(visit.site.room.plan(), timetable, visit.desk, visit.time)
 
 
 def _feedback(visit: Visit, result: Result, marks: Mapping[str, Mark], **more: Any) -> Markup:

@@ -6,7 +6,7 @@ from starlette.responses import JSONResponse, Response
 
 from autograder.course.folder import Course
 from autograder.frontends.web.guard import INSTRUCTORS, Guarded, Visit
-from autograder.frontends.web.pages import page
+from autograder.frontends.web.pages import page, phrasebook
 from autograder.operations.queue.trouble import trouble_with
 from autograder.operations.site import teaching
 from autograder.operations.site.classroom import Plan
@@ -49,8 +49,10 @@ def watch(visit: Visit) -> Response:
 
 def extend(visit: Visit) -> Response:
     (plan, lab), sent = _lab(visit), visit.sent(Extending)
-    teaching.extend(Course(plan.course.root), lab.lab, sent.student, sent.until, visit.person)
-    return JSONResponse({})
+    course = Course(plan.course.root)
+    granted = teaching.extend(course, lab.lab, sent.student, sent.until, visit.person)
+    over = teaching.already_over(course, lab.lab, granted)
+    return JSONResponse({"notice": over.worded(phrasebook(visit.language))} if over else {})
 
 
 def publish(visit: Visit) -> Response:

@@ -1,6 +1,7 @@
 """A student's own uploads to the site, and what they may see of the feedback on each."""
 
 from collections import Counter
+from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import date, datetime
 from typing import Literal
@@ -12,7 +13,7 @@ from autograder.course.store.ledger import Ledger
 from autograder.operations.site.timetable import Timetable
 from autograder.steps.collect.site import site_account, withdrawn_of
 from autograder.steps.report.feedback import held_notice
-from autograder.steps.report.showing import Sealed, unsealed
+from autograder.steps.report.showing import Sealed, unsealed, unsealed_but
 
 # `kept` waits for the deadline, and `spent` came after the day's attempts with feedback.
 State = Literal["queued", "shown", "kept", "spent", "failed"]
@@ -60,9 +61,14 @@ def feedback_left(course: Course, lab: Timetable, attempts: list[Attempt], now: 
 
 
 def attempts_of(
-    course: Course, lab: Timetable, student: str, now: datetime, only: int | None = None
+    course: Course,
+    lab: Timetable,
+    student: str,
+    now: datetime,
+    only: int | None = None,
+    in_use: Collection[str] = (),
 ) -> list[Attempt]:
-    """Oldest first."""
+    """Oldest first. The cases `in_use` stay sealed once marks are published."""
     account, attempts = site_account(student), []
     with course.store.ledger(lab.lab) as ledger:
         downloads, withdrawn = ledger.all(Download, account), withdrawn_of(ledger, account)
@@ -83,6 +89,8 @@ def attempts_of(
         shown, sealed = result if state == "shown" else None, list[Sealed]()
         if shown and not lab.shows_marks(student, now):
             shown, sealed = unsealed(shown)
+        elif shown:
+            shown, sealed = unsealed_but(shown, in_use)
         held = [held_notice(task) for task in result.tasks if task.held] if result else []
         attempts.append(
             Attempt(

@@ -14,7 +14,7 @@ from autograder.base.limits import MB
 from autograder.course.folder import Course
 from autograder.course.people import Person
 from autograder.course.results import Phrase
-from autograder.course.store.facts import Download
+from autograder.course.store.facts import Download, Upload
 from autograder.course.store.ledger import Ledger
 from autograder.operations.site.attempts import with_feedback
 from autograder.operations.site.classroom import Classroom
@@ -40,6 +40,8 @@ def hand_in(
     """The attempt's number, from 1. It is on the disk by the time that this returns."""
     plan = room.plan()
     if lab.shows_marks(student, arrived):
+        if number := _already_in(plan.course, lab, plan.person(student), files, arrived):
+            return number
         raise Overtaken(say("Marks are published, so this lab takes no more uploads."))
     _require_notebook(room, plan.course, lab.lab, files)
     try:
@@ -48,6 +50,22 @@ def hand_in(
     except (CourseError, OSError) as error:
         LOG.error("An upload of %s by %s was not stored: %s", lab.lab, student, error)
         raise not_stored(error) from error
+
+
+def _already_in(
+    course: Course, lab: Timetable, person: Person, files: Mapping[str, bytes], arrived: datetime
+) -> int | None:
+    """The number of their last attempt, if it has these files. Nothing is stored."""
+    with course.store.ledger(lab.lab) as ledger:
+        upload = site_upload(course, ledger, person, files, arrived)
+        earlier = ledger.all(Download, upload.account)
+        return len(earlier) if _repeats(ledger, upload, earlier) else None
+
+
+def _repeats(ledger: Ledger, upload: Upload, earlier: list[Download]) -> bool:
+    if not earlier or earlier[-1].uploads[0].work != upload.work:
+        return False
+    return earlier[-1].number not in withdrawn_of(ledger, upload.account)
 
 
 def not_stored(error: Exception) -> NotStored:
@@ -91,9 +109,8 @@ def _store(
     """Sending the same files again, as after a lost receipt, never makes them later."""
     upload = site_upload(course, ledger, person, files, arrived)
     earlier = ledger.all(Download, upload.account)
-    last = earlier[-1] if earlier else None
-    same = last and last.uploads[0].work == upload.work
-    if last and same and last.number not in withdrawn_of(ledger, upload.account):
+    if _repeats(ledger, upload, earlier):
+        last = earlier[-1]
         upload = structs.replace(upload, time=last.uploads[0].time)
         days = [one.at or arrived for one in earlier] + [arrived]
         *_, had_feedback, would_have = with_feedback(course, lab, days)

@@ -1,5 +1,6 @@
 """Published marks, and appeals against them."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 
 from autograder.course.people import Person
@@ -14,7 +15,7 @@ from autograder.steps.marking.entries import MAX_COMMENT, Overtaken, Refused
 from autograder.steps.marking.lab_class import LabClass
 from autograder.steps.marking.standing import Standing
 from autograder.steps.marking.term import Absence, absences
-from autograder.steps.report.showing import as_published
+from autograder.steps.report.showing import as_published, without_answers
 
 
 @dataclass(frozen=True)
@@ -44,19 +45,20 @@ class Heard:
         )
 
 
-def marks_of(desk: Desk, person: Person) -> Marks:
+def marks_of(desk: Desk, person: Person, in_use: Collection[str] = ()) -> Marks:
+    """`in_use` has the cases whose answers are withheld."""
     with desk.live.current() as ledger:
         appeal = ledger.latest(Appeal, person.id)
         reply = ledger.latest(Reply, str(appeal.number)) if appeal else None
-        if (standing := _standing(desk, ledger, person)) is None:
+        if (standing := standing_of(desk, ledger, person)) is None:
             theirs = (one for one in absences(desk.live.group) if one.person.id == person.id)
             return Marks(absence=next(theirs, None), appeal=appeal, reply=reply)
         counting = standing.who.counting.download.number
         own = [download.number for download in ledger.all(Download, site_account(person.id))]
         feedback = ledger.latest(Feedback, str(counting))
-    result = standing.result and as_published(
-        standing.result, feedback.result if feedback else None
-    )
+    # The two runs of one notebook may have given different ids.
+    tried = without_answers(feedback.result, in_use) if feedback and feedback.result else None
+    result = standing.result and without_answers(as_published(standing.result, tried), in_use)
     attempt = own.index(counting) + 1 if counting in own else None
     return Marks(standing, None, result, attempt, appeal, reply)
 
@@ -64,7 +66,11 @@ def marks_of(desk: Desk, person: Person) -> Marks:
 def appeal(desk: Desk, person: Person, question: str, reason: str) -> None:
     """One for each student and lab. Sending the same one again changes nothing."""
     with desk.live.current(write=True) as ledger:
-        standing, item, reason = _standing(desk, ledger, person), desk.item(question), _text(reason)
+        standing, item, reason = (
+            standing_of(desk, ledger, person),
+            desk.item(question),
+            _text(reason),
+        )
         if made := ledger.latest(Appeal, person.id):
             if (made.item, made.reason) == (item.name, reason):
                 return
@@ -94,7 +100,7 @@ def reply_to(desk: Desk, number: int, text: str, marker: str) -> None:
         ledger.add(Reply(number, _text(text), by=marker))
 
 
-def _standing(desk: Desk, ledger: Ledger, person: Person) -> Standing | None:
+def standing_of(desk: Desk, ledger: Ledger, person: Person) -> Standing | None:
     group = desk.live.group
     if (member := member_for(group.register, person)) is None:
         return None

@@ -2,13 +2,13 @@
 
 from collections import Counter
 from dataclasses import dataclass
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 
 from autograder.base.dates import read_moment
 from autograder.base.sheets import number_in
 from autograder.course.folder import Course
 from autograder.course.people import Person
-from autograder.course.results import Result
+from autograder.course.results import Phrase, Result
 from autograder.course.scheme import lab_settings
 from autograder.course.settings import END_OF_DAY
 from autograder.course.store.facts import Download, Feedback, Granted, Publication
@@ -98,6 +98,19 @@ def extend(course: Course, lab: str, who: str, until: str, by: str = "") -> Gran
     with changing(course, lab) as change:
         granted = change.ledger.add(granted)
     return granted
+
+
+def already_over(course: Course, lab: str, granted: Granted) -> Phrase | None:
+    """It stands all the same, as it may be meant to excuse work that is in."""
+    due, deadline = granted.deadline, lab_settings(course, lab)[1].deadline
+    if deadline and granted.days is not None:
+        due = deadline + timedelta(granted.days)
+    if due is None or datetime.now(UTC) < due + timedelta(minutes=1):
+        return None
+    return say(
+        "Granted, but the new deadline, {0}, has already passed. For more time, give a later one.",
+        f"{due.astimezone(course.settings.time_zone):%F %R}",
+    )
 
 
 def _granted(course: Course, lab: str, person: str, until: str, by: str) -> Granted:

@@ -40,6 +40,7 @@ def unpacked(files: dict[str, bytes], limits: Limits) -> tuple[list[File], list[
             archive = _opened(outer.content)
         except (zipfile.BadZipFile, ValueError, NotImplementedError):
             problems.append(f"{outer.name} is not a whole zip file")
+            found.remove(outer)  # or it would be told a second time, as not a notebook
             continue
         entries = [zip_entry(archive, info) for info in archive.infolist() if not info.is_dir()]
         entries = [e for e in entries if e.parts and not any(map(is_clutter, e.parts))]

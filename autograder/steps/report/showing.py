@@ -1,11 +1,13 @@
 """What the site shows a student of a result. Neither form holds anything of the marking inputs."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 
 from autograder.course.results import NOT_GIVEN, OTHER_DATA, Evidence, Result, TaskResult
 from autograder.steps.marking.marks import Mark
 
 SOMETHING = "needs a package or a version"
+IN_USE = "Someone else may still hand in the case of this id. Its answer is shown after that."
 
 
 @dataclass(frozen=True)
@@ -18,6 +20,23 @@ def unsealed(result: Result) -> tuple[Result, list[Sealed]]:
     """Without the tasks whose right answer is the same in every attempt; and those, cut down."""
     sealed = [Sealed(task.title, task.sealed) for task in result.tasks if task.sealed]
     return replace(result, tasks=[task for task in result.tasks if not task.sealed]), sealed
+
+
+def unsealed_but(result: Result, cases: Collection[str]) -> tuple[Result, list[Sealed]]:
+    """Without any of these cases, whose verdicts over several attempts would give them away."""
+    sealed = [Sealed(task.title, IN_USE) for task in result.tasks if task.case in cases]
+    return replace(result, tasks=[task for task in result.tasks if task.case not in cases]), sealed
+
+
+def without_answers(result: Result, cases: Collection[str]) -> Result:
+    """Any of these cases keeps its marks, and loses all that tells of its right answer."""
+
+    def bare(task: TaskResult) -> TaskResult:
+        checks = [replace(check, evidence=Evidence()) for check in task.checks]
+        task = replace(task, checks=checks, story=[], notes=[IN_USE], example=None)
+        return replace(task, mistake="", advice="", explanation=None)
+
+    return replace(result, tasks=[bare(t) if t.case in cases else t for t in result.tasks])
 
 
 def practice_marks(result: Result) -> dict[str, Mark]:

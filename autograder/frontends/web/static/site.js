@@ -64,13 +64,13 @@ document.querySelector("form#worths")?.addEventListener("submit", async (event) 
   else form.querySelector("[role=alert]").textContent = reply.problem;
 });
 
-// Sends a form's fields, and then shows the page again, or the reason why not.
+// Sends a form's fields, and then shows the page again, or the reply's notice or problem.
 for (const form of document.querySelectorAll("form[data-post]")) {
   form.addEventListener("submit", async (event) => {
     event.preventDefault();
     const reply = await post(form.dataset.post, Object.fromEntries(new FormData(form)));
-    if (reply.status === 200) location.reload();
-    else form.querySelector("[role=alert]").textContent = reply.problem.replaceAll("`", "");
+    if (reply.status === 200 && !reply.notice) location.reload();
+    else form.querySelector("[role=alert]").textContent = (reply.notice ?? reply.problem).replaceAll("`", "");
   });
 }
 
