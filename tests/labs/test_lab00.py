@@ -96,3 +96,15 @@ def test_decisions(model, posterior, draws, x, quoted, excess):
     assert probability == pytest.approx(exact.sf(700), abs=2 / np.sqrt(DRAWS))
     assert act
     assert within_error(np.maximum(orders - 700, 0), excess)
+
+
+def test_the_prior_conflicts_with_the_data_on_temperature_squared(posterior):
+    least_squares = np.linalg.lstsq(X, Y, rcond=None)[0]
+    assert (round(posterior[0][2], 2), round(least_squares[2], 2)) == (-0.74, -0.80)
+
+
+def test_held_out_nights_fall_a_few_short_of_the_promised_36(model):
+    b, V, a, d = model.update(X[:-40], Y[:-40], *chapter_prior())
+    leverage, misses = np.sum(X[-40:] @ V * X[-40:], axis=1), np.abs(Y[-40:] - X[-40:] @ b)
+    reach = stats.t.ppf(0.95, 2 * a) * np.sqrt(d / a * np.array([leverage, 1 + leverage]))
+    assert np.sum(misses < reach, axis=1).tolist() == [9, 32]
