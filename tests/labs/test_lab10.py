@@ -124,7 +124,9 @@ def test_hidden_intervals_hold_when_almost_no_mass_is_left(successes, upper):
 
 def test_hidden_experiments_stay_off_the_intervals_ends():
     for seed in range(200):
-        for true_p, trials, upper, level in hidden.experiments(np.random.default_rng(seed)):
+        rng = np.random.default_rng(seed)
+        drawn = [*hidden.experiments(rng), *hidden.unforeseen_experiments(rng)]
+        for true_p, trials, upper, level, *_ in drawn:
             ends = hidden.exact_intervals(np.arange(trials + 1), trials, upper, level)
             assert np.abs(ends - true_p).min() > 0.005
     for true_p, trials, upper, level, _ in hidden.OTHER_EXPERIMENTS:

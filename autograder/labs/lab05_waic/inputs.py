@@ -1,11 +1,10 @@
 """Lab 5's hidden inputs."""
 
 import numpy as np
-from hypothesis import strategies as st
 
 import reference
 from autograder.rule import Array, Domain, Generator
-from autograder.rule.domain import reals, size
+from autograder.rule.domain import integers, reals, size
 
 Pair = tuple[Array, Array]
 
@@ -82,10 +81,12 @@ def drifting_rivals(rng: Generator) -> Pair:
     return first + 3 * (np.arange(MANY_NIGHTS) >= 220), second
 
 
-def _as_pair(rows: list[tuple[int, int]]) -> Pair:
-    first, second = np.array(rows, dtype=float).T
-    return first, second
-
-
-_night = st.tuples(st.integers(-12, 0), st.integers(-12, 0))
-few_nights = st.lists(_night, min_size=2, max_size=6).map(_as_pair)
+few_nights = Domain(
+    nights=size(2, 6),
+    _first=integers(-12, 0, "nights"),
+    _second=integers(-12, 0, "nights"),
+    first=lambda _first: _first.astype(float),
+    second=lambda _second: _second.astype(float),
+    # No gap at all, and the same gap on every night: the standard error is 0.
+    including=[(np.zeros(2), np.zeros(2)), (np.array([-1.0, -5, -3]), np.array([-3.0, -7, -5]))],
+)

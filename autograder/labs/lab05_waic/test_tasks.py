@@ -124,12 +124,13 @@ def test_error_is_paired(answer: Answer, rng: Generator) -> None:
         expect.between("The standard error", got, exact, exact * np.sqrt(1 - 1 / len(pair[0])))
 
 
-@difference.exact(0.5, examples=inputs.few_nights)
-def test_error_of_few_nights(answer: Answer, example: inputs.Pair) -> None:
+@difference.exact(0.5)
+def test_error_of_few_nights(answer: Answer, rng: Generator) -> None:
     """The variance divides by n - 1, and is right for a handful of nights"""
-    _, got = read.parts(answer(*example), 2)
-    # A one-pass variance can be off by 1e-13, and its root by 3e-7.
-    expect.close("The standard error", got, reference.paired_difference(*example)[1], atol=1e-6)
+    for pair, result in answer.over(inputs.few_nights.cases(rng)):
+        _, got = read.parts(result, 2)
+        # A one-pass variance can be off by 1e-13, and its root by 3e-7.
+        expect.close("The standard error", got, reference.paired_difference(*pair)[1], atol=1e-6)
 
 
 def expect_centre_and_spread(totals: Array, gaps: Array) -> None:

@@ -5,11 +5,10 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from hypothesis import strategies as st
 
 import reference
 from autograder.rule import Array, Domain, Generator
-from autograder.rule.domain import reals, size, uneven_lengths
+from autograder.rule.domain import integers, reals, size, uneven_lengths
 from labkit.design import chapter_prior, design_matrix
 
 Columns = dict[str, Array]
@@ -165,8 +164,12 @@ def as_concatenated(table: pd.DataFrame) -> pd.DataFrame:
     return table.set_axis((table["day_id"] - table["origin"] - 1).to_numpy())
 
 
-def _room_for_five(horizon: int, min_train: int, spare: int) -> tuple[int, int, int]:
-    return min_train + 5 * horizon + spare, horizon, min_train
-
-
-calendars = st.builds(_room_for_five, st.integers(1, 30), st.integers(1, 150), st.integers(0, 200))
+# Each has room for five windows.
+calendars = Domain(
+    _horizon=integers(1, 30),
+    _min_train=integers(1, 150),
+    _spare=integers(0, 200),
+    n_days=lambda _horizon, _min_train, _spare: _min_train + 5 * _horizon + _spare,
+    horizon=lambda _horizon: _horizon,
+    min_train=lambda _min_train: _min_train,
+)

@@ -271,10 +271,11 @@ def expect_design(value: object, n_days: int, horizon: int, min_train: int) -> N
         expect.that(np.all(holds), otherwise)
 
 
-@design.exact(examples=inputs.calendars)
-def test_design_keeps_the_rules(answer: Answer, example: tuple[int, int, int]) -> None:
+@design.exact()
+def test_design_keeps_the_rules(answer: Answer, rng: Generator) -> None:
     """The origins keep the four rules, for short and long tables"""
-    expect_design(answer(*example), *example)
+    for calendar, value in answer.over(inputs.calendars.cases(rng)):
+        expect_design(value, *calendar)
 
 
 @design.exact()

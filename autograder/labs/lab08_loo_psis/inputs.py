@@ -2,7 +2,6 @@
 
 import numpy as np
 import pandas as pd
-from hypothesis import strategies as st
 from scipy import special
 
 import reference
@@ -141,8 +140,7 @@ def far_apart(rng: Generator) -> Array:
     return np.asarray(rng.uniform(-1, 1, 7) - [400, 4, 800, 410, 801, 5, 405])
 
 
-far_from_zero = st.builds(
-    lambda level, gaps: level + np.array(gaps, dtype=float),
-    st.sampled_from([-1000, 1000]),
-    st.lists(st.integers(-30, 30), min_size=2, max_size=5),
+far_below, far_above = (
+    Domain(draws=size(2, 5), loglik_i=reals(level - 30, level + 30, "draws", floats_only=True))
+    for level in (-1000, 1000)
 )

@@ -63,10 +63,12 @@ def test_weights_remove_the_day(loglik_i: Array) -> Array:
     return exact_weights(loglik_i)
 
 
-@raw.exact(0.25, examples=inputs.far_from_zero)
-def test_weights_do_not_overflow(answer: Answer, loglik: Array) -> None:
+@raw.exact(0.25)
+def test_weights_do_not_overflow(answer: Answer, rng: Generator) -> None:
     """They are right when the log likelihoods are near ±1000"""
-    expect.close("The weights", answer(loglik), exact_weights(loglik))
+    cases = [*inputs.far_below.cases(rng), *inputs.far_above.cases(rng)]
+    for (loglik,), got in answer.over(cases):
+        expect.close("The weights", got, exact_weights(loglik))
 
 
 @raw.exact(0.25)

@@ -99,18 +99,22 @@ def tug_of_war(rng: Generator, unit: float) -> tuple[State, Problem]:
     return State(places[4:7], float(places[7]), float(lam), float(omega)), Problem(groups, prior)
 
 
-def prior_rules() -> tuple[State, Problem]:
+def prior_rules(rng: Generator) -> tuple[State, Problem]:
     """lam is fixed at 1 and omega is tiny, so the unknowns are independent in any order of updates.
 
-    Each theta is N(y, 1), mu is N(0, 1) and omega is Gamma(1.1, 1e6), which is very skewed.
+    Each theta is N(y, 1), mu is N(m0, v0) and omega is Gamma(1.1, b_tau), which is very skewed.
     """
-    y = np.array([1.0, -2])
-    return State(y, 0.5, 1.0, 1e-6), Problem(list(y[:, None]), prior_of(0, 1, FIRM, FIRM, 0.1, 1e6))
+    m0, v0 = rng.uniform([-20, 0.5], [20, 2]).round(1).tolist()
+    y, rate = m0 + np.array([1.0, -2]), round(10 ** rng.uniform(5, 6.5), -3)
+    prior = prior_of(m0, v0, FIRM, FIRM, 0.1, rate)
+    return State(y, m0 + 0.5, 1.0, 1e-6), Problem(list(y[:, None]), prior)
 
 
-def pinned_means() -> tuple[State, Problem]:
-    """Firm priors hold mu and each theta at 0, so lam is Gamma(1.1, 3) in any order of updates."""
-    groups, prior = [np.array([1.0]), np.array([-2.0])], prior_of(0, 1 / FIRM, 0.1, 0.5, FIRM, 1)
+def pinned_means(rng: Generator) -> tuple[State, Problem]:
+    """Firm priors hold mu and each theta at 0, so lam is Gamma(1.1, 6 b_sigma) in any order."""
+    unit = round(10 ** rng.uniform(-0.3, 1), 2)
+    groups = [np.array([unit]), np.array([-2 * unit])]
+    prior = prior_of(0, 1 / FIRM, 0.1, unit**2 / 2, FIRM, 1)
     return State(np.zeros(2), 0.0, 1.0, FIRM), Problem(groups, prior)
 
 

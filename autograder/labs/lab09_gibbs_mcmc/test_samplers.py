@@ -95,10 +95,11 @@ def repeated(answer: Answer, state: State, problem: Problem, runs: int, rng: Gen
 @sweep.stochastic(0.125)
 def test_shapes_of_the_draws(answer: Answer, rng: Generator) -> None:
     """mu is normal and the precisions are gamma, also where a gamma is far from a normal"""
-    free = repeated(answer, *inputs.prior_rules(), 200, rng)
-    pinned = repeated(answer, *inputs.pinned_means(), 100, rng)
-    draws.normal("mu", free.mu, 0, 1)
-    for name, scaled in (("omega", 1e6 * free.omega), ("lam", 3 * pinned.lam)):
+    (start, loose), (zeros, firm) = inputs.prior_rules(rng), inputs.pinned_means(rng)
+    free, pinned = repeated(answer, start, loose, 200, rng), repeated(answer, zeros, firm, 100, rng)
+    draws.normal("mu", free.mu, loose.prior["m0"], np.sqrt(loose.prior["v0"]))
+    omega, lam = loose.prior["b_tau"] * free.omega, 6 * firm.prior["b_sigma"] * pinned.lam
+    for name, scaled in (("omega", omega), ("lam", lam)):
         scores = expect.normal_scores(special.gammainc(1.1, scaled))
         expect.standard_normal(f"the normal scores of {name}", scores)
 
@@ -112,7 +113,7 @@ def coarse_parts(value: Any) -> list[Array]:
 @sweep.repeats_differ(0.5, parts=coarse_parts)
 def test_sweep_is_new(rng: Generator) -> tuple[object, ...]:
     """Each call makes new draws"""
-    state, problem = inputs.prior_rules()
+    state, problem = inputs.prior_rules(rng)
     return *state, problem.groups, problem.prior, rng
 
 

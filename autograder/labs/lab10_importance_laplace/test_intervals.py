@@ -1,5 +1,6 @@
 """Lab 10's hidden tests of the credible interval and its coverage."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -72,11 +73,42 @@ def experiments(rng: Generator) -> list[tuple[float, int, float, float]]:
     ]
 
 
+def unforeseen_experiments(rng: Generator) -> list[tuple[float, int, float, float, int]]:
+    """The true value is just inside or just outside an interval, where the coverage jumps.
+
+    So no number from another secret's feedback fits. No end comes within 0.005 of the true value.
+    """
+    found: list[tuple[float, int, float, float, int]] = []
+    while len(found) < 16:
+        trials = int(rng.integers(1, 4))
+        upper, level = rng.uniform([0.5, 0.1], [1, 0.7]).round(2).tolist()
+        ends = exact_intervals(np.arange(trials + 1), trials, upper, level)
+        end = rng.choice(ends.ravel())
+        near, other = (round(float(end + step), 3) for step in rng.permutation([-0.006, 0.006]))
+        jump = exact_coverage(near, trials, upper, level) - exact_coverage(
+            other, trials, upper, level
+        )
+        if abs(jump) > 0.3 and np.abs(ends - near).min() > 0.005:
+            found.append((near, trials, upper, level, 120))
+    return found
+
+
+def expect_coverage(
+    answer: Answer, calls: Sequence[tuple[float, int, float, float, int]], rng: Generator
+) -> None:
+    cases = [*calls, *unforeseen_experiments(rng)]
+    for call, got in answer.over((*case, rng) for case in cases):
+        exact, found = exact_coverage(*call[:4]), read.number(got)
+        if exact == 0:
+            expect.that(found == 0, "No interval can hold `true_p` here, so the share must be 0.")
+        else:
+            expect.proportion("The coverage", found, exact, call[4])
+
+
 @coverage.stochastic(0.75)
 def test_coverage_is_centred(answer: Answer, rng: Generator) -> None:
     """The share agrees with the exact coverage, within Monte Carlo error"""
-    for call, got in answer.over([(*case, 2000, rng) for case in experiments(rng)]):
-        expect.proportion("The coverage", got, exact_coverage(*call[:4]), 2000)
+    expect_coverage(answer, [(*case, 2000) for case in experiments(rng)], rng)
 
 
 # true_p, trials, upper, level and n_repeats. The first five differ in one setting at a time, so
@@ -100,12 +132,7 @@ OTHER_EXPERIMENTS = [
 @coverage.stochastic(0.25)
 def test_coverage_of_any_experiment(answer: Answer, rng: Generator) -> None:
     """It is right for other sizes, cuts and levels, also when the cut excludes the truth"""
-    for call, got in answer.over([(*call, rng) for call in OTHER_EXPERIMENTS]):
-        exact, found = exact_coverage(*call[:4]), read.number(got)
-        if exact == 0:
-            expect.that(found == 0, "No interval can hold `true_p` here, so the share must be 0.")
-        else:
-            expect.proportion("The coverage", found, exact, call[4])
+    expect_coverage(answer, OTHER_EXPERIMENTS, rng)
 
 
 @coverage.stochastic(0.5)
