@@ -60,39 +60,44 @@ def leave_each_out(samples: Samples, r_eff: Floats) -> LeftOut:
 
 
 def _reduce(loglik: Floats, length: int, ones: Floats) -> Floats:
-    """For each row: a shift, the likelihood's sum, the body's two sums, and the smallest values."""
+    """For each row: a shift, the likelihood's sum, the body's two sums, and the largest ratios."""
     reduced = np.zeros((len(loglik), 4 + length + 1))
     if np.abs(loglik[:, 0]).max() > 50:
         reduced[:, 0] = loglik[:, 0]
         loglik -= reduced[:, :1]
     likelihood = np.exp(loglik, out=loglik)
-    reduced[:, 1] = np.vecdot(likelihood, ones)
+    reduced[:, 1] = likelihood @ ones
+    ratios = np.divide(1.0, likelihood, out=likelihood)
     # Positive floats are ordered as their bits are, and integers are compared faster.
-    likelihood.view(np.int64).partition(length, axis=1)
-    reduced[:, 4:] = likelihood[:, : length + 1]
-    floor = reduced[:, 4:].min(axis=1, keepdims=True)
-    body = np.divide(floor, likelihood, out=likelihood)[:, length:]
-    reduced[:, 2], reduced[:, 3] = np.vecdot(body, ones[length:]), np.vecdot(body, body)
+    bits, cutoff = ratios.view(np.int64), len(ones) - length - 1
+    bits.partition(cutoff)
+    bits[:, cutoff:].sort()
+    body, reduced[:, 4:] = ratios[:, : cutoff + 1], ratios[:, cutoff:]
+    reduced[:, 2], reduced[:, 3] = body @ ones[length:], np.vecdot(body, body)
     return reduced
 
 
 def _finish(reduced: Floats, lengths: Indices, draws: int) -> tuple[LeftOut, Floats]:
     """The results, and whether each row stayed in the range where they can be trusted."""
     shift, total, body_sum, body_squares = reduced[:, :4].T
-    smallest = np.sort(reduced[:, 4:], axis=1)
-    floor, body = smallest[:, 0], draws - smallest.shape[1] + 1
-    ratios = floor[:, None] / smallest[:, ::-1]
-    weights, k = smooth_tails(ratios, lengths)
+    largest = reduced[:, 4:]
+    weights, k = smooth_tails(largest, lengths)
+    body = draws - weights.shape[1]
 
-    # In units of `floor`, weight x likelihood is 1 throughout the body.
-    products = weights / ratios[:, 1:]
-    weight_sum, product_sum = body_sum + weights.sum(axis=1), body + products.sum(axis=1)
-    elpd = shift + np.log(floor * product_sum / weight_sum)
-    squared_weights = (body_squares + np.vecdot(weights, weights)) / weight_sum**2
+    # Weight x likelihood is 1 throughout the body.
+    products = weights / largest[:, 1:]
+    weight_sum = body_sum + weights.sum(axis=1)
+    density = (body + products.sum(axis=1)) / weight_sum
+    squares = body_squares + np.vecdot(weights, weights)
 
-    gaps = products / product_sum[:, None] - weights / weight_sum[:, None]
-    body_gap = 1 / product_sum - body_sum / body / weight_sum
-    body_spread = np.maximum(body_squares - body_sum**2 / body, 0) / weight_sum**2
-    variance = np.vecdot(gaps, gaps) + body * body_gap**2 + body_spread
-    result = LeftOut(elpd, shift + np.log(total / draws), k, squared_weights, variance)
-    return result, (floor > 1 / SAFE_RANGE) & (total < SAFE_RANGE)
+    # The variance sums the squares of weight x (likelihood - density).
+    weights *= density[:, None]
+    gaps = np.subtract(products, weights, out=products)
+    body_mean = body_sum / body
+    body_spread = np.maximum(body_squares - body_sum * body_mean, 0)
+    variance = (np.vecdot(gaps, gaps) + body * (1 - density * body_mean) ** 2) / density**2
+    variance += body_spread
+
+    elpd, lppd, scale = shift + np.log(density), shift + np.log(total / draws), weight_sum**2
+    result = LeftOut(elpd, lppd, k, squares / scale, variance / scale)
+    return result, np.maximum(largest[:, -1], total) < SAFE_RANGE

@@ -17,34 +17,35 @@ DIRECT_LAGS = 64
 def sum_log1p(theta: Floats, x: Floats) -> Floats:
     """log1p(-theta[:, :, None] * x[:, None, :]).sum(axis=2), for ascending rows of x >= 0.
 
-    Taken directly, these logs would cost more than all the rest of PSIS-LOO. With u = x / max(x)
-    and t = 1 - theta max(x), a factor is (1 - u) + u t. Several factors multiply out to a
-    polynomial in t with no negative coefficient, which one matrix product evaluates at every t.
+    Taken directly, these logs would cost more than all the rest of PSIS-LOO. With top = max(theta),
+    a factor is (1 - top x) (1 + r t), where r = x / (1 - top x) and t = top - theta. Several
+    multiply out to a polynomial in t with no negative term, which one matrix product evaluates.
     """
     rows, size = x.shape
     if theta.size * size <= PLAIN_TERMS:
         return np.asarray(np.log1p(-theta[:, :, None] * x[:, None, :]).sum(axis=2))
     logs = -(-size // (DEGREE * FACTORS_PER_LOG))
-    u = np.zeros((rows, DEGREE * FACTORS_PER_LOG * logs))
-    np.divide(x, x[:, -1:], out=u[:, :size])
-    u = u.reshape(rows, DEGREE, -1).transpose(1, 0, 2).copy()
-    rest, t = 1 - u, 1 - theta * x[:, -1:]
+    # In units of the largest x, powers stay within the floats.
+    unit, top = x[:, -1:], theta.max(axis=1, keepdims=True)
+    r = np.zeros((rows, DEGREE * FACTORS_PER_LOG * logs))
+    np.multiply(x, 1 / unit, out=r[:, :size])
+    r = r.reshape(rows, DEGREE, -1).transpose(1, 0, 2).copy()
+    at_top, t = 1 - top * unit * r, (top - theta) * unit
+    r /= at_top
 
-    coefficients, powers = np.zeros((DEGREE + 1, *u.shape[1:])), np.empty((DEGREE + 1, *t.shape))
-    coefficients[0] = powers[0] = 1
-    for done in range(1, DEGREE + 1):
-        raised = coefficients[:done] * u[done - 1]
-        coefficients[:done] *= rest[done - 1]
-        coefficients[1 : done + 1] += raised
-        np.multiply(powers[done - 1], t, out=powers[done])
+    coefficients, powers = np.zeros((DEGREE + 1, *r.shape[1:])), np.empty((DEGREE + 1, *t.shape))
+    coefficients[0], powers[0] = at_top.prod(axis=0), 1
+    for done in range(DEGREE):
+        coefficients[1 : done + 2] += coefficients[: done + 1] * r[done]
+        np.multiply(powers[done], t, out=powers[done + 1])
     polynomials = coefficients.transpose(1, 2, 0) @ powers.transpose(1, 0, 2)
     products = polynomials.reshape(rows, FACTORS_PER_LOG, -1).prod(axis=1)
-    total: Floats = np.log(products).reshape(rows, logs, -1).sum(axis=1)
+    total: Floats = np.ones(logs) @ np.log(products, out=products).reshape(rows, logs, -1)
 
     # A product that overflowed, or is so near 1 that its log has lost digits, is done plainly.
-    redo = (~np.isfinite(total) | (np.abs(total) < 1e-2)) & np.isfinite(theta)
-    row, point = np.nonzero(redo)
-    total[row, point] = np.log1p(-theta[row, point, None] * x[row]).sum(axis=1)
+    row, point = ((~np.isfinite(total) | (np.abs(total) < 1e-2)) & np.isfinite(theta)).nonzero()
+    if len(row):
+        total[row, point] = np.log1p(-theta[row, point, None] * x[row]).sum(axis=1)
     return total
 
 

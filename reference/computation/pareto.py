@@ -185,22 +185,27 @@ def smoothed_log_weights(log_ratios: Floats, r_eff: Floats) -> tuple[Floats, Flo
 def smooth_tails(largest: Floats, lengths: Indices) -> tuple[Floats, Floats]:
     """Replace each row's last `lengths` ratios by quantiles of a Pareto fit to them; also give k.
 
-    A row holds ascending ratios that end at 1. Its first can only be a cutoff, and is not returned.
+    A row holds ascending ratios. Its first can only be a cutoff, and is not returned.
     """
-    ratios = largest[:, 1:]
+    ratios, top = largest[:, 1:], largest[:, -1:]
     size = lengths[:1, None] if (lengths == lengths[0]).all() else lengths[:, None]
     rows, before = np.arange(len(ratios))[:, None], ratios.shape[1] - size
     cutoff = largest[rows, before]
     with np.errstate(all="ignore"):
-        k, sigma = _fit(np.maximum(ratios - cutoff, 0), size)
-        k[(size < MIN_TAIL) | (ratios[rows, before] == 1)] = np.inf
-        levels = (np.arange(ratios.shape[1]) - before + 0.5) / size
-        quantiles = cutoff + sigma / k * np.expm1(-k * np.log1p(-levels))
-    unfitted = ~np.isfinite(k[:, 0])
+        levels = (np.arange(0.5, ratios.shape[1]) - before) / size
+        excess, outside = ratios - cutoff, levels < 0
+        np.copyto(excess, 0.0, where=outside)
+        k, sigma = _fit(excess, size)
+        k[(size < MIN_TAIL) | (ratios[rows, before] == top)] = np.inf
+        # The quantiles, cutoff + sigma / k ((1 - level)^-k - 1), take the place of the excesses.
+        smoothed = np.expm1(np.multiply(-k, np.log1p(-levels), out=excess), out=excess)
+        smoothed *= sigma / k
+        smoothed += cutoff
     # No smoothed weight may exceed the largest raw one.
-    smoothed = np.minimum(quantiles, 1, out=quantiles)
-    np.copyto(smoothed, ratios, where=levels < 0)
-    smoothed[unfitted] = ratios[unfitted]
+    np.minimum(smoothed, top, out=smoothed)
+    np.copyto(smoothed, ratios, where=outside)
+    if (unfitted := np.isinf(k[:, 0])).any():
+        smoothed[unfitted] = ratios[unfitted]
     return smoothed, k[:, 0]
 
 
@@ -209,16 +214,19 @@ def _fit(excess: Floats, size: Indices) -> tuple[Floats, Floats]:
 
     A row holds zeros, which add nothing, and then its `size` ascending excesses.
     """
-    points = 30 + np.sqrt(size).astype(np.intp)
-    steps = np.arange(points.max())
+    points = 30 + np.floor(np.sqrt(size))
+    steps = np.arange(0.5, points.max())
+    # A row with a shorter grid than the others repeats its last point, with no weight.
+    grid = (1 - np.sqrt(points / np.minimum(steps, points - 0.5))) / 3
     quartile = excess[np.arange(len(excess))[:, None], np.maximum((size - 2) // 4, 0) - size]
-    theta = 1 / excess[:, -1:] + (1 - np.sqrt(points / (steps + 0.5))) / (3 * quartile)
-    theta = np.where(steps < points, theta, theta[:, :1])
+    theta = 1 / excess[:, -1:] + grid / quartile
     shape = sum_log1p(theta, excess) / size
-    profile = np.where(steps < points, size * (np.log(-theta / shape) - shape - 1), -np.inf)
-    weights = np.exp(profile - profile.max(axis=1, keepdims=True))
+    profile = size * (np.log(-theta / shape) - shape)
+    weights = np.exp(profile - profile.max(axis=1, keepdims=True)) * (steps < points)
     best = (np.vecdot(weights, theta) / weights.sum(axis=1))[:, None]
-    k = np.log1p(-best * excess).sum(axis=1, keepdims=True) / size
+    terms = -best * excess
+    k = np.log1p(terms, out=terms).sum(axis=1, keepdims=True) / size
     # Ten pseudo-observations at k = 0.5 steady the estimate; sigma belongs to the unshrunk k.
     shrunk = (size * k + 5) / (size + 10)
-    return np.where(np.isnan(shrunk), np.inf, shrunk), -k / best
+    shrunk[np.isnan(shrunk)] = np.inf
+    return shrunk, -k / best

@@ -48,7 +48,7 @@ def label_text(label: Any) -> str:
 
 def some_labels(labels: Labels, positions: Indices) -> str:
     """The first few of these observations, for a message."""
-    chosen = positions if labels is None else labels[positions[:9]]
+    chosen = positions if labels is None else [labels[i] for i in positions[:9].tolist()]
     return first_few(f"({label_text(x)})" if isinstance(x, tuple) else x for x in chosen)
 
 
