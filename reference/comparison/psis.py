@@ -251,4 +251,4 @@ def _posterior_efficiency(fit: Any, samples: Samples) -> float | None:
     except ValueError:  # A NaN in some derived quantity need not stop LOO.
         return None
     varying = ess[~np.isnan(ess)]
-    return float(varying.mean() / samples.draws) if len(varying) else None
+    return float(varying.sum() / len(varying) / samples.draws) if len(varying) else None

@@ -53,7 +53,7 @@ def leave_each_out(samples: Samples, r_eff: Floats) -> LeftOut:
                 done, reduced = slice(start, place.stop), np.concatenate(waiting)
                 values[:, done], sound[done] = _finish(reduced, lengths[done], samples.draws)
                 waiting, start = [], place.stop
-    for i in np.flatnonzero(~sound):
+    for i in (~sound).nonzero()[0]:
         samples.require_finite(loglik := samples.quantity(int(i)))
         values[:, [i]] = by_definition(loglik[None], r_eff[[i]])
     return LeftOut(*values)

@@ -13,8 +13,8 @@ from reference.validation import Floats
 
 MIN_DRAWS = 6
 # Most chains forget their past within a few lags, so later ones are computed only on need.
-LAG_ROUNDS = (12, 48)
-# With so few, a second round would cost more than the lags that the first saves.
+LAG_ROUNDS = (20, 256)
+# With so few, a second round would cost more than twice the lags in the first.
 FEW_VALUES = 2**14
 
 
@@ -89,14 +89,15 @@ def effective_size(x: Floats) -> Floats:
     # The last few lags rest on too few products to use.
     usable = 2 * max((n - 4) // 2, 0) + 2
     tau, pending = np.empty(quantities), np.arange(quantities)
-    rounds = LAG_ROUNDS if x.size > FEW_VALUES else LAG_ROUNDS[1:]
+    rounds = LAG_ROUNDS if x.size > FEW_VALUES else [2 * lags for lags in LAG_ROUNDS]
     for lags in (*(lags for lags in rounds if lags < usable), usable):
         gamma = kernels.lagged_products(centred, lags) / (chains * n)
         within, pooled = gamma[:, :1] * n / (n - 1), gamma[:, :1] + between[:, None]
         rho = 1 - (within - gamma) / pooled
         rho[:, 0] = 1
         time, ended = _autocorrelation_time(rho)
-        tau[pending] = np.where(pooled[:, 0] > 0, time, np.nan)
+        time[~(pooled[:, 0] > 0)] = np.nan
+        tau[pending] = time
         if ended.all():
             break
         pending, centred, between = pending[~ended], centred[~ended], between[~ended]
@@ -110,25 +111,24 @@ def _autocorrelation_time(rho: Floats) -> tuple[Floats, Any]:
     Autocorrelations are summed in pairs while the pairs stay positive, and are forced to decrease.
     """
     pairs = rho[:, ::2] + rho[:, 1::2]
-    stop = ~(pairs > 0)
-    ended = stop.any(axis=1)
-    stop[:, -1] = True
-    end, rows = stop.argmax(axis=1), np.arange(len(rho))
-    kept = np.arange(end.max()) < end[:, None]
-    total = np.minimum.accumulate(pairs[:, : end.max()], axis=1).sum(axis=1, where=kept)
+    falling = np.minimum.accumulate(pairs[:, :-1], axis=1)
+    kept = falling > 0
+    end, rows = kept.sum(axis=1), np.arange(len(rho))
+    last, last_pair = rho[rows, 2 * end], pairs[rows, end]
     # Counting the next even lag once steadies the estimate for antithetic chains.
-    last = rho[rows, 2 * end]
-    tau = 2 * total - 1 + np.where(pairs[rows, end] >= 0, last, np.maximum(last, 0))
+    last[(last_pair < 0) & (last < 0)] = 0
+    tau = 2 * (falling * kept).sum(axis=1) - 1 + last
     # With no usable pair there is nothing to estimate from: count every second draw, as R does.
-    return np.where(end == 0, 2, tau), ended
+    tau[end == 0] = 2
+    return tau, ~(last_pair > 0)
 
 
 def _centre(x: Floats) -> tuple[Floats, Floats]:
     """Each chain less its mean, and the variance of those means."""
     # Shifting by the first draw makes a constant chain's variance exactly zero.
     centred = x - x[:, :, :1]
-    means = centred.mean(axis=2)
+    means = centred.sum(axis=2) / x.shape[2]
     centred -= means[:, :, None]
     means += x[:, :, 0] - x[:, :1, 0]
-    means -= means.mean(axis=1, keepdims=True)
+    means -= means.sum(axis=1, keepdims=True) / x.shape[1]
     return centred, np.vecdot(means, means) / (x.shape[1] - 1)

@@ -51,13 +51,12 @@ def group(data: Any, name: str) -> Any:
 
 
 def is_fit(data: Any) -> bool:
-    return bool(_groups(data))
+    return not set(_groups(data)).isdisjoint(GROUPS)
 
 
-def _groups(data: Any) -> dict[str, Any]:
+def _groups(data: Any) -> Mapping[str, Any]:
     if hasattr(type(data), "dims"):
-        children = data.children if hasattr(type(data), "children") else {}
-        return {name: child for name, child in children.items() if name in GROUPS}
+        return data.children if hasattr(type(data), "children") else {}
     if isinstance(data, np.ndarray) or dimensions.is_table(data):
         return {}
     found = {n: data.get(n) if isinstance(data, Mapping) else getattr(data, n, 0) for n in GROUPS}

@@ -114,7 +114,10 @@ def real_array(argument: str, values: Any) -> NDArray[Any]:
 
 def _find(spellings: Iterable[str], names: Iterable[Hashable]) -> Any:
     present = {str(name).lower(): name for name in names}
-    return next((present[spelling] for spelling in spellings if spelling in present), None)
+    for spelling in spellings:
+        if spelling in present:
+            return present[spelling]
+    return None
 
 
 def _draw_dimension(array: Named) -> Any:

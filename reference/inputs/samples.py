@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import product
 from math import prod
 from typing import TYPE_CHECKING, Any
@@ -117,9 +117,7 @@ class Samples:
         affordable = max(FETCH_VALUES // self.draws, self.size // 10)
         fetch = width * max(1, min(FETCH_WIDTH, affordable) // width)
         if self.size > width:
-            # glibc keeps freed memory only up to twice the largest array that it has seen freed.
-            # Without this one, paging each block's temporaries in again can double the time.
-            np.empty(WORKING_BYTES, np.uint8)
+            _keep_freed_memory()
         start = 0
         for fetched in self._transposed(min(fetch, self.size)):
             for first in range(0, len(fetched), width):
@@ -164,6 +162,15 @@ class Samples:
                     yield scratch
         if filled:
             yield scratch[:filled]
+
+
+@cache
+def _keep_freed_memory() -> None:
+    """glibc keeps freed memory only up to twice the largest array that it has ever seen freed.
+
+    Without this one, paging each block's temporaries in again can double the time.
+    """
+    np.empty(WORKING_BYTES, np.uint8)
 
 
 def _transpose(source: NDArray[Any], target: Floats) -> None:
