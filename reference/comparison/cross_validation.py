@@ -67,7 +67,7 @@ def exact_loo(model: Regression) -> Elpd:
 def left_out_predictive(model: Regression) -> StudentT:
     """Each row's predictive distribution given all the other rows."""
     error, scale, df, _ = _left_out(model)
-    return StudentT(model.y - error, scale, df)
+    return StudentT(model.y - error, scale, df)._labelled(model.design.labels)
 
 
 def exact_waic(model: Regression) -> Waic:

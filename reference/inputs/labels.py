@@ -109,6 +109,25 @@ def pairing(wanted: Labels, given: Labels) -> Indices | None:
     return given.get_indexer(wanted)
 
 
+def in_row_order(argument: str, values: Any, rows: Labels) -> Any:
+    """A labelled vector in the order of the rows with these labels; anything else as it is."""
+    own = labelled_values(values)[1]
+    if rows is None or own is None or values.shape != (len(rows),):
+        return values
+    if "dim_0" in getattr(values, "coords", ()):
+        own = own.rename(None)  # xarray's name for an index that had none
+    try:
+        order = pairing(rows, own)
+    except ValueError as error:
+        if only_counts(rows) or only_counts(own):
+            return values  # One side was numbered afresh, so only its order means anything.
+        raise ValueError(
+            f"{argument} is for other rows than those predicted: {error}. To go by position, "
+            "pass its .values"
+        ) from None
+    return values if order is None else getattr(values, "iloc", values)[order]
+
+
 def _without_stem(elements: "Index[Any]") -> "Index[Any]":
     """log_lik[3] and y_rep.3 are about one observation, if each is its table's only variable."""
     parts = [re.split(r"[\[.]", str(label).rstrip("]"), maxsplit=1) for label in elements]

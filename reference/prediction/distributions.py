@@ -2,13 +2,14 @@
 
 from abc import abstractmethod
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy import special
 
 from reference import validation as check
+from reference.inputs.labels import Labels, in_row_order, labelled_values
 from reference.results import Result, table
 from reference.validation import Floats, Seed
 
@@ -67,12 +68,15 @@ class Predictive(Result):
     """One distribution per observation: the interface that scores, mixtures and decisions rely on.
 
     `y` and `q` broadcast against the observation axis, which comes last: pass one number, one per
-    observation, or a (k, 1) column to get (k, observation).
+    observation, or a (k, 1) column to get (k, observation). A Series goes by its labels, if the
+    observations have any.
 
     Attributes
     ----------
     mean, variance, sd : ndarray, shape (observation,)
         NaN or infinite where the moment does not exist.
+    labels : pandas.Index or None
+        Those of the rows that were predicted.
 
     References
     ----------
@@ -85,6 +89,8 @@ class Predictive(Result):
     >>> isinstance(predictive, ref.Predictive), predictive.quantile([[0.1], [0.5], [0.9]]).shape
     (True, (3, 2))
     """
+
+    labels: Labels = None
 
     @property
     @abstractmethod
@@ -127,7 +133,8 @@ class Predictive(Result):
         return self._sf(self._aligned("threshold", threshold))
 
     def quantile(self, q: ArrayLike) -> Floats:
-        return self._quantile(self._aligned("q", check.open_unit("q", q)))
+        check.open_unit("q", q)
+        return self._quantile(self._aligned("q", q))
 
     def interval(self, level: float = 0.9) -> tuple[Floats, Floats]:
         """The lower and upper ends of the equal-tailed interval."""
@@ -146,8 +153,12 @@ class Predictive(Result):
         ends = {f"{50 - 50 * level:g}%": lower, f"{50 + 50 * level:g}%": upper}
         return table({"mean": self.mean, "sd": self.sd, **ends})
 
+    def _labelled(self, labels: Labels) -> Self:
+        self.labels = labels
+        return self
+
     def _aligned(self, name: str, values: ArrayLike) -> Floats:
-        array = check.finite(name, values)
+        array = check.finite(name, in_row_order(name, values, self.labels))
         if array.ndim and len(self) != 1 and array.shape[-1] not in (1, len(self)):
             raise ValueError(
                 f"{name} must be a number or have one value per observation ({len(self)}), "
@@ -182,6 +193,8 @@ class StudentT(Predictive):
     def __init__(self, location: ArrayLike, scale: ArrayLike, df: float) -> None:
         self.location = np.atleast_1d(check.finite("location", location))
         check.require_axes("location", self.location, ("observation",))
+        self.labels = labelled_values(location)[1]
+        scale = in_row_order("scale", scale, self.labels)
         self.scale = check.one_each("scale", check.finite("scale", scale), len(self), "location")
         if self.scale.min() < 0:
             raise ValueError(f"scale must not be negative, got {self.scale.min():g}")

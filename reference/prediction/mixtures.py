@@ -106,6 +106,8 @@ class Mixture(_FiniteMixture):
             raise ValueError(f"components must predict the same observations, got sizes {sizes}")
         self.components: list[Predictive] = [parts[j] for j in np.flatnonzero(shares)]
         self.weights = shares[shares > 0]
+        known = [part.labels for part in parts if part.labels is not None]
+        self.labels = known[0] if known and all(map(known[0].equals, known)) else None
 
     def __len__(self) -> int:
         return len(self.components[0])

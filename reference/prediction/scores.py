@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from reference import validation as check
 from reference.comparison.elpd import Elpd
-from reference.inputs.labels import labelled_values
+from reference.inputs.labels import in_row_order, labelled_values
 from reference.inputs.observations import Observations
 from reference.prediction.distributions import Predictive
 from reference.results import Result, table
@@ -139,7 +139,8 @@ def score(
     predictive : Predictive
         One distribution per forecast.
     y : array_like, shape (forecast,)
-        The outcomes, in the same order.
+        The outcomes. A Series goes by label if the forecasts are for the rows of a DataFrame, and
+        anything else by position.
     threshold : float, optional
         The Brier score is for y > `threshold`.
     level : float, default 0.9
@@ -161,6 +162,7 @@ def score(
     >>> ref.score(ref.StudentT([0, 0], 1, df=5), [1, -1], threshold=0).brier
     0.25
     """
+    y = in_row_order("y", y, predictive.labels)
     seen = Observations(labelled_values(y)[1], check.finite("y", y, ("observation",)).copy())
     return score_observations(predictive, seen, threshold, level)
 

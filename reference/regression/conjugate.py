@@ -172,14 +172,17 @@ class Regression(Result):
 
     def predictive(self, new: Rows = None) -> StudentT:
         """The posterior distribution of a new observation at each row."""
-        return self.posterior.predictive(self.design.matrix(new))
+        rows = self.posterior.predictive(self.design.matrix(new))
+        return rows._labelled(self.design.labels_of(new))
 
     def prior_predictive(self, new: Rows = None) -> StudentT:
-        return self.prior.predictive(self.design.matrix(new))
+        rows = self.prior.predictive(self.design.matrix(new))
+        return rows._labelled(self.design.labels_of(new))
 
     def conditional_mean(self, new: Rows = None) -> StudentT:
         """The posterior distribution of x' beta at each row: no observation noise."""
-        return self.posterior.conditional_mean(self.design.matrix(new))
+        rows = self.posterior.conditional_mean(self.design.matrix(new))
+        return rows._labelled(self.design.labels_of(new))
 
     def variance_split(self, new: Rows = None) -> VarianceSplit:
         return self.posterior.variance_split(self.design.matrix(new))

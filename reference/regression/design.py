@@ -8,7 +8,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from reference import validation as check
-from reference.inputs.labels import Labels, labelled_values
+from reference.inputs.dimensions import is_table
+from reference.inputs.labels import Labels, in_row_order, labelled_values
 from reference.inputs.observations import Observations
 from reference.regression.formulas import Formula, Table, as_frame, require_columns
 from reference.validation import Floats
@@ -91,6 +92,15 @@ class Design:
                 rows = frame[names]
         return design_rows(rows, len(self.terms))
 
+    def labels_of(self, new: Rows = None) -> Labels:
+        """The labels of the rows of `matrix(new)`, if they came with any."""
+        if new is None:
+            return self.labels
+        rows: Any = new
+        if isinstance(rows, dict) and any(map(is_table, rows.values())):
+            rows = as_frame(rows)
+        return rows.index if is_table(rows) and rows.ndim == 2 else None
+
     def response(self, new: Rows = None, y: ArrayLike | None = None) -> Floats:
         """`y` if given, or else the response held in the table `new`, or the fitted one."""
         if y is not None:
@@ -104,6 +114,7 @@ class Design:
     def observations(self, new: Rows = None, y: ArrayLike | None = None) -> Observations:
         """The record of what `response` gives for the same arguments."""
         if y is not None or (new is not None and self.formula is None):
+            y = in_row_order("y", y, self.labels_of(new))
             return Observations(labelled_values(y)[1], self.response(new, y).copy())
         if new is None or self.formula is None:
             return self._fitted_observations

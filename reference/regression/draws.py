@@ -132,7 +132,7 @@ class Draws(Result):
 
     def predictive(self, new: Rows = None) -> NormalMixture:
         """The predictive distribution as these draws estimate it."""
-        return NormalMixture(self.mu(new), self.sigma)
+        return NormalMixture(self.mu(new), self.sigma)._labelled(self.design.labels_of(new))
 
     def response(self, new: Rows = None) -> Floats:
         return self.design.response(new)

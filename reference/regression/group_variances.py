@@ -59,7 +59,7 @@ class GroupVarianceFit(Result):
             raise ValueError(
                 f"groups must have one label per row ({mu.shape[1]}), got {len(codes)}"
             )
-        return NormalMixture(mu, self.sigma[:, codes])
+        return NormalMixture(mu, self.sigma[:, codes])._labelled(self.design.labels_of(new))
 
     def predict(self, new: Rows = None, groups: ArrayLike | None = None, *, rng: Seed) -> Floats:
         """One simulated data set per draw, as (draw, observation)."""
