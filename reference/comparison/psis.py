@@ -37,7 +37,7 @@ class PsisLoo(Elpd):
     @property
     def flagged(self) -> Indices:
         """The positions of the observations whose k exceeds the threshold, unless refitted."""
-        return np.flatnonzero((self.pareto_k > self.k_threshold) & ~self.refitted)
+        return ((self.pareto_k > self.k_threshold) & ~self.refitted).nonzero()[0]
 
     @property
     def mcse(self) -> float:
@@ -54,9 +54,10 @@ class PsisLoo(Elpd):
             "is unreliable there. Look at those observations, and use reloo, exact_loo, "
             "refit_loo or kfold."
         )
-        if (self.pareto_k[flagged] <= 0.7).any():
+        high = self.pareto_k[flagged].tolist()
+        if min(high) <= 0.7:
             note += " Where k is below 0.7, more draws may be enough."
-        if unfitted := np.isinf(self.pareto_k[flagged]).sum():
+        if unfitted := high.count(np.inf):
             note += f" For {unfitted}, ties or too few draws prevented the tail fit."
         return [note]
 

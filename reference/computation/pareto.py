@@ -1,7 +1,8 @@
 """Pareto smoothing of importance weights (Vehtari, Simpson, Gelman, Yao and Gabry, 2024)."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from math import isqrt, log10
+from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -16,6 +17,8 @@ if TYPE_CHECKING:
     from pandas import DataFrame
 
 MIN_TAIL = 5
+# The tails' lengths: one for all the rows, or a column of them.
+Size: TypeAlias = int | Indices
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -95,7 +98,7 @@ def k_threshold(draws: int) -> float:
     >>> ref.k_threshold(100), ref.k_threshold(4000)
     (0.5, 0.7)
     """
-    return float(min(1 - 1 / np.log10(check.count("draws", draws, 2)), 0.7))
+    return min(1 - 1 / log10(check.count("draws", draws, 2)), 0.7)
 
 
 def pareto_smooth(log_ratios: ArrayLike, r_eff: float = 1.0) -> SmoothedWeights:
@@ -164,7 +167,7 @@ def fit_generalized_pareto(excesses: ArrayLike) -> tuple[float, float]:
     if values[0] < 0:
         raise ValueError(f"excesses must not be negative, got {values[0]:g}")
     with np.errstate(all="ignore"):
-        k, sigma = _fit(values[None], np.array([[len(values)]]))
+        k, sigma = _fit(values[None], len(values))
     return k.item(), sigma.item()
 
 
@@ -188,15 +191,16 @@ def smooth_tails(largest: Floats, lengths: Indices) -> tuple[Floats, Floats]:
     A row holds ascending ratios. Its first can only be a cutoff, and is not returned.
     """
     ratios, top = largest[:, 1:], largest[:, -1:]
-    size = lengths[:1, None] if (lengths == lengths[0]).all() else lengths[:, None]
-    rows, before = np.arange(len(ratios))[:, None], ratios.shape[1] - size
-    cutoff = largest[rows, before]
+    width = ratios.shape[1]
+    # Rows usually share one length, and a number is cheaper than a column.
+    size: Size = width if lengths.min() == width else lengths[:, None]
+    cutoff = _from_end(largest, size + 1)
     with np.errstate(all="ignore"):
-        levels = (np.arange(0.5, ratios.shape[1]) - before) / size
+        levels = (np.arange(0.5, width) - (width - size)) / size
         excess, outside = ratios - cutoff, levels < 0
         np.copyto(excess, 0.0, where=outside)
         k, sigma = _fit(excess, size)
-        k[(size < MIN_TAIL) | (ratios[rows, before] == top)] = np.inf
+        k[(_from_end(largest, size) == top) | (size < MIN_TAIL)] = np.inf
         # The quantiles, cutoff + sigma / k ((1 - level)^-k - 1), take the place of the excesses.
         smoothed = np.expm1(np.multiply(-k, np.log1p(-levels), out=excess), out=excess)
         smoothed *= sigma / k
@@ -204,21 +208,27 @@ def smooth_tails(largest: Floats, lengths: Indices) -> tuple[Floats, Floats]:
     # No smoothed weight may exceed the largest raw one.
     np.minimum(smoothed, top, out=smoothed)
     np.copyto(smoothed, ratios, where=outside)
-    if (unfitted := np.isinf(k[:, 0])).any():
-        smoothed[unfitted] = ratios[unfitted]
+    np.copyto(smoothed, ratios, where=np.isinf(k))
     return smoothed, k[:, 0]
 
 
-def _fit(excess: Floats, size: Indices) -> tuple[Floats, Floats]:
+def _from_end(rows: Floats, place: Size) -> Floats:
+    """A column of each row's value at this place, where 1 is the last."""
+    if isinstance(place, int):
+        return rows[:, -place, None]
+    return rows[np.arange(len(rows))[:, None], -place]
+
+
+def _fit(excess: Floats, size: Size) -> tuple[Floats, Floats]:
     """Zhang and Stephens (2009): average theta = -k / sigma over a grid, by profile likelihood.
 
     A row holds zeros, which add nothing, and then its `size` ascending excesses.
     """
-    points = 30 + np.floor(np.sqrt(size))
-    steps = np.arange(0.5, points.max())
+    points = 30 + size**0.5 // 1
+    steps = np.arange(0.5, 30 + isqrt(excess.shape[1]))
     # A row with a shorter grid than the others repeats its last point, with no weight.
     grid = (1 - np.sqrt(points / np.minimum(steps, points - 0.5))) / 3
-    quartile = excess[np.arange(len(excess))[:, None], np.maximum((size - 2) // 4, 0) - size]
+    quartile = _from_end(excess, size - abs(size - 2) // 4)
     theta = 1 / excess[:, -1:] + grid / quartile
     shape = sum_log1p(theta, excess) / size
     profile = size * (np.log(-theta / shape) - shape)

@@ -190,6 +190,8 @@ def _transpose(source: NDArray[Any], target: Floats) -> None:
 
 def _slabs(values: NDArray[Any]) -> list[NDArray[Any]]:
     """(chain, draw, ...) as (chain, draw, quantity) views: several, where one would be a copy."""
+    if values.ndim <= 3:
+        return [values if values.ndim == 3 else values[:, :, None]]
     try:
         return [np.reshape(values, (*values.shape[:2], prod(values.shape[2:])), copy=False)]
     except ValueError:
