@@ -13,8 +13,8 @@ from reference.validation import Floats
 
 MIN_DRAWS = 6
 # Most chains forget their past within a few lags, so later ones are computed only on need.
-LAG_ROUNDS = (20, 256)
-# With so few, a second round would cost more than twice the lags in the first.
+LAG_ROUNDS = (20, 48, 256)
+# With so few, a second round would cost more than the lags that the first saves.
 FEW_VALUES = 2**14
 
 
@@ -89,7 +89,7 @@ def effective_size(x: Floats) -> Floats:
     # The last few lags rest on too few products to use.
     usable = 2 * max((n - 4) // 2, 0) + 2
     tau, pending = np.empty(quantities), np.arange(quantities)
-    rounds = LAG_ROUNDS if x.size > FEW_VALUES else [2 * lags for lags in LAG_ROUNDS]
+    rounds = LAG_ROUNDS if x.size > FEW_VALUES else LAG_ROUNDS[1:]
     for lags in (*(lags for lags in rounds if lags < usable), usable):
         gamma = kernels.lagged_products(centred, lags) / (chains * n)
         within, pooled = gamma[:, :1] * n / (n - 1), gamma[:, :1] + between[:, None]

@@ -228,7 +228,7 @@ def _fit(excess: Floats, size: Size) -> tuple[Floats, Floats]:
     steps = np.arange(0.5, 30 + isqrt(excess.shape[1]))
     # A row with a shorter grid than the others repeats its last point, with no weight.
     grid = (1 - np.sqrt(points / np.minimum(steps, points - 0.5))) / 3
-    quartile = _from_end(excess, size - abs(size - 2) // 4)
+    quartile = _from_end(excess, size - (size - 2) // 4 * (size > 1))
     theta = 1 / excess[:, -1:] + grid / quartile
     shape = sum_log1p(theta, excess) / size
     profile = size * (np.log(-theta / shape) - shape)
