@@ -59,12 +59,13 @@ def test_riskiest(risks: list[Risk], found: Findings) -> Expected:
 def test_digits(risks: list[Risk], found: Findings) -> Expected:
     """That depot's error at 4,000 draws, with the decimals that it supports"""
     mcse = risks[0].sd / math.sqrt(PILOT)
-    # By the student's own error, which they may have rounded after using it.
+    # By the exact error, or by the student's own, which they may have rounded after using it.
     theirs = found["mcse_4000"] or mcse
+    errors = mcse, *(min(theirs * factor, 1) for factor in (0.8, 1, 1.2))
     return {
         "depot": risks[0].depot,
         "mcse_4000": Between(mcse / MCSE_FACTOR, mcse * MCSE_FACTOR, mcse),
-        "decimals_4000": OneOf(*{real_decimals(min(theirs * f, 1)) for f in (0.8, 1, 1.2)}),
+        "decimals_4000": OneOf(*{real_decimals(error) for error in errors}),
     }
 
 

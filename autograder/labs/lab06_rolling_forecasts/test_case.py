@@ -102,8 +102,8 @@ def story(facts: Facts) -> list[str]:
         f"{facts.next_step.z:.1f}, as chance would give.",
         "Plot each district's forecast errors against the night. They scatter around 0 until the "
         "change, and then stay on one side while the fit slowly catches up. The orders themselves "
-        "mislead: one district jumps because its subsidies do, which the model expects, and "
-        "another has large errors only because it is always noisy.",
+        "mislead: they also jump when a district's subsidies do, which the model expects. And a "
+        "district can have large errors only because it is always noisy.",
         f"Training on the last 60 nights gains {facts.gap:.1f} in log density, with a standard "
         f"error of {facts.se:.1f}. More data helps only while it comes from the same world.",
     ]

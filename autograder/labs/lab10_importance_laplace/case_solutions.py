@@ -17,7 +17,7 @@ def report(facts: Facts, proposal: Proposal) -> Found:
     """From any weighted points, rounded as a student might type it."""
     return {
         "side": facts.side,
-        "probability": round(facts.probability, 2),
+        "probability": round(facts.probability, 3),
         "spot": facts.part(facts.on_side)[:2].round(2),
         "share": round(float(proposal.share), 2),
         "first": proposal.parts[0].round(2),
@@ -50,6 +50,11 @@ def laplace_parts(search: Search) -> tuple[float, Array, Array]:
         peaks.append((mass, np.array([*peak.x, *sds, covariance[0, 1] / sds.prod()])))
     (most, first), (least, second) = sorted(peaks, key=lambda peak: -peak[0])
     return float(most / (most + least)), first, second
+
+
+def by_height(search: Search, first: Array, second: Array) -> float:
+    """The first peak's share of the two peaks' heights."""
+    return float(special.softmax(search.log_posterior(np.array([first[:2], second[:2]])))[0])
 
 
 @case.sound()
@@ -95,6 +100,18 @@ def overall_mean(search: Search, rng: Generator) -> Found:
     """The spot is the mean over both sides"""
     facts = analyse(search)
     return report(facts, facts.matched) | {"spot": facts.weights @ facts.points}
+
+
+@case.wrong(
+    "A peak's mass depends on its width as well as its height, and a curved peak's mean is not "
+    "its highest point. Weighted draws give both the mass and the mean."
+)
+def peaks_only(search: Search, rng: Generator) -> Found:
+    """The peaks' heights are taken as probabilities, and the mode as the mean"""
+    _, first, second = laplace_parts(search)
+    share = by_height(search, first, second)
+    found = report(analyse(search), Proposal(share, first, second))
+    return found | {"probability": round(share, 3), "spot": first[:2].round(3)}
 
 
 @case.wrong()

@@ -11,7 +11,7 @@ from autograder.rule import Array, Expected, Findings, Malformed, Near, OpenCase
 from labkit.lab10_case import Proposal, Search, my_case
 
 # Each a little kinder than stated, for rounding and for the error of the student's own ESS.
-PROBABILITY_WITHIN, SPOT_WITHIN, LEAST_SHARE = 0.015, 0.025, 0.55
+PROBABILITY_WITHIN, SPOT_WITHIN, LEAST_SHARE = 0.008, 0.015, 0.55
 STATED_SHARE = 0.6
 POINTS, NEGLIGIBLE = 160, 1e-9
 
