@@ -91,6 +91,17 @@ class Value(ValueTask):
             raise ValueError(f"{label} holds {read.kind_of(right)}, which is not plain data")
         if isinstance(got, pd.Series | pd.DataFrame) and not all(map(_has_labels, got.axes)):
             raise Malformed("The rows do not have the right labels.")
+        if isinstance(right, pd.DataFrame) and isinstance(got, pd.Series):
+            table = _labelled_by(got.index, right, 1)
+            if table.shape[1] == 1:
+                [key] = table
+                right, se, within = table[key], _at(se, key), _at(within, key)
+        elif isinstance(right, pd.Series) and isinstance(got, pd.DataFrame):
+            table = _labelled_by(right.index, got, 1)
+            got = table.iloc[:, 0] if table.shape[1] == 1 else got
+        elif isinstance(right, pd.DataFrame) and isinstance(got, pd.DataFrame):
+            table = _labelled_by(right.index, got, right.shape[1])
+            got = table if set(table) == set(right) else got
         if isinstance(right, pd.DataFrame | Mapping):
             keys: list[Any] = list(right)
             if isinstance(right, pd.DataFrame) and isinstance(got, pd.DataFrame):
@@ -151,8 +162,13 @@ class Value(ValueTask):
     def _in_order_of(self, right: Any, got: Any) -> Any:
         """Rows that have labels are matched by them, unless the order is part of the task."""
         labelled = isinstance(got, pd.Series | pd.DataFrame) and got.index.is_unique
-        if not labelled or list(right.index) == list(range(len(right))):
+        if not labelled:
             return got
+        if list(right.index) == list(range(len(right))):
+            # Groups may be called 0, 1 and 2. Then both sides have a name for them.
+            named = right.index.name is not None and got.index.name is not None
+            if not named or set(got.index) != set(right.index):
+                return got
         if len(got) == len(right) and set(got.index) == set(right.index):
             in_order = list(got.index) == list(right.index)
             expect.that(in_order or not self.ordered, "The rows are not in the order asked for.")
@@ -166,6 +182,19 @@ def _with_index_as_columns(table: pd.DataFrame, names: list[Any]) -> pd.DataFram
     """`groupby` leaves in the index what the model answer may have as its first column."""
     if names and names[0] not in table and set(names[1:]) == set(table):
         return table.rename_axis(names[0]).reset_index()
+    return table
+
+
+def _labelled_by(labels: pd.Index, table: pd.DataFrame, width: int) -> pd.DataFrame:
+    """Undoes `reset_index`, if the table has these labels in columns, and `width` others."""
+    count, columns = labels.nlevels, list(table)
+    if len(columns) != count + width or not table.columns.is_unique or not _has_labels(labels):
+        return table
+    for names in (list(labels.names), columns[:count], columns[-count:]):
+        if len(set(names) & set(columns)) == count:
+            found = table.set_index(names)
+            if _has_labels(found.index) and set(found.index) == set(labels):
+                return found
     return table
 
 

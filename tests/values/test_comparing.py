@@ -14,6 +14,9 @@ from labkit.forms import Choice, Number, Numbers, Several, Whole
 
 MEANS = pd.Series({"dry": 1.25, "rain": 3.5, "snow": np.nan})
 TABLE = pd.DataFrame({"city": ["Oslo", "Lima"], "n": [3, 4], "mean": [0.123456, 2.5]})
+LONG = MEANS.rename_axis("sky").reset_index(name="mean")
+TWO_WAY = TABLE.set_index(["city", "n"])["mean"]
+CODED = pd.Series([2.5, 1.5]).rename_axis("wet")
 GRID = np.array([[1.5, 2], [3, 4]])
 
 
@@ -39,6 +42,12 @@ def passes(got, right, **options):
         (GRID, {}, [GRID.tolist(), pd.DataFrame(GRID)], [GRID.T, GRID[0]]),
         (MEANS, {}, [MEANS[::-1], MEANS.to_dict(), MEANS.to_numpy()], [MEANS.fillna(0), MEANS[:2]]),
         (MEANS, {"ordered": True}, [MEANS], [MEANS[::-1], MEANS.set_axis(list("abc"))]),
+        (MEANS, {}, [LONG, LONG[::-1], LONG.iloc[:, ::-1]], [LONG.assign(sky=list("abc"))]),
+        (MEANS, {"ordered": True}, [LONG], [LONG[::-1], LONG.assign(mean=1.25)]),
+        (LONG, {}, [MEANS, MEANS[::-1]], [MEANS * 2, MEANS.set_axis(list("abc"))]),
+        (TWO_WAY, {}, [TABLE, TABLE[::-1]], [TABLE.assign(n=[4, 3])]),
+        (CODED, {}, [CODED.reset_index()[::-1]], [CODED.reset_index().assign(wet=[1, 0])]),
+        (TABLE.set_index("city"), {}, [TABLE[::-1]], [TABLE.assign(city=["Lima", "Oslo"])]),
         (TABLE, {}, [TABLE.iloc[:, ::-1], TABLE.set_index("city"), TABLE.round(4)], [TABLE[::-1]]),
         (TABLE, {}, [TABLE.to_dict("list")], [TABLE.assign(n=3), TABLE[["n"]], TABLE.T, 1]),
         ({"m": 5.0, "n": 9}, {"se": {"m": 0.1}}, [{"m": 5.4, "n": 9}], [{"m": 5.0, "n": 10}]),
@@ -71,10 +80,25 @@ def test_a_right_estimate_misses_once_in_a_billion(expected, sd):
         ([3.5, 1, 2], [1, 2, 3.5], "another order"),
         (GRID.T, GRID, "rows and columns"),
         (0.7, 0.60934, "None"),
+        (1.0, 0.625, "None"),
+        (0.625, 1.0, "None"),
+        (4, 2, "None"),
     ],
 )
 def test_patterns(got, right, said):
     assert said in str(value_pattern(Value("x", "A value"), got, right))
+
+
+@pytest.mark.parametrize(
+    ("got", "said"),
+    [
+        *((got, "None") for got in (0.357, 0.5, 35.7, 1)),
+        *((got, "opposite event") for got in (0.988, 0.98)),
+        (1.2, "a percentage"),
+    ],
+)
+def test_a_wide_range_does_not_make_a_cause_of_chance(got, said):
+    assert said in str(value_pattern(Value("x", "A value", se=0.008), got, 0.012))
 
 
 RIGHTS = [0.5, 3, True, "B", ["A", "C"], {"A"}, GRID, MEANS, TABLE, {"m": 5.0}, (1.5, "a"), []]

@@ -21,6 +21,10 @@ from labkit.cases import ID
 MAX_LINES, MAX_CHARACTERS = 40, 4000  # of an assignment that is read without running it
 MAX_ID = 200
 UNREADABLE = (SyntaxError, ValueError, TypeError, RecursionError, MemoryError)
+CHANGED = (
+    r"(?:\n|[:;])[ \t]*{0}"
+    r"(?:(?:\[.*\])? *[-+*/]*=(?!=)|\.(?:append|extend|update|add|remove|sort)\()"
+)
 GIVEN_DIRECTLY = re.compile(r"""\bmy_case\( *["']?((?<=["'])[^"'\n]+|\d+)""")
 
 
@@ -92,6 +96,8 @@ def _literal(name: str, code: Mapping[int, str]) -> tuple[Any, bool]:
     """As much of the last assignment as is typed out, and whether that is all of it."""
     for source in reversed(list(code.values())):
         for start in assigns(source, name)[-1:]:
+            if re.search(CHANGED.format(re.escape(name)), source[start.end() :]):
+                return ..., False  # only a starting point
             lines = source[start.end() :][:MAX_CHARACTERS].strip().splitlines()
             for count in range(1, min(len(lines), MAX_LINES) + 1):
                 with suppress(*UNREADABLE), warnings.catch_warnings(action="ignore"):

@@ -33,6 +33,7 @@ from autograder.steps.repair.reading import HandedCell
 OWN_CELL = "student-"  # starts the id of a cell that is not the lab's
 IMPORT = re.compile(r"(?m)^(?:from [\w.]+ )?import [\w., ]+$")
 RAISE = re.compile(r"(?m)^raise NotImplementedError(\(.*\))? *$")
+ABOVE_CODE = re.compile(r"(?m)^raise NotImplementedError\b.*\n(?:[ \t]*(?:#.*)?\n)*[^\s#)]")
 INDENT = re.compile(r"[ \t]+")
 
 
@@ -99,6 +100,12 @@ def repair(handed: list[HandedCell], lab: Lab) -> Repaired:
         _put_back(released[position], result, current.added_since)
     if lab.is_assignment:
         _end_at_stubs(result)
+    runs = (result.instead.get(c.id, c.source) for c in cells if _is_run_leniently(c, lab))
+    if any(map(ABOVE_CODE.search, runs)):
+        result.repairs.append(
+            "A leftover `raise NotImplementedError()` was passed over, and the code below it was "
+            "run. Delete that line."
+        )
 
     if any(grade_id(released[p]) not in {handed[i].grade_id for i in copies[p]} for p in copies):
         result.repairs.append("Cells without nbgrader's labels were recognised in other ways.")
@@ -111,6 +118,10 @@ def repair(handed: list[HandedCell], lab: Lab) -> Repaired:
                 "The better of its versions, at its self-check and at the end, was marked."
             )
     return result
+
+
+def _is_run_leniently(cell: Cell, lab: Lab) -> bool:
+    return cell.cell_type == "code" and not (lab.is_assignment and is_test_cell(cell))
 
 
 def _refuse_other_notebooks(handed: list[HandedCell], matches: list[int | None], lab: Lab) -> None:

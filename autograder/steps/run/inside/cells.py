@@ -15,6 +15,13 @@ from IPython.core.error import UsageError
 
 from autograder.base.clock import OutOfTime, cpu_limit
 from autograder.steps.run.inside import faults, newer_syntax
+from autograder.steps.run.inside.after_error import (
+    ASSIGNMENTS,
+    DEFINITIONS,
+    AfterError,
+    is_code,
+    names_bound,
+)
 from autograder.steps.run.inside.display import OUTPUTS, show_figures
 from autograder.steps.run.inside.environment import LackingError, cause_of
 from autograder.steps.run.inside.imports import LAZY_ANNOTATIONS, compile_leniently
@@ -22,8 +29,6 @@ from autograder.steps.run.inside.relays import Relays, unwrapped
 from autograder.steps.run.inside.states import States
 from autograder.steps.run.inside.unavailable import Unavailable
 
-DEFINITIONS = (ast.Import, ast.ImportFrom, ast.FunctionDef, ast.ClassDef)
-ASSIGNMENTS = (ast.Assign, ast.AnnAssign)
 # No keyboard, network or screen, or an unknown magic: at home, the cell would have gone on.
 ELSEWHERE_HARMLESS = (OSError, EOFError, ImportError, UsageError)
 DEFINED_NAME = re.compile(r"^(?:(?:def|class|type) +(\w+)|(\w+) *=)", re.MULTILINE)
@@ -36,7 +41,12 @@ def is_stub(statement: ast.stmt) -> bool:
     if not isinstance(statement, ast.FunctionDef):
         return False
     body = statement.body[1:] if ast.get_docstring(statement) else statement.body
-    return len(body) == 1 and ast.unparse(body[0]).startswith("raise NotImplementedError")
+    return len(body) == 1 and _is_stub_raise(body[0])
+
+
+def _is_stub_raise(statement: ast.stmt) -> bool:
+    is_raise = isinstance(statement, ast.Raise)
+    return is_raise and ast.unparse(statement).startswith("raise NotImplementedError")
 
 
 def _only_defines(statement: ast.stmt) -> bool:
@@ -44,17 +54,6 @@ def _only_defines(statement: ast.stmt) -> bool:
     if isinstance(statement, ASSIGNMENTS):
         return isinstance(statement.value, ast.Lambda | ast.Constant | ast.Name | ast.Attribute)
     return isinstance(statement, DEFINITIONS)
-
-
-def _names_bound(node: ast.AST) -> list[str]:
-    match node:
-        case ast.FunctionDef(name) | ast.ClassDef(name) | ast.Name(name, ast.Store()):
-            return [name]
-        case ast.alias(name, nickname):
-            return [(nickname or name).partition(".")[0]]
-        case ast.comprehension():
-            return []
-    return [name for child in ast.iter_child_nodes(node) for name in _names_bound(child)]
 
 
 class Notebook:
@@ -114,11 +113,13 @@ class Notebook:
             raise
 
     def _run_all(self, statements: list[ast.stmt], filename: str, quiet: bool) -> None:
-        """After the student's own error only definitions run, and after one of ours, all do."""
+        """After the student's own error only what is safe runs, and after one of ours, all do."""
         errors: list[BaseException] = []
-        stopped = False
+        stopped: AfterError | None = None
         for position, statement in enumerate(statements):
-            if stopped and not isinstance(statement, DEFINITIONS + ASSIGNMENTS):
+            if _is_stub_raise(statement) and statement is not statements[-1]:
+                continue  # left over, with the answer below it
+            if stopped and not stopped.admits(statement):
                 continue
             self._mark_progress(position)
             try:
@@ -127,30 +128,40 @@ class Notebook:
                 raise
             except (Exception, SystemExit) as error:
                 errors.append(error)
-                stopped |= not self._excuse(statement, error)
+                if not self._excuse(statement, error):
+                    stopped = stopped or self._after_error(statements)
+                    stopped.lose(statement)
         self._mark_progress(len(statements))
         if errors:
             raise errors[0]
 
+    def _after_error(self, statements: list[ast.stmt]) -> AfterError:
+        functions = self._self_checks.keys() - self._values
+        return AfterError(self.namespace, statements, functions, self._values)
+
     def _salvage(self, statements: list[ast.stmt], filename: str, interruptible: bool) -> None:
         """Keep what is quick, from the statement that proved fatal on."""
-        kept = [s for s in statements[1:] if isinstance(s, DEFINITIONS + ASSIGNMENTS)]
-        timeouts = 0
-        # A block may set a constant before its endless part.
-        for statement in [*statements[:1], *kept] if interruptible else kept:
-            with suppress(Exception, SystemExit):
-                if _only_defines(statement):
+        if not statements:
+            return
+        stopped, timeouts = self._after_error(statements), 0
+        for statement in statements:
+            # A block may set a constant before its endless part.
+            wanted = interruptible if statement is statements[0] else stopped.admits(statement)
+            try:
+                if wanted and _only_defines(statement):
                     self._run(statement, filename)
-                elif timeouts < MAX_BRIEF_TIMEOUTS:
-                    try:
-                        with cpu_limit(BRIEF):
-                            self._run(statement, filename)
-                    except OutOfTime:
-                        timeouts += 1
+                elif wanted and timeouts < MAX_BRIEF_TIMEOUTS:
+                    with cpu_limit(BRIEF):
+                        self._run(statement, filename)
+                else:
+                    stopped.lose(statement)
+            except (Exception, SystemExit, OutOfTime) as error:
+                timeouts += isinstance(error, OutOfTime)
+                stopped.lose(statement)
 
     def _run(self, statement: ast.stmt, filename: str, shown: bool = False) -> None:
         stub = is_stub(statement)
-        if stub and _names_bound(statement)[0] in self.namespace:
+        if stub and names_bound(statement)[0] in self.namespace:
             return  # a leftover stub must not replace an answer written above it
         if shown and isinstance(statement, ast.Expr):
             code = compile(ast.Expression(statement.value), filename, "eval")
@@ -168,11 +179,11 @@ class Notebook:
         finally:
             self.relays.take_names()
         if isinstance(statement, ast.Import | ast.ImportFrom | ast.FunctionDef):
-            self._defined |= {name: self.namespace.get(name) for name in _names_bound(statement)}
+            self._defined |= {name: self.namespace.get(name) for name in names_bound(statement)}
         if stub:
-            self._stubs.update(_names_bound(statement))
+            self._stubs.update(names_bound(statement))
         elif self._stubs:
-            self._stubs.difference_update(_names_bound(statement))
+            self._stubs.difference_update(names_bound(statement))
 
     def _spoils_a_library(self, statement: ast.stmt) -> bool:
         """`plt.xlabel = "orders"` is meant as a call, and would break each function that plots."""
@@ -189,7 +200,7 @@ class Notebook:
         """If this Python is the cause of an error, pass that on to whatever needs the result."""
         if not (cause := cause_of(error)):
             return isinstance(error, ELSEWHERE_HARMLESS)
-        names = _names_bound(statement)
+        names = names_bound(statement)
         if "*" in names:
             self.lost_names = cause
         # After `days = pd.read_csv("C:/...")`, the lab's own `days` is the best guess.
@@ -202,7 +213,7 @@ class Notebook:
     def _stand_in_for(self, names: list[str], error: BaseException) -> None:
         for name in names:
             # After `f = numba.njit(f)` fails, `f` is as good as it was.
-            if name in self._stubs or not _is_code(self.namespace.get(name)):
+            if name in self._stubs or not is_code(self.namespace.get(name)):
                 self.namespace[name] = Unavailable.after(error)
                 self._stubs.discard(name)
 
@@ -223,10 +234,10 @@ class Notebook:
         self.states.select(name if at_self_check else "")
         if not at_self_check:
             for defined, value in self._defined.items():
-                if _is_code(value) and not _is_code(self.namespace.get(defined)):
+                if is_code(value) and not is_code(self.namespace.get(defined)):
                     self.namespace[defined] = value
             for taken in self.namespace.keys() & vars(builtins).keys():
-                if _is_code(vars(builtins)[taken]) and not _is_code(self.namespace[taken]):
+                if is_code(vars(builtins)[taken]) and not is_code(self.namespace[taken]):
                     del self.namespace[taken]
         found = self.namespace.get(name)
         if name in self._values:
@@ -239,7 +250,3 @@ def _available(value: Any) -> Any:
         if isinstance(part, Unavailable):
             part.refuse()
     return value
-
-
-def _is_code(value: object) -> bool:
-    return callable(value) or isinstance(value, ModuleType)

@@ -39,7 +39,7 @@ class States:
     def remember(self, task: str) -> None:
         state = self._now()
         with suppress(MemoryError):
-            for name in _names_reached(state.names, self._namespace, task) & state.names.keys():
+            for name in names_reached(state.names, self._namespace, task) & state.names.keys():
                 state.names[name] = data.copied(state.names[name])
         self._saved[task] = state
 
@@ -52,7 +52,7 @@ class States:
         if then.numpy_errors != now.numpy_errors or _strict(then) != _strict(now):
             return True
         names = _with_later(then.names, now.names)
-        used = _names_reached(names, self._namespace, task)
+        used = names_reached(names, self._namespace, task)
         return not all(data.same(names.get(name), now.names.get(name)) for name in used)
 
     def select(self, task: str) -> None:
@@ -81,7 +81,7 @@ def _with_later(then: dict[str, Any], end: dict[str, Any]) -> dict[str, Any]:
     return later | then
 
 
-def _names_reached(names: dict[str, Any], namespace: dict[str, Any], task: str) -> set[str]:
+def names_reached(names: dict[str, Any], namespace: dict[str, Any], task: str) -> set[str]:
     """The global names that a function may come to use, through any helper or wrapper."""
     found, pending = {task}, [names.get(task)]
     seen: dict[int, Any] = {}
