@@ -9,6 +9,7 @@ from autograder.base.faults import WORDING
 # Why a value or a case is held, besides what the grader's Python lacks.
 NOT_GIVEN = "was not in the handout that they worked from"
 OTHER_DATA = "came with other data in the handout that they worked from"
+BY_NBGRADER = "nbgrader"  # in place of the lab version, on marks that came with an adopted course
 
 
 @dataclass(frozen=True)

@@ -39,6 +39,8 @@ class ClassOutcome:
     waiting: int = 0  # written answers
     refused: list[tuple[str, str]] = field(default_factory=list)
     grader_faults: list[tuple[str, str]] = field(default_factory=list)
+    # By student, the code total with the marks that a person gave, where that differs.
+    overridden: dict[str, float] = field(default_factory=dict)
     moved: list[str] = field(default_factory=list)
     notes: list[Note] = field(default_factory=list)
     platform: str = ""
@@ -181,6 +183,9 @@ def _outcome(group: LabClass, collected: Collected, regraded: set[str]) -> Class
     for standing in (group.standing(s) for s in collected.students if s in group.students):
         if standing.result:
             outcome.results.append(standing.result)
+            marks = ((task, standing.marks.get(task.cell)) for task in standing.result.tasks)
+            if change := sum(m.score - t.points for t, m in marks if m and m.score is not None):
+                outcome.overridden[standing.result.student] = standing.result.points + change
             outcome.unchanged += standing.student not in regraded
             outcome.waiting += sum(item.written for item in standing.waiting)
         elif standing.who.undecided:

@@ -13,6 +13,8 @@ from autograder.course.results import Result
 from autograder.operations.rehearsal import grading_problems
 from autograder.operations.sample_class import as_handed_in, model_notebook
 from autograder.operations.sound_cells import judge_test_cells
+from autograder.operations.sound_values import guessable
+from autograder.rule import Value
 from autograder.steps.engine import Engine, examiner_for
 from autograder.steps.report.feedback import evidence_text
 from autograder.steps.run.cell_run import CellRun
@@ -77,7 +79,7 @@ def mistakes_to_mend(lab: Lab) -> list[str]:
 
 def _require_sound(course: Course, lab: Lab) -> list[str]:
     """Gives the cautions."""
-    model, stubs, cell_runs = _graded(course, lab)
+    model, stubs, cell_runs, guesses = _graded(course, lab)
     problems, cautions = judge_test_cells(model, stubs, cell_runs)
     problems += [
         f"The model answer of {task.function} fails “{check.title}”:\n"
@@ -92,6 +94,7 @@ def _require_sound(course: Course, lab: Lab) -> list[str]:
         for task in stubs.tasks
         if task.points and not task.test_cell
     ]
+    problems += guesses
     if not problems:
         problems = grading_problems(lab, examiner_for(course, lab), course.settings.limits)
     if problems:
@@ -99,14 +102,21 @@ def _require_sound(course: Course, lab: Lab) -> list[str]:
     return cautions
 
 
-def _graded(course: Course, lab: Lab) -> tuple[Result, Result, dict[str, CellRun]]:
+def _graded(course: Course, lab: Lab) -> tuple[Result, Result, dict[str, CellRun], list[str]]:
     # The code is the instructor's own, so a system that cannot confine may still release.
     with Sandbox(course, confined=not missing_feature()) as sandbox:
         engine = Engine(course, lab, sandbox)
         works = [as_handed_in(lab, book) for book in (model_notebook(lab), lab.released)]
         try:
             model, stubs = (engine.grade("model", work).result for work in works)
-            return model, stubs, engine.tester.model_runs(engine.session, lab)
+            right = {task.function for task in model.tasks if task.full}
+            guesses = [
+                problem
+                for task in lab.values
+                if isinstance(task, Value) and task.is_random and task.function in right
+                for problem in guessable(task, engine.values.right_value(task))
+            ]
+            return model, stubs, engine.tester.model_runs(engine.session, lab), guesses
         except SubmissionError as error:
             raise CourseError(f"{lab.name} could not be handed in: {error}") from error
         except (CourseError, OSError):

@@ -118,7 +118,10 @@ def test_work_collected_since_keeps_the_marks_of_its_unchanged_answers(root, ben
     (folder / "timestamp.txt").write_text("2015-02-09 10:00:00 UTC")
     path = folder / "problem1.ipynb"
     path.write_text(path.read_text().replace("sum_{i=1}^n", "sum_{k=1}^n"))
-    assert "is now a bayeslab course" in cli(root, "status")
+    told = cli(root, "status")
+    assert "is now a bayeslab course" in told
+    assert "Graded by nbgrader" in told
+    assert "Graded before" not in told
     grade_class(Course(root), bench.sandbox, "ps1")
     tasks = exported(cli, root, "ps1")["hacker"]["questions"]
     assert (tasks["sum_of_squares_equation"]["points"], tasks["part-b"]["points"]) == (None, 2.5)

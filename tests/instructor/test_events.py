@@ -104,6 +104,8 @@ def test_a_fixed_test_and_a_new_task_move_marks_and_keep_manual_ones(tiny):
         f"c, {TASK}: 3 → 2 (the override of 3.5 stands)",
     ]
 
+    assert tiny.grade().overridden == {"c": 3.5}
+
     source = copy.deepcopy(tiny.lab.source)
     for old, name, text in (
         (TASK, "half", "def half(x):\n    return x / 2"),

@@ -6,6 +6,7 @@ import pytest
 from scipy import stats
 
 from autograder.base.wire import Opaque
+from autograder.operations.sound_values import guessable
 from autograder.rule import Value
 from autograder.steps.check.value_scoring import judged
 from autograder.steps.explain.value_patterns import value_pattern
@@ -99,6 +100,25 @@ def test_patterns(got, right, said):
 )
 def test_a_wide_range_does_not_make_a_cause_of_chance(got, said):
     assert said in str(value_pattern(Value("x", "A value", se=0.008), got, 0.012))
+
+
+@pytest.mark.parametrize(
+    ("right", "options", "typed"),
+    [
+        (0.012, {"se": 0.008}, "0"),
+        (0.97, {"se": 0.008}, "1"),
+        (0.51, {"se": 0.02}, None),
+        (0.51, {"se": 0.01, "within": 0.2}, "0.25 or 0.75"),
+        (MEANS, {"se": 1}, "0"),
+        ({"m": 0.2}, {"se": {"m": 0.1}}, "0"),
+        (0.6093, {"se": 0.008}, None),
+        (0.012, {"se": 0.0005}, None),
+        (0.0, {}, None),
+    ],
+)
+def test_a_range_that_lets_a_constant_pass_is_found(right, options, typed):
+    found = [why.partition(" earns")[0] for why in guessable(Value("x", "X", **options), right)]
+    assert found == ([f"A typed {typed}"] if typed else [])
 
 
 RIGHTS = [0.5, 3, True, "B", ["A", "C"], {"A"}, GRID, MEANS, TABLE, {"m": 5.0}, (1.5, "a"), []]

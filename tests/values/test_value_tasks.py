@@ -124,6 +124,13 @@ def test_a_value_declared_as_a_function_is_told_how(own, course):
 
 
 @pytest.mark.slow
+def test_a_value_that_a_typed_zero_passes_is_not_released(course):
+    write_lab(course, TESTS.replace("se=0.0019", "se=0.03"))
+    with pytest.raises(CourseError, match="A typed 0 earns full marks in tail"):
+        release(course, load_lab(course, LAB))
+
+
+@pytest.mark.slow
 def test_through_every_command(own, course):
     write_lab(course)
     lab = load_lab(course, LAB)

@@ -33,7 +33,7 @@ def print_class(console: Console, outcome: ClassOutcome) -> None:
         console.print(f"Read as a download from {outcome.platform.title()}.")
     if results:
         console.print(plain(results[0].title, "italic"))
-        console.print(_table(results))
+        console.print(_table(results, outcome.overridden))
         console.print("● full marks  ◐ part marks  ○ none", style="dim")
     for title, problems in (
         ("Not graded, and not recorded as zero:", outcome.refused),
@@ -60,7 +60,7 @@ def print_class(console: Console, outcome: ClassOutcome) -> None:
     )
 
 
-def _table(results: list[Result]) -> Table:
+def _table(results: list[Result], overridden: dict[str, float]) -> Table:
     table = Table(box=None, pad_edge=False)
     table.add_column("Student", overflow="fold")
     table.add_column("Tasks", no_wrap=True)
@@ -71,8 +71,11 @@ def _table(results: list[Result]) -> Table:
             ("●", "green") if task.full else ("◐", "yellow") if task.points else ("○", "red")
             for task in result.tasks
         ]
-        row = plain(result.student), Text.assemble(*symbols), marks(result.points)
-        table.add_row(*row, plain("; ".join(_notes(result))))
+        total, notes = overridden.get(result.student, result.points), _notes(result)
+        if result.student in overridden:
+            notes.insert(0, f"with a person's marks (the checks gave {marks(result.points)})")
+        row = plain(result.student), Text.assemble(*symbols), marks(total)
+        table.add_row(*row, plain("; ".join(notes)))
     return table
 
 

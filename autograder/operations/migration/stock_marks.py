@@ -12,7 +12,14 @@ from autograder.course.folder import Course
 from autograder.course.lab_folders import notebooks_in
 from autograder.course.outline import Outline, Part
 from autograder.course.people import Person
-from autograder.course.results import CheckResult, Evidence, Result, TaskResult, WrittenAnswer
+from autograder.course.results import (
+    BY_NBGRADER,
+    CheckResult,
+    Evidence,
+    Result,
+    TaskResult,
+    WrittenAnswer,
+)
 from autograder.course.store.facts import Adjustment, GivenMark, Grading, HandInTime, Syllabus
 from autograder.course.store.ledger import Ledger
 from autograder.course.store.nbgrader_course import Submission
@@ -23,7 +30,7 @@ from autograder.steps.marking.gradebook import Shown
 from autograder.steps.repair.answers import text_digest
 from autograder.steps.repair.reading import read_cells
 
-BY = "nbgrader"
+BY = BY_NBGRADER
 
 
 def add_marks(course: Course, ledger: Ledger, submissions: list[Submission]) -> float:

@@ -13,6 +13,7 @@ from autograder.steps.repair.repair import Repaired
 from autograder.steps.run.cell_run import CellRun
 
 RUNS = say("The test cell runs to its end")
+IN_FULL = say("The test cell gives all of its points")
 HIDDEN = say("It passes the tests that you can see, but not a hidden one.")
 ALL_HIDDEN = say("It does not pass a hidden test.")
 PARTIAL = say("The test cell gave it part of the points.")
@@ -42,7 +43,8 @@ def _result(
     explanation = None
     if not passed and not verdict.held:
         explanation = _explanation(verdict, repaired, visible, hidden, shown)
-    check = CheckResult(str(RUNS), passed, verdict.points, part.max_points, Evidence())
+    title = IN_FULL if verdict.ended and not passed else RUNS
+    check = CheckResult(str(title), passed, verdict.points, part.max_points, Evidence())
     sealed = (VISIBLE_PASS if run.ended else VISIBLE_FAIL) if shown else NONE_VISIBLE
     return TaskResult(
         function=part.name,

@@ -84,13 +84,16 @@ def _has(stage: Stage, position: int, like: Finding) -> bool:
 
 
 def _clearest_miss(stages: list[Stage]) -> int:
-    """The first exact miss, or else the first statistic that missed in the most stages."""
+    """The first exact miss, or else the first statistic that missed in the most stages.
+
+    A statistic of a side condition, such as rounding, tells least, and so comes last.
+    """
     last = stages[-1].findings
 
-    def rank(position: int) -> tuple[bool, int]:
+    def rank(position: int) -> tuple[bool, bool, int]:
         miss = last[position]
         stages_missed = sum(_has(s, position, miss) and not s.findings[position].ok for s in stages)
-        return miss.se is None, stages_missed
+        return miss.se is None, miss.se is None or miss.cost == 1, stages_missed
 
     return max((position for position, finding in enumerate(last) if not finding.ok), key=rank)
 

@@ -3,9 +3,10 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from pathlib import Path
 
 from autograder.base.sheets import shown
-from autograder.course.results import NOT_GIVEN, OTHER_DATA
+from autograder.course.results import BY_NBGRADER, NOT_GIVEN, OTHER_DATA
 from autograder.platforms import platform_named
 from autograder.steps.marking.adjustments import adjustment_text
 from autograder.steps.marking.lab_class import LabClass
@@ -13,6 +14,7 @@ from autograder.steps.marking.standing import Standing
 from autograder.steps.report.platform_notes import Note as Note
 from autograder.steps.report.platform_notes import platform_cautions, unlisted_groups
 from autograder.steps.report.shared_cases import shared_case_note, shared_cases
+from autograder.steps.run.inside.causes import FILE
 
 MAX_NAMES = 12
 
@@ -74,9 +76,23 @@ def for_staff(group: LabClass) -> Iterator[Note]:
         if cause in (NOT_GIVEN, OTHER_DATA):
             remedy = "Override, take a new upload, or drop it in course.toml"
             yield f"Held, as it {cause}. {remedy}", tasks
+        elif (name := cause.removeprefix(FILE.format(""))) != cause:
+            yield _missing_file(name, group.course.source(lab).parent), tasks
         else:
             yield f"Held, as the grader {cause}. Install that and grade again, or override", tasks
     yield "Changed since a person marked it. That mark no longer counts: mark it again?", outdated
+
+
+def _missing_file(name: str, folder: Path) -> str:
+    if any(path.name == name for path in folder.rglob("*")):
+        return (
+            f"Held, as it reads {name} from another folder than the one it was handed out in. "
+            "Correct the path in submitted/ and grade again, or override"
+        )
+    return (
+        f"Held, as it reads {name}, which was neither handed out nor handed in. "
+        "Take a new upload with that file, or override"
+    )
 
 
 def cautions(group: LabClass, standings: list[Standing]) -> Iterator[Note]:
@@ -91,9 +107,14 @@ def cautions(group: LabClass, standings: list[Standing]) -> Iterator[Note]:
     if not group.lab_version:
         yield "Not in source/. Its marks stay under this name, and no other", [group.lab.name]
     graded, now = [standing for standing in standings if standing.result], group.lab_version
+    versions = {s.student: s.grading.lab_version for s in graded if now and s.grading}
+    yield (
+        f"Graded by nbgrader. Those marks stand until you run `bayeslab grade {group.lab.name}`",
+        [student for student, version in versions.items() if version == BY_NBGRADER],
+    )
     yield (
         f"Graded before the lab or its tests changed; run `bayeslab grade {group.lab.name}`",
-        [s.student for s in graded if now and s.grading and s.grading.lab_version != now],
+        [student for student, version in versions.items() if version not in (now, BY_NBGRADER)],
     )
     deadline = group.scheme.deadline
     untimed = [s for s in graded if not (s.time and deadline) and not s.days_late]
