@@ -88,12 +88,23 @@ class Answer:
 
     def steps(self, *arguments: Any) -> int:
         """How much Python one call runs: a measure of its cost that needs no clock."""
+        return max(self._count(arguments) or 0, 1)
+
+    def loops(self, small: tuple[Any, ...], large: tuple[Any, ...], steps: int) -> bool:
+        """Whether the large call runs this many more steps of Python, or cannot be counted.
+
+        An answer that does not loop can be given a size that would be unfair to one that does.
+        """
+        few, many = self._count(small), self._count(large)
+        return few is None or many is None or many - few >= steps
+
+    def _count(self, arguments: tuple[Any, ...]) -> int | None:
         call = _with_stream(arguments, np.random.Generator(np.random.PCG64(0)))
         trial = Trial([None], COUNTING_CPU, screening=True, counting=True)
         match self._runner.call(replace(self._batch, calls=[call], seed=0, trial=trial)):
             case [(int(steps), _)]:
-                return max(steps, 1)
-        return 1
+                return steps
+        return None
 
     def model(self) -> Model:
         assert self._model is not None

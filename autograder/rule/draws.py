@@ -1,17 +1,24 @@
 """Comparisons for simulated values: their law, and the structure that moments do not show."""
 
+import math
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy import special
 
-from autograder.rule import expect, structure
+from autograder.rule import expect, read, structure
+from autograder.rule.answer import Answer
+from autograder.rule.stage import current_stage
 from autograder.rule.types import Array
 
 MOST_ENTRIES = 6  # of each call, to compare one by one
 SEEDS = 1e6  # a right answer may seed its repeats from a range as small as this
 NEVER = 1e-7
+FEW, MORE = 3, 24  # entries along each axis, in the calls that show whether an answer loops
+
+NormalCall = tuple[tuple[Any, ...], ArrayLike, ArrayLike]  # arguments, means and sds
 
 
 def normal(label: str, values: Array, mean: ArrayLike, sd: ArrayLike) -> None:
@@ -26,6 +33,38 @@ def follow(label: str, values: Array, distribution: Any) -> None:
     scores = expect.normal_scores(distribution.cdf(values))
     expect.standard_normal(f"the normal scores of {label}", scores)
     continuous(label, values)
+
+
+def far_tails(label: str, answer: Answer, make: Callable[..., NormalCall], *shape: int) -> None:
+    """Normal noise has its full tails, in one call of some 250,000 draws. A side condition.
+
+    `make(*shape)` gives the arguments for a result of that shape, and its means and sds. An
+    answer that loops in Python, or refuses the size, is let pass.
+    """
+    small, large = (make(*[length] * len(shape))[0] for length in (FEW, MORE))
+    if answer.loops(small, large, MORE - FEW):
+        return
+    arguments, mean, sd = make(*shape)
+    with expect.side_condition():
+        if (got := answer.attempt(*arguments)) is not None:
+            scores = (read.array(got, shape) - np.asarray(mean, float)) / np.asarray(sd, float)
+            current_stage.get().call = None  # megabytes, too many to keep or to show
+            full_tails(label, scores)
+
+
+def full_tails(label: str, scores: Array) -> None:
+    """A hundred thousand or more N(0, 1) scores have a normal's kurtosis, and reach as far."""
+    squares, count = np.square(scores).ravel(), scores.size
+    # The fourth Hermite polynomial has mean 0 and variance 24. It is skewed, hence the margin.
+    excess = np.sum(squares * (squares - 6) + 3) / math.sqrt(24 * count) / 1.1
+    expect.plausible(
+        2 * special.ndtr(-abs(excess)),
+        f"The tails of {label} are lighter or heavier than those of a normal distribution.",
+    )
+    inside = count * np.log1p(-2 * special.ndtr(-np.sqrt(squares.max())))  # as a log probability
+    expect.plausible(
+        np.exp(inside), f"The noise in {label} never gets far out, as if it were cut off."
+    )
 
 
 def continuous(label: str, values: Array) -> None:

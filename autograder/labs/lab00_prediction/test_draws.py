@@ -127,6 +127,13 @@ def test_nights_follow_their_draws(answer: Answer, rng: Generator) -> None:
             scores[1:].ravel(),
         )
 
+    def nights_of(n_draws: int, rows: int) -> draws.NormalCall:
+        X, sigma = random_design(rng, rows, 2), wide_sigma(rng, n_draws)
+        beta = rng.normal([1400, 200], 60, (n_draws, 2))
+        return (X, beta, sigma, rng), beta @ X.T, sigma[:, None]
+
+    draws.far_tails("the orders", answer, nights_of, 2000, 125)
+
 
 @nights.stochastic(0.25, extra=True)
 def test_nights_for_any_design(answer: Answer, rng: Generator) -> None:

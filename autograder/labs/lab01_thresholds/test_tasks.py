@@ -39,6 +39,12 @@ def test_nights_follow_their_draws(answer: Answer, rng: Generator) -> None:
     draws.normal("the orders", orders, mu, sigma)
     draws.unstratified("the orders", (orders - mu) / sigma)
 
+    def nights_of(count: int) -> draws.NormalCall:
+        mu, sigma = wide_draws(rng, count)
+        return (mu, sigma, rng), mu, sigma
+
+    draws.far_tails("the orders", answer, nights_of, 250_000)
+
 
 @simulate.stochastic(0.25, extra=True)
 def test_nights_from_any_draws(answer: Answer, rng: Generator) -> None:
@@ -268,3 +274,15 @@ def test_draws_needed(answer: Answer, rng: Generator) -> None:
     for (se, n_draws, target), got in answer.over(calls):
         exact = reference.draws_needed(se * math.sqrt(n_draws), target)
         expect.close("The number of draws", got, exact, rtol=0)
+    # Past 32 bits. Counting up, by ones or by thousands, is right too, but would never get there.
+    for few, many in ((30.5, 3000.5), (1000.5, 1_000_000.5)):
+        if answer.loops(pilot_needing(few), pilot_needing(many), 500):
+            return
+    solution = int(rng.uniform(2e10, 3e10)) + 0.5
+    with expect.side_condition():
+        if (got := answer.attempt(*pilot_needing(solution))) is not None:
+            expect.close("The number of draws", got, math.ceil(solution))
+
+
+def pilot_needing(solution: float) -> tuple[float, int, float]:
+    return 0.5, 20, 0.5 * math.sqrt(20 / solution)

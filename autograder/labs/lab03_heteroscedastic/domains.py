@@ -7,7 +7,7 @@ import numpy as np
 from scipy import special
 
 from autograder.rule import Array, Domain
-from autograder.rule.domain import integers, one_of, reals, record, size
+from autograder.rule.domain import integers, met_exactly, one_of, reals, record, size
 
 floats = partial(reals, floats_only=True)
 NIGHTS: dict[str, Any] = {
@@ -36,6 +36,12 @@ def rescaled(beta_unit: float, y_unit: float) -> tuple[Any, ...]:
     return y_unit**2 * np.array([4.0, 16]), X, y, rain, prior
 
 
+def perfect_fits() -> list[tuple[Any, ...]]:
+    """Arguments for the variances with residuals of 0, whose nights still count."""
+    beta, (_, X, y, _, prior) = np.array([7.0, -2]), rescaled(1, 1)
+    return [(beta, X, each, np.array([0, 1, 1, 0]), prior) for each in met_exactly(y, X @ beta)]
+
+
 coefficients = Domain(
     variances=floats(25, 1e7, 2),
     **NIGHTS,
@@ -44,7 +50,10 @@ coefficients = Domain(
 noise = Domain(
     beta=floats(-300, 300, "p"),
     **NIGHTS,
-    including=[(np.array([7.0, -2]), *rescaled(1, unit)[1:]) for unit in (1e-4, 1e5)],
+    including=[
+        *((np.array([7.0, -2]), *rescaled(1, unit)[1:]) for unit in (1e-4, 1e5)),
+        *perfect_fits(),
+    ],
 )
 nights = Domain(
     S=size(1, 2500),

@@ -1,6 +1,12 @@
 """Inputs that cover a task's domain, from a description of each argument."""
 
-from autograder.rule.domain.awkward import each_apart, gapped_weights, uneven_lengths
+from autograder.rule.domain.awkward import (
+    each_apart,
+    gapped_weights,
+    lone_outliers,
+    met_exactly,
+    uneven_lengths,
+)
 from autograder.rule.domain.cases import Case, Domain, generator, size
 from autograder.rule.domain.numeric import flags, integers, reals, weights
 from autograder.rule.domain.plain import dicts, lists, one_of, record, sentence, text, tuples
@@ -15,6 +21,8 @@ __all__ = [
     "generator",
     "integers",
     "lists",
+    "lone_outliers",
+    "met_exactly",
     "one_of",
     "reals",
     "record",

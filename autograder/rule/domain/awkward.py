@@ -17,6 +17,25 @@ def each_apart(values: Array, gap: float, axis: int = 0) -> list[Array]:
     return copies
 
 
+def lone_outliers(rng: Generator, count: int) -> list[Array]:
+    """Logs between -1000 and 0, of which one is far ahead of the rest, or far behind.
+
+    `exp` overflows after a shift by their median and, with six or more, by their mean too.
+    """
+    ahead, behind = rng.uniform(-1, 1, (2, count)) - [[905], [5]]
+    ahead[rng.integers(1, count - 1)] += 900
+    behind[rng.integers(1, count - 1)] -= 900
+    return [ahead, behind]
+
+
+def met_exactly(values: Array, fitted: Array) -> list[Array]:
+    """Copies in which every other value, and then each one, equals its fitted value.
+
+    Their residuals are exactly 0, provided that whole numbers make `fitted` free of rounding.
+    """
+    return [np.where(np.arange(len(values)) % step, values, fitted) for step in (2, 1)]
+
+
 def gapped_weights(rng: Generator, count: int) -> Array:
     """Seven or more shares. The first, middle and last are 0, and the rest take three values."""
     parts = np.zeros(count)
