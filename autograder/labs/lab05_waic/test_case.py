@@ -77,14 +77,19 @@ def test_twins_error(facts: Facts, found: Findings) -> Expected:
     return {"twins": set(facts.twins.feeds), "twins_se": Near(se, within=SE_SHARE * se)}
 
 
-@case.clear_cut
-def stands_out(facts: Facts) -> bool:
+def stands_out(facts: Facts, margin: float = 0) -> bool:
+    def large(loss: Loss) -> bool:
+        return loss.elpd > max(12, 2.5 * loss.se) + margin
+
     return (
-        all(one.elpd < 1.5 or one.elpd > max(12, 2.5 * one.se) for one in facts.alone.values())
+        all(one.elpd < 1.5 - margin or large(one) for one in facts.alone.values())
         and len(facts.essential.feeds) > 0
-        and facts.twins.elpd > max(12, 2.5 * facts.twins.se)
-        and facts.next_pair.elpd < 1.5
+        and large(facts.twins)
+        and facts.next_pair.elpd < 1.5 - margin
     )
+
+
+case.clear_cut(stands_out)
 
 
 @case.story
