@@ -27,6 +27,9 @@ Count = Annotated[int, Meta(ge=0, description="a whole number, 0 or more")]
 Attempt = Annotated[Literal["last", "best"], Meta(description='"last" or "best"')]
 Missing = Annotated[Literal["empty", "zero"], Meta(description='"empty" or "zero"')]
 YesOrNo = Annotated[bool, Meta(description="true or false")]
+USUAL_PACKAGES = (
+    "numpy", "scipy", "pandas", "matplotlib", "seaborn", "statsmodels", "sklearn", "tqdm"
+)  # fmt: skip
 END_OF_DAY = time(23, 59)
 POSITIVE = Meta(gt=0, lt=10**9, description="a positive number")
 Extension = datetime | Number  # a new deadline, or extra days
@@ -76,6 +79,7 @@ class Settings:
     language: Language = ORIGINAL
     time_zone: tzinfo = UTC
     max_extra_credit: Number | None = None
+    packages: Names = field(default_factory=lambda: list(USUAL_PACKAGES))
     late: LatePolicy = field(default_factory=LatePolicy)
     term: TermPolicy = field(default_factory=TermPolicy)
     site: SitePolicy = field(default_factory=SitePolicy)

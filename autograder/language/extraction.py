@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from importlib.resources import files
 from pathlib import Path
 
+from autograder.course import one_file
 from autograder.course.edition import paragraphs, prose_cells, self_check_wordings
 from autograder.course.lab import RUBRIC, Lab
 from autograder.course.lab_folders import SHIPPED
@@ -53,6 +54,7 @@ def common_messages() -> list[str]:
     found += [
         text for path in sorted(package.glob("steps/explain/**/*.py")) for text in _said(path)
     ]
+    found += one_file.WORDINGS
     found += template_wordings("feedback.html", "evidence.html")
     found += paragraphs((SHIPPED / "source" / "README.md").read_text(encoding="utf-8"))
     return _unique(

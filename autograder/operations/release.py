@@ -10,17 +10,20 @@ import nbformat
 from autograder.base.errors import CourseError
 from autograder.base.files import write_folder, write_whole
 from autograder.base.joining import split
-from autograder.base.notebooks import read_source
+from autograder.base.notebooks import Notebook, read_source
+from autograder.base.start_cells import without_start
 from autograder.course.edition import edition, translated_paragraphs
 from autograder.course.folder import Course
 from autograder.course.handouts import remember_handout
 from autograder.course.lab import Lab, load_lab
 from autograder.course.lab_folders import notebooks_in
+from autograder.course.one_file import one_file
 from autograder.course.outline import outline_of
 from autograder.course.scheme import scheme_for
 from autograder.course.stated_points import with_course_points
 from autograder.course.store.facts import Handout, Syllabus
 from autograder.course.whole_lab import own_labkit
+from autograder.operations.lab_order import require_in_order
 from autograder.operations.soundness import require_sound
 
 OWN_WORK = ("source", "hidden_tests", "translations", "submitted", "autograded", "backups")
@@ -29,9 +32,20 @@ TABLE_RULE = re.compile(r"\|[-:| ]+\|\n")
 
 
 def release_files(lab: Lab) -> dict[str, bytes]:
-    books = split(lab.name, lab.released).items()
-    notebooks = {f"{name}.ipynb": (nbformat.writes(book) + "\n").encode() for name, book in books}
-    return notebooks | lab.kit_contents
+    """All that students get, unpacked. A plain assignment is handed out so."""
+    return _as_files(lab.name, lab.released) | lab.kit_contents
+
+
+def handed_out(course: Course, lab: Lab) -> dict[str, bytes]:
+    if lab.is_assignment:
+        return release_files(lab)
+    notebook, too_large = one_file(lab, scheme_for(course, lab.outline), course.settings)
+    return _as_files(lab.name, notebook) | too_large
+
+
+def _as_files(lab: str, joined: Notebook) -> dict[str, bytes]:
+    books = split(lab, joined).items()
+    return {f"{name}.ipynb": (nbformat.writes(book) + "\n").encode() for name, book in books}
 
 
 def release(
@@ -45,7 +59,8 @@ def release(
         lab = load_lab(course, lab.name)
     translated = edition(lab, language or course.settings.language)
     translated = with_course_points(translated, scheme_for(course, lab.outline))
-    files = release_files(translated)
+    require_in_order(course, [lab.name])
+    files = handed_out(course, translated)
     require_sound(course, lab)
     with course.store.ledger(lab.name, write=True) as ledger:
         remember_handout(ledger, translated.language, translated.released)
@@ -88,7 +103,9 @@ def update_index(course: Course, folder: Path, language: str) -> None:
     rows = {name: row for name, row in rows.items() if name in present}
     for name, path in present.items():
         if name not in rows:
-            title = outline_of(name, read_source(path), assignment=path.stem != name).title
+            notebook = read_source(path)
+            notebook.cells = [cell for cell in notebook.cells if without_start(cell.source).strip()]
+            title = outline_of(name, notebook, assignment=path.stem != name).title
             title = re.sub(r"([\\|\[\]<])", r"\\\1", title)
             rows[name] = f"| [{title}]({quote(name)}/{quote(path.name)}) | |\n"
     table = "".join(rows.values())

@@ -10,6 +10,7 @@ from autograder.course.known_answers import source_of
 from autograder.course.lab import Lab
 from autograder.course.lab_folders import PACKAGE, digest, files_in
 from autograder.course.results import Result
+from autograder.course.shown_answers import SHOWS
 from autograder.operations.rehearsal import grading_problems
 from autograder.operations.sample_class import as_handed_in, model_notebook
 from autograder.operations.sound_cells import judge_test_cells
@@ -59,7 +60,8 @@ def passed_as_shipped(lab: Lab) -> bool:
 
 def _content(lab: Lab) -> str:
     """The same in the package and in a course."""
-    tests = (path for name, path in files_in(lab.tests_folder).items() if "labkit/" not in name)
+    files = files_in(lab.tests_folder).items()
+    tests = (path for name, path in files if "labkit/" not in name and name != SHOWS)
     return digest(path.read_bytes() for path in (lab.path, *lab.kit.values(), *tests))
 
 

@@ -2,6 +2,7 @@
 
 import pytest
 from courses import CHECKOUT
+from one_file import carried
 from own_lab import cell, task_cells, write_lab
 from week import cli
 
@@ -98,7 +99,8 @@ def empty(bench, tmp_path):
 def test_what_is_released_can_be_graded_and_holds_only_what_it_uses(empty, bench):
     heights_lab(empty)
     cli(empty.root, "release", NAME)
-    released = {path.name for path in (empty.root / "release" / NAME).rglob("*")}
+    released = carried((empty.root / "release" / NAME / f"{NAME}.ipynb").read_bytes())
+    released = {name.rpartition("/")[2] for name in released}
     assert {"heights.csv", "helpers.py", "units.py", "mine.py", "selfcheck.py"} <= released
     assert not released & {"delivery.csv", "datasets.py", "written.csv", "test_tasks.py"}
     lab = load_lab(empty, NAME)

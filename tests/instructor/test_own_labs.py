@@ -4,6 +4,7 @@ import re
 
 import pytest
 from courses import CHECKOUT, LAB1, run
+from one_file import carried
 from week import LAB
 
 from autograder.base.errors import CourseError
@@ -19,9 +20,9 @@ def test_the_authors_page_leads_to_a_lab_that_calibrates(tiny):
     assert (tiny.root / "hidden_tests/lab13_mine/test_tasks.py").read_text() == tests
     assert "FAILS" not in tiny.cli("calibrate", "lab13", "--quick", "--jobs", 1)
     tiny.cli("release", "lab13")
-    released = [path for path in (tiny.root / "release").rglob("*") if path.is_file()]
-    assert len(released) > 1
-    assert not any("rng.normal(mu, sigma" in path.read_text() for path in released)
+    [released] = [path.read_bytes() for path in (tiny.root / "release/lab13_mine").iterdir()]
+    assert not any(b"rng.normal(mu, sigma" in f for f in (released, *carried(released).values()))
+    assert "[lab13_mine]" not in (tiny.root / "release/README.md").read_text()
 
 
 def test_release_refuses_a_wrong_model_answer_and_a_stub_that_earns(tiny):

@@ -11,7 +11,7 @@ from autograder.base.limits import Limits
 from autograder.course.known_answers import MODEL, source_of
 from autograder.operations.calibration.report import problems
 from autograder.operations.calibration.run import blind_only, calibrate
-from autograder.operations.release import release_files
+from autograder.operations.release import handed_out, release_files
 from autograder.operations.sample_class import correct_answers, filled_in
 from autograder.operations.soundness import passed_as_shipped
 from autograder.steps.check.examiner import Candidate, Examiner
@@ -108,7 +108,7 @@ def test_committed_release_is_current(lab):
     folder = CHECKOUT.root / "release" / lab.name
     paths = (p for p in folder.rglob("*") if p.is_file() and "__pycache__" not in p.parts)
     committed = {path.relative_to(folder).as_posix(): path.read_bytes() for path in paths}
-    assert committed == release_files(lab), "run `bayeslab release`"
+    assert committed == handed_out(CHECKOUT, lab), "run `bayeslab release`"
     assert passed_as_shipped(lab), "run `bayeslab release`"
 
 

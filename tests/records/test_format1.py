@@ -13,17 +13,23 @@ from pathlib import Path
 
 import pytest
 from courses import BIN, CHECKOUT, LAB1, run
+from one_file import worked_in
 from packages import Package
 from records import in_the_formgrader
 from week import cli, read_rows
 
 from autograder.base.errors import CourseError
+from autograder.base.notebooks import to_bytes
 from autograder.course.folder import Course
+from autograder.course.lab import load_lab
 from autograder.course.results import NOT_GIVEN
 from autograder.operations import opening
 from autograder.operations.grade import grade_class
 from autograder.operations.migration import format1, format1_labs, format1_records
 from autograder.operations.opening import open_course
+from autograder.operations.sample_class import filled_in
+from autograder.steps.collect.handed_in import HandedIn
+from autograder.steps.engine import Engine
 
 OWN, LAB4 = "lab12_mine", "lab04_bayes_factors"
 
@@ -81,9 +87,11 @@ def test_its_old_handouts_are_graded_to_the_same_marks(
     assert figures(exported(root)) == figures(read_rows(root / "exported.csv"))
 
 
-def test_an_upgrade_keeps_its_edits_and_its_marks(root, bench):
-    said = cli(root, "upgrade")
+def test_an_upgrade_brings_the_case_and_keeps_its_edits_and_its_marks(root, bench):
+    before, said = read_rows(root / "exported.csv"), cli(root, "upgrade")
     assert re.search("ipynb, cell title: .*yours stays", said)
+    assert "Work already handed in (4) keeps its marks" in said
+    assert 'drop = ["findings"]' in said
     assert Course(root).index.read_text() == CHECKOUT.index.read_text()
     assert "# Week 2:" in Course(root).source(LAB1).read_text()
     assert "# Our own copy." in (root / "hidden_tests" / LAB4 / "test_tasks.py").read_text()
@@ -95,6 +103,19 @@ def test_an_upgrade_keeps_its_edits_and_its_marks(root, bench):
     assert {move.partition(", ")[2] for move in outcome.moved} == {
         "findings: new → waits for staff"
     }
+    settings = (root / "course.toml").read_text()
+    table = re.search(r"(?m)^\[labs\.lab01\w*\]\n", settings)[0]
+    (root / "course.toml").write_text(settings.replace(table, f'{table}drop = ["findings"]\n'))
+    totals = [[row["Total"] for row in rows] for rows in (exported(root), before)]
+    assert totals[0] == totals[1]
+
+    (root / "course.toml").write_text(settings)
+    course = open_course(root)
+    lab = load_lab(course, LAB1)
+    work = worked_in(course, lab, filled_in(lab, student="new"))
+    handed = HandedIn({"a.ipynb": to_bytes(work)}, [])
+    result = Engine(course, lab, bench.sandbox).grade("new", handed).result
+    assert (result.tasks[-1].function, result.tasks[-1].points) == ("findings", 5)
 
 
 def test_a_sheet_that_was_with_a_marker_still_goes_in(root):

@@ -1,6 +1,5 @@
 """A lab's whole life in Chromium, by the service's command and the nginx file in the docs."""
 
-import io
 import json
 import os
 import re
@@ -9,7 +8,6 @@ import shutil
 import socket
 import subprocess
 import time
-import zipfile
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
@@ -146,8 +144,7 @@ def test_from_signing_in_to_an_appeal_s_reply(course, browser, tmp_path, languag
         click(student, ".card h2 a")
         with student.expect_download() as download:
             student.click(f"a[lang={language}]")
-        archive = zipfile.ZipFile(io.BytesIO(download.value.path().read_bytes()))
-        handout = archive.read(f"{LAB1}/{LAB1}.ipynb")
+        handout = download.value.path().read_bytes()
         assert words["title"] in handout.decode()
 
         choose(student, answered(handout, lab, wrong=True))

@@ -89,7 +89,7 @@ def test_weights_reach_the_handout_and_every_number_adds_up(tiny):
     text = "\n".join(cell.source for cell in handout.cells)
     assert re.findall(r"(?m)^#.*\((\d+) points\)", text) == ["10", "0"]
     assert "This part does not count" in text
-    assert "code counts for 10, and written answers for 0" in handout.cells[0].source
+    assert "code counts for 10, and written answers for 0" in handout.cells[1].source
     answers = {TASK: json.loads(tiny.notebook("seeded")), QUESTION: json.loads(tiny.notebook())}
     for cell in handout.cells:
         if theirs := answers.get(grade_id(cell)):

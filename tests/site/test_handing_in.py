@@ -2,7 +2,6 @@
 
 import io
 import sqlite3
-import zipfile
 from datetime import UTC, datetime, timedelta
 
 import pytest
@@ -165,7 +164,8 @@ def test_one_class_uses_both_the_site_and_downloads(school, tiny):
 def test_the_download_is_the_release_in_either_language(school, tiny):
     def downloaded():
         response = school.student("a").http.get(f"{HERE}/download/en")
-        return zipfile.ZipFile(io.BytesIO(response.content)).read(f"{LAB}/{LAB}.ipynb")
+        assert f"{LAB}.ipynb" in response.headers["content-disposition"]
+        return response.content
 
     released = (tiny.root / "release" / LAB / f"{LAB}.ipynb").read_bytes()
     assert downloaded() == released

@@ -28,7 +28,9 @@ def init(
     if labs and no_labs:
         raise CourseError("Name some labs or give --no-labs, and not both.")
     init(folder, [] if no_labs else labs or None, like)
-    say(f"Made the course in {folder}. Hand out only its release/ folder.")
+    say(f"Made the course in {folder}.")
+    say("Hand out one lab at a time, as release/LAB/LAB.ipynb: later labs show earlier answers.")
+    say("Set its deadline in course.toml first, and run `bayeslab release LAB` so that it says so.")
 
 
 @app.command()
@@ -61,7 +63,9 @@ def release(
     """Turn source/ into release/, without answers or rubrics."""
     from autograder.course.edition import untranslated_cells
     from autograder.course.lab import load_lab
+    from autograder.course.lab_folders import files_in
     from autograder.course.settings import known_language
+    from autograder.course.shown_answers import labs_shown_by
     from autograder.operations.release import release, remove_old_releases
     from autograder.operations.soundness import cautions_of, mistakes_to_mend
 
@@ -73,10 +77,14 @@ def release(
     for name in labs or course.lab_names():
         try:
             lab = load_lab(course, name)
-            say(f"Released {release(course, lab, language, output)}")
+            say(f"Released {(folder := release(course, lab, language, output))}")
         except CourseError as error:  # one lab does not hold up the others
             problems.append(str(error))
             continue
+        if earlier := labs_shown_by(course, lab.name):
+            say(f"  It shows answers of {', '.join(earlier)}: hand it out once that work is in.")
+        if not lab.is_assignment and (beside := sorted(files_in(folder).keys() - {lab.path.name})):
+            say(f"  Too large for the notebook, so hand out beside it: {', '.join(beside)}")
         say(*(f"  {caution}" for caution in cautions_of(course, lab)))
         if not lab.is_assignment and (count := untranslated_cells(lab, language)):
             say(f"  {count} of its text cells have no translation, and stay as written.")
@@ -93,6 +101,7 @@ def upgrade(
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Only show the changes.")] = False,
 ) -> None:
     """Take the package's newer labs, keeping your edits. Name a lab that you lack to add it."""
+    from autograder.operations.upgrade.effects import effects_on_work
     from autograder.operations.upgrade.labs import (
         labs_to_upgrade,
         newer_copy,
@@ -113,6 +122,7 @@ def upgrade(
             say(*(f"  {change}" for change in plan.changes))
             say(*(f"  {part}: your edit stays" for part in plan.kept if plan.changes))
             say(*(f"  {part}: {CLASH}" for part in plan.clashes))
+            say(*(f"  {note}" for note in effects_on_work(course, plan)))
             if not dry_run and (backup := take_upgrade(course, plan)):
                 say(f"  The lab as it was: {backup}")
             if plan.clashes and not dry_run:

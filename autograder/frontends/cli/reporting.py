@@ -24,14 +24,16 @@ def status(
     everyone: Annotated[bool, typer.Option("--all", help="Do not cut long lists short.")] = False,
 ) -> None:
     """Say what is graded, failed, or waiting for a person."""
+    from autograder.operations.lab_order import require_in_order
     from autograder.operations.reporting import classes
     from autograder.steps.report.status import all_notes, note_lines, summary
 
-    groups = classes(current_course(), labs)
+    groups = classes(course := current_course(), labs)
     if not groups:
         say("Nothing has been handed in yet. Start with `bayeslab grade LAB DOWNLOAD`.")
     for group in groups:
         say(summary(group), *note_lines(all_notes(group), everyone))
+    require_in_order(course, course.lab_names())
 
 
 @app.command()

@@ -9,9 +9,9 @@ from msgspec.structs import replace
 from autograder.course.folder import Course
 from autograder.course.store.facts import Download, Feedback, Grading, Upload
 from autograder.operations.grade import Attempt, follow_lab, grade_upload
+from autograder.operations.lab_order import is_published
 from autograder.operations.queue.engines import Engines
 from autograder.operations.queue.turns import Job
-from autograder.operations.site.timetable import is_published
 from autograder.steps.collect.collect import collect
 from autograder.steps.marking.lab_class import LabClass, changing
 from autograder.steps.marking.recorder import record

@@ -15,6 +15,7 @@ from autograder.course.lab_folders import notebooks_in
 from autograder.course.outline import Outline
 from autograder.course.people import Person
 from autograder.course.store import facts
+from autograder.operations.lab_order import require_in_order
 from autograder.operations.site.handout import handout
 from autograder.operations.site.timetable import Timetable, timetable
 from autograder.platforms.roster import read_roster
@@ -93,7 +94,8 @@ class Classroom:
 
     def handout(self, name: str, language: str) -> tuple[str, bytes]:
         plan, lab = self.plan(), self.lab(name)
-        state = plan.labs[name].scheme, lab, stamp([self._root / "release" / name])
+        released = stamp([self._root / "release" / name])
+        state = plan.labs[name].scheme, plan.course.settings.packages, lab, released
         with self._loading:
             if self._handouts.get((name, language), [None])[0] != state:
                 self._handouts[name, language] = state, handout(plan.course, lab, language)
@@ -106,6 +108,7 @@ class Classroom:
 
     def _planned(self, course: Course, like: dict[str, Timetable]) -> Plan:
         course.settings  # noqa: B018 (it may raise)
+        require_in_order(course, course.lab_names())
         roster = read_roster(course.roster) if course.roster.exists() else []
         outlines = (self._outline(course, name) for name in course.lab_names())
         labs = {o.name: timetable(course, o, roster, like.get(o.name)) for o in outlines if o}

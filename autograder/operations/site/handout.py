@@ -15,8 +15,11 @@ def handout(course: Course, lab: Lab, language: str) -> tuple[str, bytes]:
     folder = course.root / "release" / lab.name
     if has_passed(course, lab):
         folder = release(course, lab, language, course.cache / "handouts" / language)
+    files = files_in(folder)
+    if not lab.is_assignment and list(files) == [lab.path.name]:
+        return lab.path.name, files[lab.path.name].read_bytes()
     content = io.BytesIO()
     with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, path in files_in(folder).items():
+        for name, path in files.items():
             archive.write(path, f"{lab.name}/{name}")
     return f"{lab.name}.zip", content.getvalue()

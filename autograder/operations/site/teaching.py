@@ -12,6 +12,7 @@ from autograder.course.results import Phrase, Result
 from autograder.course.scheme import lab_settings
 from autograder.course.settings import END_OF_DAY
 from autograder.course.store.facts import Download, Feedback, Granted, Publication
+from autograder.operations.lab_order import opening_within
 from autograder.operations.site.classroom import Plan
 from autograder.operations.site.timetable import Timetable
 from autograder.platforms.roster import read_roster
@@ -92,6 +93,14 @@ def extend(course: Course, lab: str, who: str, until: str, by: str = "") -> Gran
     if not person:
         raise Refused(say("“{0}” is not on the roster.", who))
     granted = _granted(course, lab, person, until.strip(), by)
+    extension = granted.deadline or granted.days
+    if extension and (later := opening_within(course, lab, extension)):
+        wording = say(
+            "{0} shows this lab's answers, and opens {1}. Set its `opens` later first.",
+            later[0],
+            f"{later[1]:%F %R}",
+        )
+        raise Refused(wording)
     if lab not in course.store.labs():
         with course.store.ledger(lab, write=True) as ledger:
             return ledger.add(granted)

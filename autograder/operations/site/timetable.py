@@ -10,8 +10,10 @@ from autograder.course.outline import Outline
 from autograder.course.people import Person
 from autograder.course.scheme import Scheme, lab_settings, scheme_for
 from autograder.course.settings import Extension
-from autograder.course.store.facts import Publication, Worksheet
+from autograder.course.shown_answers import labs_shown_by
+from autograder.course.store.facts import Worksheet
 from autograder.course.store.ledger import Ledger
+from autograder.operations.lab_order import is_published, last_due
 from autograder.steps.collect.grouping import take_groups
 from autograder.steps.collect.register import Register
 from autograder.steps.collect.site import empty_upload, member_for, site_download
@@ -78,11 +80,6 @@ def timetable(
         )
 
 
-def is_published(course: Course, lab: str) -> bool:
-    with course.store.ledger(lab) as ledger:
-        return (ledger.latest(Publication) or Publication(False)).published
-
-
 def opening(course: Course, lab: str) -> Opening:
     """With no `opens`, a shipped lab waits for those before it, whose answers it may show.
 
@@ -99,7 +96,11 @@ def opening(course: Course, lab: str) -> Opening:
     ends = {n: lab_settings(course, n)[1].deadline for n in earlier if not is_published(course, n)}
     if endless := [name for name, deadline in ends.items() if deadline is None]:
         return Opening(False, endless)
-    return Opening(max(filter(None, ends.values())) + _last_minute(course) if ends else True)
+    deadlines = (lab_settings(course, name)[1].deadline for name in earlier)
+    usual = max(filter(None, deadlines), default=None)
+    extended = (last_due(course, name, usual) for name in labs_shown_by(course, lab))
+    times = [time for time in (*ends.values(), *(due[0] for due in extended if due)) if time]
+    return Opening(max(times) + _last_minute(course) if times else True)
 
 
 def _last_minute(course: Course) -> timedelta:

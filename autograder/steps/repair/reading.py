@@ -11,6 +11,7 @@ import nbformat
 
 from autograder.base.errors import SubmissionError
 from autograder.base.limits import MB, Limits
+from autograder.base.start_cells import without_start
 from autograder.base.text import clean_text
 
 OTHER_FORMATS = {b"%PDF": "a PDF", b"PK\x03\x04": "a zip or Word file", b"<": "a web page"}
@@ -33,7 +34,8 @@ def read_cells(content: bytes, limits: Limits) -> list[HandedCell]:
         raise SubmissionError(
             f"it has {len(cells)} cells, over the limit of {limits.cells} (limits.cells)"
         )
-    return [_cell(number, cell) for number, cell in enumerate(cells, 1)]
+    found = (_cell(number, cell) for number, cell in enumerate(cells, 1))
+    return [cell for cell in found if cell]
 
 
 def _json(content: bytes) -> Any:
@@ -63,7 +65,8 @@ def _cell_list(notebook: Any) -> list[Any]:
     raise SubmissionError("the file is JSON, but not a notebook: it has no cells")
 
 
-def _cell(number: int, cell: Any) -> HandedCell:
+def _cell(number: int, cell: Any) -> HandedCell | None:
+    """None for those that `release` adds. The grader has the lab's files, and its terms."""
     match cell:
         case {"cell_type": str(kind), "source": str(source)}:
             pass
@@ -71,6 +74,10 @@ def _cell(number: int, cell: Any) -> HandedCell:
             source = "".join(lines)
         case _:
             raise SubmissionError(f"cell {number} is damaged: it has no type or no text")
+    if (own := without_start(source)) != source:
+        if not own.strip():
+            return None
+        source = own
     if kind == "code" and len(source) > MAX_CODE_CHARACTERS:
         raise SubmissionError(f"cell {number} holds more than a million characters of code")
     return HandedCell(
