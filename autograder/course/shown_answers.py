@@ -16,7 +16,8 @@ def labs_shown_by(course: Course, lab: str) -> list[str]:
     lines = path.read_text(encoding="utf-8-sig", errors="replace").splitlines()
     names = [name for line in lines if (name := line.partition("#")[0].strip())]
     held = course.lab_names()
-    known = sorted({*held, *shipped_labs(), *course.store.labs()})
+    former = course.store.labs() if course.gradebook.exists() else []
+    known = sorted({*held, *shipped_labs(), *former})
     try:
         found = {find_name(name, known) for name in names}
     except CourseError as error:
