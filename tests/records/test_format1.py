@@ -90,7 +90,7 @@ def test_its_old_handouts_are_graded_to_the_same_marks(
 def test_an_upgrade_brings_the_case_and_keeps_its_edits_and_its_marks(root, bench):
     before, said = read_rows(root / "exported.csv"), cli(root, "upgrade")
     assert re.search("ipynb, cell title: .*yours stays", said)
-    assert "Work already handed in (4) keeps its marks" in said
+    assert "Work already handed in (5) keeps its marks" in said
     assert 'drop = ["findings"]' in said
     assert Course(root).index.read_text() == CHECKOUT.index.read_text()
     assert "# Week 2:" in Course(root).source(LAB1).read_text()
