@@ -19,10 +19,11 @@ def test_the_authors_page_leads_to_a_lab_that_calibrates(tiny):
     tiny.cli("new", "lab13_mine")
     assert (tiny.root / "hidden_tests/lab13_mine/test_tasks.py").read_text() == tests
     assert "FAILS" not in tiny.cli("calibrate", "lab13", "--quick", "--jobs", 1)
+    tiny.edit(tiny.course.source("lab13_mine"), "# lab13_mine", "# My title")
     tiny.cli("release", "lab13")
     [released] = [path.read_bytes() for path in (tiny.root / "release/lab13_mine").iterdir()]
     assert not any(b"rng.normal(mu, sigma" in f for f in (released, *carried(released).values()))
-    assert "[lab13_mine]" not in (tiny.root / "release/README.md").read_text()
+    assert "[My title" in (tiny.root / "release/README.md").read_text()
 
 
 def test_release_refuses_a_wrong_model_answer_and_a_stub_that_earns(tiny):
