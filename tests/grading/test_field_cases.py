@@ -222,7 +222,8 @@ def test_stock_nbgrader_gives_the_same_marks_and_the_same_numbers(graded, start)
     theirs, group = scores(graded.stock), read_class(graded.stock, LAB1)
     # It looks for *.ipynb alone, skips other names, and cannot parse these.
     beyond_it = {*(f"renamed_{n}" for n in range(4)), "byte_order_mark"}
-    assert (compared := {name for name in graded.scores if name.startswith(start)} - beyond_it)
+    compared = {name for name in graded.scores if name.startswith(start)} - beyond_it
+    assert compared
     for student in compared:
         assert theirs[student] == graded.scores[student], student
         again = group.standing(student).result
