@@ -70,7 +70,9 @@ class Metered:
         cost = self.cost(batch)
         self.charge(PER_BATCH + cost * len(batch.calls))
         if self.edit:
-            batch = replace(batch, trial=Trial([self.edit], LEAST_CPU + SLOWDOWN * cost))
+            # A check that counts steps must still get its count from the edited code.
+            trial = batch.trial or Trial([], LEAST_CPU + SLOWDOWN * cost)
+            batch = replace(batch, trial=replace(trial, edits=[self.edit]))
         return self._call(batch)
 
     def screen(self, batch: Batch, edits: Sequence[Change]) -> list[Any]:

@@ -225,6 +225,8 @@ def _probes(stage: Stage, batches: list[Batch]) -> list[Probe]:
     rejects, unplaced = stage.rejects, stopped is not None and stage.call and stage.call.count > 1
     found: dict[tuple[int, ...], Probe] = {}
     for batch in batches:
+        if batch.trial:  # it counted steps, and a replay would give those in place of a result
+            continue
         for call in batch.calls[: 5 * MOST_PER_CHECK]:
             if (key := _key(call)) not in found:
                 own = judged.get(key, together)
