@@ -2,8 +2,6 @@
 
 from typing import Any
 
-import matplotlib.pyplot as plt
-
 # Okabe and Ito's colours, which stay apart for colour-blind readers.
 BLUE, ORANGE, GREEN, RED, PURPLE, GREY = (
     "#0072B2",
@@ -17,6 +15,8 @@ BLUE, ORANGE, GREEN, RED, PURPLE, GREY = (
 
 def panels(count: int = 1, *, height: float = 3.4, **options: Any) -> Any:
     """One axes, or a row of them, in a new figure. Options go to `plt.subplots`."""
+    import matplotlib.pyplot as plt  # slow to load, and the grader draws nothing
+
     plt.rcParams["axes.titley"] = 1.0  # spares a measurement of every tick label
     width = min(10.0, 4.2 + 2.6 * count)
     figure, axes = plt.subplots(1, count, figsize=(width, height), **options)

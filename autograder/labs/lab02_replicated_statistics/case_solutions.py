@@ -42,7 +42,7 @@ def replicated(nights: pd.DataFrame, rng: Generator) -> tuple[Array, Array]:
 
 def report(fault: str, nights: pd.DataFrame, real: Array, copies: Array, level: float) -> Found:
     limit = np.quantile(size_of(fault, nights, copies), level)
-    return {"fault": fault, "size": size_of(fault, nights, real).round(), "limit": limit.round()}
+    return {"fault": fault, "size": size_of(fault, nights, real).round(), "limit": limit.round(1)}
 
 
 def ranked(nights: pd.DataFrame) -> list[str]:
@@ -86,6 +86,12 @@ def raw_orders(nights: pd.DataFrame, rng: Generator) -> Found:
     fault = ranked(nights)[0]
     fitted -= fitted.mean() * (fault == "echo")  # or no order would be negative
     return report(fault, nights, real + fitted, copies + fitted, LEVEL)
+
+
+@case.wrong()
+def two_sided(nights: pd.DataFrame, rng: Generator) -> Found:
+    """The limit is the top of a central 95% interval"""
+    return report(ranked(nights)[0], nights, *replicated(nights, rng), (1 + LEVEL) / 2)
 
 
 @case.wrong()

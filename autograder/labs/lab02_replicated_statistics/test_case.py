@@ -14,7 +14,7 @@ from labkit.lab02_case import FAULTS, my_case
 
 LEVEL = 0.95
 # Ours, those of ours that rank the faults, and the fewest that a student is told to use.
-REPLICATES, FOR_RANKING, STATED = 4000, 400, 2000
+REPLICATES, FOR_RANKING, STATED = 8000, 400, 10_000
 
 
 @dataclass(frozen=True)
@@ -81,7 +81,7 @@ def test_size(facts: Facts, found: Findings) -> Expected:
 @case.check(2)
 def test_limit(facts: Facts, found: Findings) -> Expected:
     """That fault, with the size that the model can explain"""
-    return {"fault": facts.fault, "limit": Near(facts.limit, se=facts.limit_se, within=0.5)}
+    return {"fault": facts.fault, "limit": Near(facts.limit, se=facts.limit_se, within=0.05)}
 
 
 @case.clear_cut
