@@ -45,11 +45,13 @@ def far_tails(label: str, answer: Answer, make: Callable[..., NormalCall], *shap
     if answer.loops(small, large, MORE - FEW):
         return
     arguments, mean, sd = make(*shape)
+    earlier = current_stage.get().call
     with expect.side_condition():
         if (got := answer.attempt(*arguments)) is not None:
             scores = (read.array(got, shape) - np.asarray(mean, float)) / np.asarray(sd, float)
             current_stage.get().call = None  # megabytes, too many to keep or to show
             full_tails(label, scores)
+            current_stage.get().call = earlier
 
 
 def full_tails(label: str, scores: Array) -> None:

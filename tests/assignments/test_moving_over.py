@@ -1,13 +1,15 @@
 """A course that stock nbgrader has been running is moved over, and loses nothing."""
 
 import contextlib
+import os
 import shutil
 import zipfile
 from datetime import datetime, timedelta
+from unittest.mock import patch
 
 import pytest
 from assignments import EXAMPLES, automatic_marks, example_course, exported, stock, write_files
-from courses import open_gradebook, run
+from courses import BIN, open_gradebook, run
 from nbgrader.converters import GenerateAssignment
 from nbgrader.coursedir import CourseDirectory
 from nbgrader.utils import determine_grade, is_grade
@@ -62,7 +64,8 @@ def root(tmp_path):
         {"CourseDirectory": {"root": str(root), "course_id": "stat101", "assignment_id": "ps1"}}
     )
     config.IncludeHeaderFooter.header = "source/header.ipynb"
-    with contextlib.chdir(root):
+    # nbgrader runs alembic, by name.
+    with contextlib.chdir(root), patch.dict(os.environ, PATH=f"{BIN}:{os.environ['PATH']}"):
         GenerateAssignment(CourseDirectory(config=config), config=config).start()
     with open_gradebook(Course(root)) as book:
         for student in ("bitdiddle", "hacker"):

@@ -1,13 +1,12 @@
 """What `check`, `when_ready` and `near` tell a student, in any lab."""
 
-import re
 import sys
 import types
 
 import pytest
-from courses import CHECKOUT
 from run_all import run_cells
 
+from autograder.course.settings import Settings
 from labkit.environment import PACKAGES
 from labkit.selfcheck import Hint, near
 
@@ -133,6 +132,4 @@ def test_what_may_fail_in_the_grader_is_warned_of(code, warning, monkeypatch, tm
 
 
 def test_the_packages_are_those_that_the_handout_allows():
-    handout = (CHECKOUT.root / "source/README.md").read_text()
-    listed = re.search(r"standard library, (.*?)\. ", handout)[1].lower()
-    assert set(re.split(", | and ", listed.replace("scikit-learn", "sklearn"))) == set(PACKAGES)
+    assert set(Settings().packages) == set(PACKAGES)

@@ -111,5 +111,6 @@ def test_the_shortcut_works_when_all_the_draws_are_asked_for_at_once(bench):
     task = lab.tasks[5]
     [at_once] = (v for v in task.alternatives if v.code.__name__ == "repeats_all_at_once")
     printed = run_all(filled_in(lab, {task.function: source_of(lab, task, at_once)}))
-    assert printed["shortcut"].splitlines()[-1].split()[:2] == ["averaged", "0.0000"]
+    name, spread, *_ = printed["shortcut"].splitlines()[-1].split()
+    assert (name, float(spread)) == ("averaged", 0)
     assert "✗" not in "".join(printed.values())

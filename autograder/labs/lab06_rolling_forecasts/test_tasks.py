@@ -78,7 +78,7 @@ def test_interval_has_the_right_tails(answer: Answer, rng: Generator) -> None:
 def test_interval_varies_as_it_should(answer: Answer, rng: Generator) -> None:
     """It is centred, and varies from call to call, as one normal outcome per draw should"""
     n_draws, centre, sd = 61, rng.uniform(450, 750), rng.uniform(40, 90)
-    calls = answer.repeat(300, np.full((n_draws, 1), centre), np.full(n_draws, sd), 0.5, rng)
+    calls = answer.repeat(500, np.full((n_draws, 1), centre), np.full(n_draws, sd), 0.5, rng)
     ends = read.arrays([end for call in calls for end in read.parts(call, 2)], (), "Each end")
     quantiles.quartiles_vary(ends.reshape(-1, 2), centre, sd, n_draws)
     draws.continuous("the ends", ends)
