@@ -32,7 +32,7 @@ def new_course(folder, labs, size):
     """Gives the course, its labs, the students' tokens by id, and the instructor's."""
     course = create_course(folder, labs)
     for shows in course.root.glob("hidden_tests/*/shows.txt"):  # so that all can be open at once
-        shows.unlink()
+        shows.write_text("")
     loaded = [load_lab(course, name) for name in course.lab_names()]
     for lab in loaded:
         release(course, lab)
