@@ -112,7 +112,9 @@ def prior_rules(rng: Generator) -> tuple[State, Problem]:
 
 def pinned_means(rng: Generator) -> tuple[State, Problem]:
     """Firm priors hold mu and each theta at 0, so lam is Gamma(1.1, 6 b_sigma) in any order."""
-    unit = round(10 ** rng.uniform(-0.3, 1), 2)
+    # With a much larger rate, a wrong scale pushes nearly every normal score to its limit. The
+    # statistics of the few that are left are erratic, and feedback cannot name the mistake.
+    unit = round(rng.uniform(0.7, 1.1), 2)
     groups = [np.array([unit]), np.array([-2 * unit])]
     prior = prior_of(0, 1 / FIRM, 0.1, unit**2 / 2, FIRM, 1)
     return State(np.zeros(2), 0.0, 1.0, FIRM), Problem(groups, prior)
