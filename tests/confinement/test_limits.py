@@ -79,9 +79,9 @@ def test_one_file_cannot_pass_the_disk_limit(tight):
 
 
 def test_past_the_notebook_s_time_cells_only_define(tight):
-    busy = SPIN.replace("+ 8", "+ 0.4")
-    with started(tight, busy, busy, busy, "print('ran')\ndef f(): return 7") as session:
-        assert session.runs[4].outputs == []
+    busy = SPIN.replace("+ 8", "+ 0.2")  # well within a cell's own limit, even on a busy machine
+    with started(tight, *[busy] * 7, "print('ran')\ndef f(): return 7") as session:
+        assert session.runs[8].outputs == []
         assert session.call(Batch("f", [()], 1)) == [7]
 
 
