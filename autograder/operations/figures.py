@@ -29,7 +29,7 @@ def draw(course: Course, engine: Engine, student: str, files: Mapping[str, str])
     if (before := undrawn_copy(course, student, lab)) is None:
         return
     with course.store.ledger(lab) as ledger:
-        found = HandedIn({name: ledger.content(key) for name, key in files.items()}, [])
+        found = HandedIn(ledger.files(files), [])
     with suppress(SubmissionError):  # the lab has changed, and `grade` will say how
         notebook = engine.drawn(found)
         # A grading replaces the copy under this lock, and may have done so meanwhile.

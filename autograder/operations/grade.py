@@ -154,8 +154,7 @@ def _grade_other_attempts(
 
 def files_of(course: Course, lab: str, upload: Upload) -> HandedIn:
     with course.store.ledger(lab) as ledger:
-        files = {name: ledger.content(key) for name, key in upload.files.items()}
-    return HandedIn(files, list(upload.refusals))
+        return HandedIn(ledger.files(upload.files), list(upload.refusals))
 
 
 def attempt(engine: Engine, group: LabClass, student: str, whole: bool = False) -> Attempt:

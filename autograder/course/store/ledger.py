@@ -4,6 +4,7 @@ import getpass
 import hashlib
 import sqlite3
 from collections import defaultdict
+from collections.abc import Mapping
 from datetime import UTC, datetime
 from typing import Any, TypeVar
 
@@ -92,6 +93,10 @@ class Ledger:
             query = "insert or ignore into bayeslab_content values (?, ?)"
             self._database.execute(query, (key, content))
         return key
+
+    def files(self, keys: Mapping[str, str]) -> dict[str, bytes]:
+        """An upload's files, from the key of each."""
+        return {name: self.content(key) for name, key in keys.items()}
 
     def content(self, key: str) -> bytes:
         if (content := self.content_if_kept(key)) is None:
