@@ -28,6 +28,7 @@ class Study:
     _response: Array = field(repr=False)
     _inputs: dict[str, Array] = field(repr=False)
     _forecasts: dict[str, Array] = field(repr=False)
+    _runs: dict[str, int] = field(repr=False)
     spent: set[tuple[str, int]] = field(default_factory=set)
 
     @property
@@ -56,17 +57,16 @@ class Study:
         X, y = self._inputs[model], self._response
         V = np.linalg.inv(X.T @ X + np.eye(X.shape[1]) / PRIOR_V)
         b = V @ X.T @ y
-        gammas, normals = _noise()
-        sigma = np.sqrt((PRIOR_D + y @ (y - X @ b) / 2) / gammas)
-        z = (y - X @ b) / sigma - normals[:, : len(b)] @ (X @ np.linalg.cholesky(V)).T
+        normals = Stream(f"lab08-draws/{self._runs[model]}").normal(size=(DRAWS, len(b)))
+        sigma = np.sqrt((PRIOR_D + y @ (y - X @ b) / 2) / _gammas())
+        z = (y - X @ b) / sigma - normals @ (X @ np.linalg.cholesky(V)).T
         return np.asarray(-(z**2) / 2 - np.log(np.sqrt(2 * np.pi) * self._unit * sigma))
 
 
 @functools.cache
-def _noise() -> tuple[Array, Array]:
+def _gammas() -> Array:
     """Fixed, so that a case's draws are the same on every run, as saved ones would be."""
-    stream = Stream("lab08-draws")
-    return stream.gamma(PRIOR_A + DAYS / 2, (DRAWS, 1)), stream.normal(size=(DRAWS, 6))
+    return np.asarray(Stream("lab08-draws").gamma(PRIOR_A + DAYS / 2, (DRAWS, 1)))
 
 
 def study_of(entry: dict[str, Any], names: list[str], order: Any, unit: float) -> Study:
@@ -78,6 +78,7 @@ def study_of(entry: dict[str, Any], names: list[str], order: Any, unit: float) -
         entry["response"][order] / 1000,
         {name: columns[:, used] for name, used in zip(names, entry["uses"], strict=True)},
         dict(zip(names, entry["forecasts"][:, order].astype(float), strict=True)),
+        dict(zip(names, entry["runs"].tolist(), strict=True)),
     )
 
 
@@ -90,7 +91,9 @@ my_case = Cases(
     "lab08",
     _study,
     flagged=Several(*range(1, DAYS + 1)),
+    recommended_psis=Number(),
     recommended_elpd=Number(),
     best=Choice(*MODELS),
+    best_psis=Number(),
     best_elpd=Number(),
 )

@@ -8,7 +8,8 @@ import pytest
 from scipy import stats
 
 import reference
-from autograder.labs.lab08_loo_psis.test_case import regression
+from autograder.labs.lab08_loo_psis import case_solutions
+from autograder.labs.lab08_loo_psis.test_case import analyse, case, regression
 from autograder.steps.run.trusted import model_namespace
 from labkit import load_delivery
 from labkit.lab08_case import BUDGET, MODELS, my_case
@@ -125,3 +126,19 @@ def test_the_budget_counts_different_refits_and_returns_with_the_case():
     with pytest.raises(ValueError, match="numbered from 1"):
         study.refit("Jade", 0)
     assert my_case.of("synthetic").refit("Slate", 1).std() > 0
+
+
+def passes(findings, facts):
+    return [not case.judge(check, findings, facts).rejects for check in case.checks]
+
+
+@pytest.mark.parametrize("route", ["private_fields", "waic_for_psis", "raw_for_psis"])
+def test_every_refit_read_off_labkit_earns_nothing_without_psis(route):
+    for study in map(my_case.of, range(1, 9)):
+        facts, found = analyse(study), getattr(case_solutions, route)(study, None)
+        assert not any(passes(found, facts))
+        psis = {
+            "recommended_psis": facts.recommended.psis.sum(),
+            "best_psis": facts.best.psis.sum(),
+        }
+        assert passes(found | psis, facts)[1:] == [True, True]

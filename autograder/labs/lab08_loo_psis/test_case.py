@@ -15,6 +15,9 @@ NO_K_BETWEEN = 0.55, 0.8  # so that another tail fit flags the same days
 # The stated 0.5 allows for rounding. The days that need no refit add at most SHORTCUT_ERROR.
 SHORTCUT_ERROR = 0.25
 WITHIN = 0.5 + SHORTCUT_ERROR
+# The stated 0.1 allows for rounding. Another tail fit moves a PSIS score by at most TAIL_ERROR.
+TAIL_ERROR = 0.2
+PSIS_WITHIN = 0.1 + TAIL_ERROR
 
 
 @dataclass(frozen=True)
@@ -70,37 +73,48 @@ def analyse(study: Study) -> Facts:
 case = OpenCase("Your case: four models, eight refits", my_case, analyse)
 
 
+# A student's labkit holds every refit and every input, so it cannot keep the exact scores or the
+# odd days from them. Each check therefore also asks for a score that only PSIS gives.
 @case.check(1)
 def test_flagged(facts: Facts, found: Findings) -> Expected:
-    """The days that PSIS flags for the recommended model"""
-    return {"flagged": set(facts.recommended.flagged)}
+    """The recommended model's PSIS score, with the days that it flags"""
+    return {
+        "recommended_psis": Near(facts.recommended.psis.sum(), within=PSIS_WITHIN),
+        "flagged": set(facts.recommended.flagged),
+    }
 
 
 @case.check(2)
 def test_recommended(facts: Facts, found: Findings) -> Expected:
-    """The recommended model's exact score"""
-    return {"recommended_elpd": Near(facts.recommended.exact.sum(), within=WITHIN)}
+    """The recommended model's PSIS score, with its exact score"""
+    return {
+        "recommended_psis": Near(facts.recommended.psis.sum(), within=PSIS_WITHIN),
+        "recommended_elpd": Near(facts.recommended.exact.sum(), within=WITHIN),
+    }
 
 
 @case.check(3)
 def test_best(facts: Facts, found: Findings) -> Expected:
-    """The best model, with its exact score"""
-    return {"best": facts.best.model, "best_elpd": Near(facts.best.exact.sum(), within=WITHIN)}
+    """The best model, with its PSIS score and its exact score"""
+    return {
+        "best": facts.best.model,
+        "best_psis": Near(facts.best.psis.sum(), within=PSIS_WITHIN),
+        "best_elpd": Near(facts.best.exact.sum(), within=WITHIN),
+    }
+
+
+def refits_repair(one: Scores) -> bool:
+    low, high = NO_K_BETWEEN
+    return bool(
+        not np.any((low < one.k) & (one.k < high))
+        and one.psis.sum() - one.exact.sum() > 2 * WITHIN
+        and abs(one.repaired() - one.exact.sum()) < SHORTCUT_ERROR
+    )
 
 
 @case.clear_cut
 def refits_decide(facts: Facts) -> bool:
-    low, high = NO_K_BETWEEN
-    k = facts.recommended.k
-    return (
-        facts.lead > LEAD
-        and not np.any((low < k) & (k < high))
-        and all(
-            one.psis.sum() - one.exact.sum() > 2 * WITHIN
-            and abs(one.repaired() - one.exact.sum()) < SHORTCUT_ERROR
-            for one in (facts.recommended, facts.best)
-        )
-    )
+    return facts.lead > LEAD and refits_repair(facts.recommended) and refits_repair(facts.best)
 
 
 @case.story
@@ -114,9 +128,10 @@ def story(facts: Facts) -> list[str]:
         f"{worst + 1} alone falls from {sold.psis[worst]:.1f} to {sold.exact[worst]:.1f}.",
         "On each flagged day one of the model's inputs lay far outside its usual range. The full "
         "fit bent to pass through that day, and no reweighting of its draws could forget it.",
-        f"The best model was {best.model}, with {best.exact.sum():.1f}. It leads the next by "
-        f"{facts.lead:.1f}, with a paired standard error of {facts.lead_se:.1f}: getting LOO right "
-        "removes the error of computing it, and not the uncertainty from having only 30 days.",
+        f"The best model was {best.model}, with {best.psis.sum():.1f} by PSIS and "
+        f"{best.exact.sum():.1f} after refits. It leads the next by {facts.lead:.1f}, with a "
+        f"paired standard error of {facts.lead_se:.1f}: getting LOO right removes the error of "
+        "computing it, and not the uncertainty from having only 30 days.",
         f"The four models had more flagged days than your {BUDGET} refits. But PSIS flatters a "
         "flagged day, so a model that is already behind needs no refit. Repair the leader, rank "
         "again, and stop when the leader has no flagged day left.",
