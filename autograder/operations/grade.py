@@ -17,7 +17,6 @@ from autograder.course.scheme import scheme_for
 from autograder.course.store.facts import Grading, Syllabus, Upload
 from autograder.course.store.ledger import Ledger
 from autograder.operations.figures import draw_class
-from autograder.operations.lab_order import require_in_order
 from autograder.steps.collect.collect import Collected, collect
 from autograder.steps.collect.handed_in import HandedIn, printable
 from autograder.steps.engine import Engine
@@ -71,7 +70,6 @@ def grade_class(
     """With `figures`, no marker's copy is left to be drawn when it is opened."""
     lab = load_lab(course, lab_name)
     scheme_for(course, lab.outline)  # a slip in course.toml is told before the work, not after
-    require_in_order(course, [lab.name])
     with course.lock("grade"):
         with changing(course, lab.name) as change:
             before = change.ledger.copies(Shown)

@@ -1,6 +1,7 @@
-"""Refuses dates that give students a lab while one whose answers it shows is still to be done."""
+"""Holds a lab back from students while one whose answers it shows is still to be done."""
 
 from collections.abc import Iterable
+from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 
 from autograder.base.errors import CourseError
@@ -9,6 +10,14 @@ from autograder.course.scheme import lab_settings
 from autograder.course.settings import Extension
 from autograder.course.shown_answers import SHOWS, labs_shown_by
 from autograder.course.store.facts import Granted, Publication
+
+
+@dataclass(frozen=True)
+class Hold:
+    """Why a lab's notebook may not go out. It stops no hand-in, grading or marks."""
+
+    reason: str
+    until: datetime | None  # None: until the file that the reason names is put right
 
 
 def is_published(course: Course, lab: str) -> bool:
@@ -35,11 +44,18 @@ def last_due(course: Course, lab: str, opening: datetime | None) -> tuple[dateti
     return max(times, key=lambda pair: pair[0], default=None)
 
 
-def require_in_order(course: Course, labs: Iterable[str]) -> None:
+def holds_on(course: Course, lab: str) -> list[Hold]:
     """Once the earlier lab is over for everyone, nothing is left to give away."""
-    problems = [problem for lab in labs for problem in _problems(course, lab)]
-    if problems:
-        raise CourseError("\n".join(problems))
+    try:
+        shown = labs_shown_by(course, lab)
+    except CourseError as error:
+        return [Hold(str(error), None)]
+    return list(_wrong_dates(course, lab, shown))
+
+
+def require_in_order(course: Course, lab: str) -> None:
+    if holds := holds_on(course, lab):
+        raise CourseError("\n".join(hold.reason for hold in holds))
 
 
 def opening_within(course: Course, lab: str, extension: Extension) -> tuple[str, datetime] | None:
@@ -54,12 +70,12 @@ def opening_within(course: Course, lab: str, extension: Extension) -> tuple[str,
     return None
 
 
-def _problems(course: Course, lab: str) -> Iterable[str]:
+def _wrong_dates(course: Course, lab: str, shown: list[str]) -> Iterable[Hold]:
     (key, own), now = lab_settings(course, lab), datetime.now(UTC)
     if own.opens is False or not (own.opens or own.deadline):
         return
     opens = own.opens if isinstance(own.opens, datetime) else None
-    for earlier in labs_shown_by(course, lab):
+    for earlier in shown:
         due, who = last_due(course, earlier, opens) or (now, "")
         if due <= now:
             continue
@@ -71,11 +87,12 @@ def _problems(course: Course, lab: str) -> Iterable[str]:
         else:
             continue
         whose = f" for {who}, who has an extension" if who else ""
-        yield (
+        reason = (
             f"course.toml: {lab} would {event}, but it shows answers of {earlier}, which is due "
             f"{_stated(course, due)}{whose}. Set labs.{key}.{setting} later than that. If that "
             f"does not matter, take {earlier} out of {course.folders(lab).tests / SHOWS}."
         )
+        yield Hold(reason, due)
 
 
 def _everyones(course: Course, lab: str, otherwise: datetime) -> datetime:

@@ -59,7 +59,7 @@ def release(
         lab = load_lab(course, lab.name)
     translated = edition(lab, language or course.settings.language)
     translated = with_course_points(translated, scheme_for(course, lab.outline))
-    require_in_order(course, [lab.name])
+    require_in_order(course, lab.name)
     files = handed_out(course, translated)
     require_sound(course, lab)
     with course.store.ledger(lab.name, write=True) as ledger:

@@ -12,7 +12,6 @@ from autograder.course.lab import load_lab
 from autograder.course.shown_answers import labs_shown_by
 from autograder.operations.lab_order import require_in_order
 from autograder.operations.own_labs import new_lab
-from autograder.operations.site.classroom import Classroom
 from autograder.operations.site.timetable import opening
 
 LAB0 = "lab00_prediction"
@@ -49,15 +48,15 @@ def test_dates_are_refused_while_anyone_has_the_earlier_lab_to_do(root):
         ('opens = "2090-01-11"', "[extensions]\na = 1", "2090-01-11 23:59 for a"),
     ]:
         with pytest.raises(CourseError, match=words):
-            require_in_order(dated(root, later, earlier), [LAB1])
-    for command in (["release", "lab01"], ["status"], ["grade", "lab01"]):
-        with pytest.raises(CourseError, match="shows answers"):
-            cli(root, *command)
+            require_in_order(dated(root, later, earlier), LAB1)
     with pytest.raises(CourseError, match="shows answers"):
-        Classroom(root).plan()
+        cli(root, "release", "lab01")
+    said = cli(root, "status")
+    assert f"{LAB1} is held back" in said
+    assert f"{LAB0} is held back" not in said
     for later in ('opens = "2090-01-11"', "opens = false", 'deadline = "2090-01-17"'):
-        require_in_order(dated(root, later), [LAB0, LAB1])
-    require_in_order(dated(root, "opens = true", due="2001-01-01"), [LAB1])
+        require_in_order(dated(root, later), LAB1)
+    require_in_order(dated(root, "opens = true", due="2001-01-01"), LAB1)
 
 
 def test_a_granted_extension_counts_until_the_later_lab_has_opened(root):
@@ -67,12 +66,12 @@ def test_a_granted_extension_counts_until_the_later_lab_has_opened(root):
     with pytest.raises(CourseError, match=f"{LAB1} shows this lab's answers"):
         cli(root, "extend", "lab00", "a", "2")
     with pytest.raises(CourseError, match="for a, who has an extension"):
-        require_in_order(dated(root, 'opens = "2090-01-11"'), [LAB1])
+        require_in_order(dated(root, 'opens = "2090-01-11"'), LAB1)
     assert opening(dated(root, ""), LAB1).time == datetime(2090, 1, 12, tzinfo=UTC)
 
     course = dated(root, 'opens = "2001-01-02"', due="2001-01-01")
     cli(root, "extend", "lab00", "a", "2090-01-01")
-    require_in_order(course, [LAB1])
+    require_in_order(course, LAB1)
     assert opening(dated(root, "", due="2001-01-01"), LAB1).time.year == 2001
 
 

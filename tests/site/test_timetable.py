@@ -1,6 +1,6 @@
 """When labs open, when feedback and marks are shown, and appeals."""
 
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 
 import pytest
 from courses import new_course
@@ -9,6 +9,8 @@ from week import LAB, QUESTION, TASK
 
 from autograder.base.errors import CourseError
 from autograder.course.folder import Course
+from autograder.operations.own_labs import new_lab
+from autograder.operations.site.classroom import Classroom
 from autograder.operations.site.teaching import publish
 from autograder.operations.site.timetable import opening
 
@@ -105,3 +107,37 @@ def test_publishing_shows_the_exported_total_and_an_appeal_goes_round(school, ti
     assert [b.status("/marks"), b.hand_in(school.earning(4))] == [404, 1]
     tiny.cli("publish", LAB, "--undo")
     assert a.status("/marks") == 404
+
+
+def test_a_date_that_would_show_answers_holds_back_that_notebook_alone(school, tiny):
+    new_lab(tiny.course, "lab11_first")
+    shows = tiny.course.own_tests(LAB) / "shows.txt"
+    shows.write_text("lab11_first")
+    too_early = f'[labs.lab11_first]\ndeadline = "{in_days(2)}"'
+    school.settings(more=too_early)
+    a, b = map(school.student, "ab")
+    assert [a.status(), a.status("/download/en"), HERE in a.http.get("/").text] == [404, 404, False]
+    assert "it shows answers of lab11_first" in school.staff().http.get("/").text
+    held = Classroom(tiny.root).plan().labs[LAB]  # a site that starts now, and needs no edit later
+    assert [held.is_open(datetime.now(UTC) + timedelta(days)) for days in (1, 3)] == [False, True]
+
+    school.settings()
+    assert a.status("/download/en") == 200
+    a.hand_in(school.earning(3))
+    for names, cause in (("lab11_first", "shows answers"), ("lab_9", "matches no lab")):
+        shows.write_text(names)
+        school.settings(more=f"{too_early}\n# {names}")
+        assert b.status("/download/en") == 404
+        assert "cannot be downloaded" in b.reads()
+        attempt = b.hand_in(school.earning(2, names))
+        school.work_off()
+        assert "Code 2" in b.reads(f"/attempt/{attempt}")
+        assert all(words in tiny.cli("status") for words in (f"{LAB} is held back", cause))
+        with pytest.raises(CourseError, match=cause):
+            tiny.cli("release", LAB)
+    shows.write_text("lab11_first")
+    tiny.submit("c")
+    tiny.grade(student="c")
+    tiny.cli("publish", LAB)
+    assert "Code" in a.reads("/marks")
+    assert "c" in school.exported()

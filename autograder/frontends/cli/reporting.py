@@ -24,7 +24,7 @@ def status(
     everyone: Annotated[bool, typer.Option("--all", help="Do not cut long lists short.")] = False,
 ) -> None:
     """Say what is graded, failed, or waiting for a person."""
-    from autograder.operations.lab_order import require_in_order
+    from autograder.operations.lab_order import holds_on
     from autograder.operations.reporting import classes
     from autograder.steps.report.status import all_notes, note_lines, summary
 
@@ -33,7 +33,10 @@ def status(
         say("Nothing has been handed in yet. Start with `bayeslab grade LAB DOWNLOAD`.")
     for group in groups:
         say(summary(group), *note_lines(all_notes(group), everyone))
-    require_in_order(course, course.lab_names())
+    for name in course.lab_names():
+        if holds := holds_on(course, name):
+            heading = f"{name} is held back: neither `release` nor the site will give it out."
+            say(heading, *(f"  {hold.reason}" for hold in holds))
 
 
 @app.command()

@@ -64,7 +64,7 @@ def lab(visit: Visit) -> Response:
 
 def download(visit: Visit) -> Response:
     _, timetable = _open_lab(visit)
-    if visit["language"] not in LANGUAGES:
+    if visit["language"] not in LANGUAGES or timetable.held_by(visit.time):
         raise HTTPException(404)
     return attachment(*visit.site.room.handout(timetable.lab, visit["language"]))
 

@@ -15,7 +15,6 @@ from autograder.course.lab_folders import notebooks_in
 from autograder.course.outline import Outline
 from autograder.course.people import Person
 from autograder.course.store import facts
-from autograder.operations.lab_order import require_in_order
 from autograder.operations.site.handout import handout
 from autograder.operations.site.timetable import Timetable, timetable
 from autograder.platforms.roster import read_roster
@@ -108,7 +107,6 @@ class Classroom:
 
     def _planned(self, course: Course, like: dict[str, Timetable]) -> Plan:
         course.settings  # noqa: B018 (it may raise)
-        require_in_order(course, course.lab_names())
         roster = read_roster(course.roster) if course.roster.exists() else []
         outlines = (self._outline(course, name) for name in course.lab_names())
         labs = {o.name: timetable(course, o, roster, like.get(o.name)) for o in outlines if o}

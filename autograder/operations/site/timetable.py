@@ -1,9 +1,11 @@
 """When each student may get a lab, hand it in, and see its feedback and marks."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 
+from autograder.base.errors import CourseError
 from autograder.course.folder import Course
 from autograder.course.lab_folders import shipped_labs
 from autograder.course.outline import Outline
@@ -11,9 +13,9 @@ from autograder.course.people import Person
 from autograder.course.scheme import Scheme, lab_settings, scheme_for
 from autograder.course.settings import Extension
 from autograder.course.shown_answers import labs_shown_by
-from autograder.course.store.facts import Worksheet
+from autograder.course.store.facts import Download, Worksheet
 from autograder.course.store.ledger import Ledger
-from autograder.operations.lab_order import is_published, last_due
+from autograder.operations.lab_order import Hold, holds_on, is_published, last_due
 from autograder.steps.collect.grouping import take_groups
 from autograder.steps.collect.register import Register
 from autograder.steps.collect.site import empty_upload, member_for, site_download
@@ -34,6 +36,8 @@ class Timetable:
 
     scheme: Scheme
     opening: Opening
+    holds: list[Hold]
+    in_use: bool  # students have it already, so a hold keeps back the notebook alone
     published: bool
     extensions: Mapping[str, Extension]
     feedback_per_day: int
@@ -45,7 +49,11 @@ class Timetable:
 
     def is_open(self, now: datetime) -> bool:
         time = self.opening.time
-        return time if isinstance(time, bool) else time <= now
+        reached = time if isinstance(time, bool) else time <= now
+        return reached and (self.in_use or not self.held_by(now))
+
+    def held_by(self, now: datetime) -> list[Hold]:
+        return [hold for hold in self.holds if hold.until is None or now < hold.until]
 
     def due(self, student: str) -> datetime | None:
         return self.scheme.due(self.extensions.get(student))
@@ -70,10 +78,14 @@ def timetable(
     own, site = lab_settings(course, outline.name)[1], course.settings.site
     with course.store.ledger(outline.name) as ledger:
         scheme = with_granted(scheme_for(course, outline), ledger, course.settings.time_zone)
+        published, grace = is_published(course, outline.name), _last_minute(course)
+        holds = holds_on(course, outline.name)
         return Timetable(
             scheme,
             opening(course, outline.name),
-            is_published(course, outline.name),
+            [replace(hold, until=hold.until and hold.until + grace) for hold in holds],
+            published or bool(ledger.subjects(Download)),
+            published,
             like.extensions if like else _extensions(course, ledger, scheme, roster),
             site.feedback_per_day if own.feedback_per_day is None else own.feedback_per_day,
             site.feedback_waits if own.feedback_waits is None else own.feedback_waits,
@@ -98,7 +110,10 @@ def opening(course: Course, lab: str) -> Opening:
         return Opening(False, endless)
     deadlines = (lab_settings(course, name)[1].deadline for name in earlier)
     usual = max(filter(None, deadlines), default=None)
-    extended = (last_due(course, name, usual) for name in labs_shown_by(course, lab))
+    shown = []
+    with suppress(CourseError):  # a list that cannot be read puts a hold on the lab
+        shown = labs_shown_by(course, lab)
+    extended = (last_due(course, name, usual) for name in shown)
     times = [time for time in (*ends.values(), *(due[0] for due in extended if due)) if time]
     return Opening(max(times) + _last_minute(course) if times else True)
 
