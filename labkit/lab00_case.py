@@ -12,6 +12,7 @@ from labkit.forms import Choice, Number, Numbers
 
 ADVISERS = ("A", "B", "C", "D")
 COLUMNS = ["temp_c", "rain", "weekend", "subsidy"]
+LIMIT = 1200  # for a district of size 1
 BANK = Bank(__file__)
 
 Prior = tuple[Array, Array, float, float]
@@ -41,7 +42,7 @@ def dealt(entry: dict[str, Any], stream: Stream) -> City:
     ]
     named = dict(zip(ADVISERS, stream.shuffled(priors), strict=True))
     excess_cost = stream.integers(4 * idle_cost, 10 * idle_cost)
-    return City(nights, year, tomorrow, named, round(1200 * size), idle_cost, excess_cost)
+    return City(nights, year, tomorrow, named, round(LIMIT * size), idle_cost, excess_cost)
 
 
 my_case = Cases(

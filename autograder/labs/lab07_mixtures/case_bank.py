@@ -9,8 +9,8 @@ import reference
 from autograder.rule import Generator
 from labkit.lab07_case import FIRMS, City
 
-from .case_solutions import all_nights, scored_on_training, scores
-from .test_case import TEST, TRAIN, WEIGHT_WITHIN, analyse, case
+from .case_solutions import all_nights, scored_on_training, scores, unpaired
+from .test_case import SE_SHARE, TEST, TRAIN, WEIGHT_WITHIN, analyse, case
 
 NIGHTS = 320
 
@@ -22,8 +22,10 @@ def entry(rng: Generator) -> dict[str, Any] | None:
     share[TEST] += 0.13 * np.sign(0.5 - share[0])
     first = rng.random(NIGHTS) < share
     sharp = rng.uniform(4.5, 7.5, 3)  # a third firm is as sharp, so that the sds do not tell
-    near, far = rng.standard_normal((2, 3, NIGHTS)).clip(-3, 3)
-    steady, blur, other = rng.standard_normal((3, NIGHTS))
+    # A night that surprises one good forecast surprises the others, so that pairing matters.
+    surprise = 0.95 * rng.standard_t(5, NIGHTS).clip(-3.5, 3.5)
+    *near, steady = surprise + 0.3 * rng.standard_normal((4, NIGHTS))
+    *far, blur, other = rng.standard_normal((5, NIGHTS)).clip(-3, 3)
     misses = [
         np.where(first, sharp[0] * near[0], 30 * far[0]),
         np.where(first, 30 * far[1], sharp[1] * near[1]),
@@ -52,4 +54,5 @@ def _fair(city: City, rng: Generator) -> bool:
         and together[:2].min() > 2 * together[2:].max()
         and abs(all_nights(city, rng)["weight"] - facts.weight) > 1.7 * WEIGHT_WITHIN
         and abs(scored_on_training(city, rng)["gain"] - facts.gain) > 8
+        and unpaired(city, rng)["gain_se"] > (1 + 2 * SE_SHARE) * facts.se
     )

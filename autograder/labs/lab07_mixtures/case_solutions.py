@@ -105,3 +105,16 @@ def hindsight(city: City, rng: Generator) -> Found:
 def scored_on_training(city: City, rng: Generator) -> Found:
     """The gain is measured on the training nights"""
     return stacked_on(city, TRAIN, scored=TRAIN)
+
+
+@case.wrong(
+    "Both forecasts are scored on the same nights, so their errors are linked. Take the sd of the "
+    "nightly differences."
+)
+def unpaired(city: City, rng: Generator) -> Found:
+    """The two totals' standard errors are combined as if independent"""
+    logs, found = scores(city), stacked_on(city, TRAIN)
+    first, second = np.exp(logs[[FIRMS.index(firm) for firm in found["pair"]], TEST])
+    mixture = np.log(found["weight"] * first + (1 - found["weight"]) * second)
+    single = logs[logs[:, TRAIN].sum(axis=1).argmax(), TEST]
+    return found | {"gain_se": np.sqrt(len(single) * (mixture.var(ddof=1) + single.var(ddof=1)))}
