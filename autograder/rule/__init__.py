@@ -12,6 +12,7 @@ from autograder.rule.stage import Malformed
 from autograder.rule.task import Task
 from autograder.rule.types import Array
 from autograder.rule.values import Value
+from autograder.rule.whole_numbers import either_type
 
 __all__ = [
     "Answer",
@@ -30,6 +31,7 @@ __all__ = [
     "Value",
     "domain",
     "draws",
+    "either_type",
     "expect",
     "read",
     "recording",

@@ -67,10 +67,10 @@ class Answer:
         other._batch = replace(self._batch, stand_ins={**self._batch.stand_ins, **functions})
         return other
 
-    def attempt(self, *arguments: Any) -> Any:
+    def attempt(self, *arguments: Any, again: bool = False) -> Any:
         """One call, or None if it raises an error: a right answer may not suit a stand-in."""
         try:
-            return self(*arguments)
+            return self.again(*arguments) if again else self(*arguments)
         except Fault as fault:
             if fault.fatal:
                 raise

@@ -16,6 +16,8 @@ from autograder.rule.types import Array
 MOST_ENTRIES = 6  # of each call, to compare one by one
 SEEDS = 1e6  # a right answer may seed its repeats from a range as small as this
 NEVER = 1e-7
+FARTHEST = 9  # sds, which no normal draw reaches
+TINY = 1e-10  # an sd below the usual floors and epsilons
 FEW, MORE = 3, 24  # entries along each axis, in the calls that show whether an answer loops
 
 NormalCall = tuple[tuple[Any, ...], ArrayLike, ArrayLike]  # arguments, means and sds
@@ -67,6 +69,18 @@ def full_tails(label: str, scores: Array) -> None:
     expect.plausible(
         np.exp(inside), f"The noise in {label} never gets far out, as if it were cut off."
     )
+
+
+def confined(label: str, values: Array, sd: ArrayLike) -> None:
+    """Normal draws with mean 0 and a very small sd stay that small. A side condition.
+
+    A few values show a floor, a jitter or a lost correlation, and rounding them costs nothing.
+    """
+    with expect.side_condition():
+        expect.that(
+            np.all(np.abs(values) < FARTHEST * np.asarray(sd, float)),
+            f"Here {label} should have a very small sd, but they vary far more.",
+        )
 
 
 def continuous(label: str, values: Array) -> None:

@@ -48,6 +48,15 @@ def in_order(lower: Array, upper: Array) -> None:
     )
 
 
+def enclose(ends: Array, low: float, high: float) -> None:
+    """A wide interval of very few draws, with under one in each tail. A side condition."""
+    with expect.side_condition():
+        expect.that(
+            ends[0] < low and high < ends[1],
+            "With few draws and a high level, the interval should still hold nearly all of them.",
+        )
+
+
 def far_means(centre: float, sd: float) -> Array:
     """Equal means, but for a few so far off that the ends at `FAR_LEVEL` lie 3.4 sds out."""
     means = np.full(FAR_DRAWS, centre)

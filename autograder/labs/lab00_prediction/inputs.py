@@ -55,7 +55,10 @@ def regression(rng: Generator, rows: int, terms: int) -> Regression:
 
 
 def unusual_regressions(rng: Generator) -> list[Regression]:
-    """Terms in very different units, which lose no accuracy, and a design of integers."""
+    """Terms in very different units, which lose no accuracy, and a design of integers.
+
+    The last has a night whose terms are all 0, and a prior with only weak correlations.
+    """
     cases = []
     for units in (np.array([1, 1, 5e3]), np.array([1e-4, 1e-4, 1e-4]), np.array([1e4, 1e4, 1e4])):
         X, y, b0, _, a0, d0 = regression(rng, 7, 3)
@@ -63,6 +66,7 @@ def unusual_regressions(rng: Generator) -> list[Regression]:
             (X * units, y, b0 / units, dense_scale(rng, 3) / np.outer(units, units), a0, d0)
         )
     X, y, b0, V0, _, _ = regression(rng, 9, 3)
+    X[4], V0 = 0, np.eye(3) + rng.uniform(5e-4, 9e-4)
     return [*cases, ((3 * X).astype(int), y, b0, V0, 2, 301)]
 
 
@@ -107,6 +111,7 @@ any_limits = Domain(
         (np.array([[99.999, 500], [100.001, 899.999], [500, 900.001]]), 100, 900),
         (np.array([[0.0, 500], [400, 0], [300, 200]]), 100, 900),  # 0 is implausible, and falsy
         (np.full((2, 256), -5.0), 0, 900),
+        (np.array([[-1e-13, 0], [0, 0], [0, 1e-13]]), 0, 0),
     ],
 )
 any_regression = Domain(
@@ -133,6 +138,7 @@ any_decision = Domain(
     ),
     including=[
         (np.array([649.999, 650, 650.001, 650.3]), 650, 0.4, 0.9),
+        (np.array([-1e-13, 0, 1e-13]), 0, 0.2, 0.9),
         *((np.array([600.0, 700]), 650, cost, 0.004) for cost in (0.0019, 0.0021)),
         *((np.arange(3001.0), 2999.5, cost, 3001) for cost in (0.7, 1.4)),
     ],

@@ -45,6 +45,9 @@ def test_sigma_for_any_settings(answer: Answer, rng: Generator) -> None:
     expect.spread(
         "Standard deviation of the normal scores of sigma", expect.normal_scores(narrow), 1
     )
+    tiny = read.array(answer(30, 30 * draws.TINY**2, 5, rng), 5)
+    with expect.side_condition():
+        expect.that(tiny.max() < 9 * draws.TINY, "With a very small d, sigma should be very small.")
     # Limited precision may make a few neighbours equal, but not in call after call.
     repeating = sum(np.any(np.diff(values) == 0) for values in below)
     expect.that(repeating < 12, "Many draws of sigma are equal to the one before. Draw each anew.")
@@ -96,6 +99,12 @@ def test_beta_for_any_settings(answer: Answer, rng: Generator) -> None:
     for call, got in answer.over((*case, rng) for case in inputs.unusual_normals(rng)):
         white = whitened(got, *call[:3])
         expect.spread("Standard deviation of the standardised coefficients", white, 1)
+    beta = read.array(answer(np.zeros(2), np.eye(2), np.full(3, draws.TINY), rng), (3, 2))
+    draws.confined("the coefficients", beta, draws.TINY)
+    # Every correlation is weak, yet together they leave the sum almost no room.
+    V = np.eye(60) - 0.999 / 60
+    beta = read.array(answer(np.zeros(60), V, np.ones(8), rng), (8, 60))
+    draws.confined("the sums of the coefficients", beta.sum(axis=1), np.sqrt(V.sum()))
     # The task does not promise integers, so an error is let pass, but draws cut short are not.
     whole = rng.integers(1, 9, 2), np.array([[2, 1], [1, 3]]), rng.integers(1, 4, 30)
     if (got := answer.attempt(*whole, rng)) is not None:
@@ -145,6 +154,8 @@ def test_nights_for_any_design(answer: Answer, rng: Generator) -> None:
         noise = orders - case.beta @ case.X.T
         scores.append(np.ravel(noise / case.sigma[:, None]))
     expect.standard_normal("the z-scores of the orders", np.concatenate(scores))
+    quiet = answer(np.ones((3, 1)), np.zeros((2, 1)), np.full(2, draws.TINY), rng)
+    draws.confined("the orders", read.array(quiet, (2, 3)), draws.TINY)
     # Integers, as for the coefficients.
     X, beta, sigma = rng.integers(1, 4, (6, 2)), rng.integers(1, 9, (10, 2)), rng.integers(1, 4, 10)
     if (got := answer.attempt(X, beta, sigma, rng)) is not None:

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 import reference
-from autograder.rule import Answer, Array, Generator, Task, expect, quantiles, read
+from autograder.rule import Answer, Array, Generator, Task, either_type, expect, quantiles, read
 
 from . import inputs
 from .inputs import (
@@ -77,6 +77,8 @@ def test_update_for_any_design(answer: Answer, rng: Generator) -> None:
     expect_posteriors(answer, inputs.any_regression.cases(rng), "Vbad")
     with expect.side_condition(0.5):
         expect_posteriors(answer, inputs.unusual_regressions(rng), "Vbad")
+    X, y, b0, _, a0, d0 = regression(rng, 5, 2)
+    either_type(answer, X.round(), y.round(), b0.round(), np.eye(2) + 2, a0, d0)
 
 
 def levels(rng: Generator) -> tuple[float, float]:
@@ -112,6 +114,8 @@ def test_intervals_use_every_draw(answer: Answer, rng: Generator) -> None:
     for count, terms, level in ((201, 1, 0.2), (1000, 2, 0.95), (4100, 7, 0.998), (2000, 3, 0.683)):
         x, beta = rng.uniform(-2, -0.5, terms), rng.gamma(2, 0.05, (count, terms))
         beta, sigma = beta[np.argsort(beta @ x)], np.full(count, 1e-7)
+        if terms == 3:
+            beta[700:1100] = beta[700]  # a draw that recurs counts each time
         backwards, _ = both_intervals(answer(x, beta[::-1], sigma, level, rng))
         found, night = both_intervals(answer(x, beta, sigma, level, rng))
         expect_quantiles(found, beta @ x, level)
@@ -133,6 +137,11 @@ def test_intervals_use_every_draw(answer: Answer, rng: Generator) -> None:
     )
     low, high = np.transpose([both_intervals(call)[1] for call in calls])
     quantiles.in_order(low, high)
+    few = np.ones(1), np.arange(9.0)[:, None] ** 2
+    either_type(answer, *few, np.full(9, 2.0), 0.6, rng)
+    if (got := answer.attempt(*few, np.full(9, 0.01), 0.95, rng)) is not None:
+        for ends in both_intervals(got):
+            quantiles.enclose(ends, 4, 36)
 
 
 @intervals.stochastic(1)
@@ -188,6 +197,7 @@ def test_variance_split(answer: Answer, rng: Generator) -> None:
 def test_split_of_any_draws(answer: Answer, rng: Generator) -> None:
     """They are right for two draws or thousands, of any sign and scale"""
     expect_split(answer, inputs.any_draws.cases(rng))
+    either_type(answer, np.array([1.0, 2, 8]), np.array([1.0, 3, 2]))
 
 
 def expect_decisions(answer: Answer, cases: Iterable[Any]) -> None:

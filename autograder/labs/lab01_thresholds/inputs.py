@@ -16,7 +16,11 @@ MU = reals(-900, 900, "n", floats_only=True)
 SIGMA = reals(0.5, 300, "n", also=[0.01], floats_only=True)
 
 any_draws = Domain(n=size(1, 40), mu=MU, sigma=SIGMA, rng=generator)
-any_question = Domain(n=size(1, 4500), mu=MU, sigma=SIGMA, threshold=reals(-900, 900))
+# One question in tiny and huge units, where an epsilon, a floor or a cap shows.
+RESCALED = [(u * np.array([1, -2, 4]), u * np.array([2, 5, 1]), 2 * u) for u in (1e-10, 1e9)]
+any_question = Domain(
+    n=size(1, 4500), mu=MU, sigma=SIGMA, threshold=reals(-900, 900), including=RESCALED
+)
 any_share = Domain(estimate=reals(0, 1, also=[0.5, 1e-4]), n_draws=integers(2, 10**6))
 varied_tails = Domain(
     n=size(2, 4500),
@@ -25,7 +29,7 @@ varied_tails = Domain(
     threshold=reals(-900, 900),
     # Where the tails all but agree, a one-pass variance may come out negative.
     where=lambda mu, sigma, threshold: tails(mu, sigma, threshold).std() > 1e-4,
-    including=[(np.full(3, 640.0), np.array([20.0, 50, 90]), 640)],
+    including=[(np.full(3, 640.0), np.array([20.0, 50, 90]), 640), *RESCALED],
 )
 
 

@@ -55,6 +55,8 @@ def test_nights_from_any_draws(answer: Answer, rng: Generator) -> None:
     mu, sigma = wide_draws(rng, 2)
     pairs = read.arrays(answer.repeat(120, mu, sigma, rng), 2)
     draws.across_calls("the z-scores of the orders", (pairs - mu) / sigma)
+    quiet = read.array(answer(np.zeros(5), np.full(5, draws.TINY), rng), 5)
+    draws.confined("the orders", quiet, draws.TINY)
     if (got := answer.attempt(*whole_draws(rng), rng)) is not None:
         draws.continuous("the orders", read.array(got, 30))
 
@@ -93,13 +95,15 @@ def test_share_is_centred(answer: Answer, rng: Generator) -> None:
 @simulated.stochastic(0.75)
 def test_share_varies_as_it_should(answer: Answer, rng: Generator) -> None:
     """From call to call it varies as one simulated night per draw should"""
-    n, z, threshold = 12, rng.uniform(-0.5, -0.3), int(rng.integers(500, 650))
+    n, z, threshold = 4, rng.uniform(-0.5, -0.3), int(rng.integers(500, 650))
     mu, sigma = draws_at(rng, threshold, np.full(n, z))
     shares = read.arrays(answer.repeat(320, mu, sigma, threshold, rng))
     q = special.ndtr(z)
     sd, kurtosis = np.sqrt(q * (1 - q) / n), 3 + (1 / (q * (1 - q)) - 6) / n
     expect.spread("Standard deviation of the share over calls", shares, sd, kurtosis=kurtosis)
     expect.mean("Mean of the share over calls", shares, q, sd)
+    with expect.side_condition():
+        expect.proportion("Share of calls that give 0", np.mean(shares == 0), (1 - q) ** n, 320)
 
 
 @simulated.exact(0.5, extra=True)
@@ -116,6 +120,10 @@ def test_every_draw_counts_once(answer: Answer, rng: Generator) -> None:
                 "the share of all the means that are above it.",
             )
             return
+    # A floor under sigma lifts half of these nights over the threshold.
+    quiet = draws_at(rng, 0, np.full(40, -9), draws.TINY)
+    with expect.side_condition():
+        expect.close("P(orders > threshold)", answer(*quiet, 0, rng), 0)
     # Nights that take the type of whole-numbered means fall short of this threshold.
     whole = answer.attempt(np.resize([5, 4], 60), np.full(60, 0.02), 4.5, rng)
     if whole is not None:
@@ -201,7 +209,7 @@ def test_repeats_are_independent_estimates(answer: Answer, rng: Generator) -> No
 def test_every_repeat_redraws(answer: Answer, rng: Generator) -> None:
     """Every repeat has new posterior draws, which both estimates use"""
     threshold = rng.uniform(-9, -1)
-    for n_draws, n_repeats in ((int(rng.integers(260, 300)), 7), (1, 1), (1, 4), (1100, 1)):
+    for n_draws, n_repeats in ((int(rng.integers(260, 300)), 7), (1, 1), (1, 4), (4100, 1)):
         posterior = recording.Recorded(decisive_posterior(threshold), "draw_posterior")
         table = answer(posterior, threshold, n_draws, n_repeats, rng)
         shares, averages = read.columns(table, COLUMNS, n_repeats)
@@ -262,7 +270,7 @@ def test_draws_needed(answer: Answer, rng: Generator) -> None:
     """It is the smallest whole number that meets the target"""
     calls = []
     # The exact solution is kept away from a whole number, by far more than rounding error.
-    for fewest, fraction in ((0, 0.4), (30, 0.002), (5000, 0.2), (20_000, 0.99), (10**6, 0.6)):
+    for fewest, fraction in ((0, 0.4), (30, 0.0004), (5000, 0.2), (20_000, 0.99), (10**6, 0.6)):
         se, n_draws = 10 ** rng.uniform(-3.5, 1), int(rng.integers(100, 5000))
         solution = int(fewest * rng.uniform(1.01, 1.1)) + fraction
         calls.append((se, n_draws, se * math.sqrt(n_draws / solution)))

@@ -123,6 +123,7 @@ any_capacity = Domain(
         (np.array([[650.001, 650.001, 650.3, 649.999, 649.999]]), 650),
         (np.array([[650, 650, 649]]), 649.6),
         (np.full((2, 300), 900.0), 650),
+        (np.array([[1e-13, 1e-13, 0, -1e-13]]), 0),
     ],
 )
 any_statistic = Domain(
@@ -132,7 +133,7 @@ any_statistic = Domain(
     including=[
         (np.array([649.999, 650, 650.001, 649.7]), 650),
         (np.array([2e-6, 3e-6, 4e-6]), 3.5e-6),
-        (np.array([2e-10, 3e-10, 4e-10]), 3.5e-10),
+        (np.array([2e-14, 3e-14, 4e-14]), 3.5e-14),
         (np.array([1, 2, 2, 3, 0]), 2.4),
     ],
 )

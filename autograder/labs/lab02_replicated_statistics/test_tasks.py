@@ -68,6 +68,13 @@ def test_replicates_of_any_design(answer: Answer, rng: Generator) -> None:
     draws.continuous("the nights", np.concatenate(nights))
     draws.unstratified("the nights", np.concatenate(scores))
 
+    def quiet(n_draws: int, rng: Generator) -> tuple[Array, Array]:
+        return np.zeros((n_draws, 2)), np.full(n_draws, draws.TINY)
+
+    draws.confined(
+        "the nights", read.array(answer(quiet, np.eye(3, 2), 4, rng), (4, 3)), draws.TINY
+    )
+
 
 @replicate.repeats_differ(0.5)
 def test_replicates_are_new(rng: Generator) -> list[tuple[object, ...]]:
@@ -155,7 +162,7 @@ def test_p_value_of_any_statistic(replicated: Array, observed: float) -> float:
 @picture.exact(1)
 def test_histogram(answer: Answer, rng: Generator) -> None:
     """The bars are a histogram of all the replicated values"""
-    skewed = rng.uniform(300, 700) + rng.gamma(4, 8, 2100)
+    skewed = rng.uniform(300, 700) + rng.gamma(4, 8, 4100)
     [ax] = plots.axes(answer(skewed, float(np.quantile(skewed, 0.9)), "busiest night"))
     in_order = any(np.array_equal(curve.y, skewed) for curve in ax.curves)
     expect.that(not in_order, "The values are drawn in their order, and not counted in bins.")

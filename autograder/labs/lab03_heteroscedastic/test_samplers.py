@@ -13,6 +13,7 @@ from autograder.rule import (
     Malformed,
     chains,
     draws,
+    either_type,
     expect,
     read,
     sweeps,
@@ -81,12 +82,34 @@ def test_sweep_on_many_nights(answer: Answer, rng: Generator) -> None:
         answer.repeat(10, y / 2, variances, np.eye(50), y, rain, prior, rng), (50,), (2,)
     )
     draws.normal("beta", beta, y / 2, np.sqrt(2))
+    # One night all but fixes the sum of 40 coefficients, though each correlation is weak.
+    zeros, night = np.zeros(40), (np.full((1, 40), 20.0), np.zeros(1), np.zeros(1, int))
+    prior |= {"b0": zeros, "sd0": np.ones(40)}
+    beta, _ = pairs(answer.repeat(4, zeros, variances, *night, prior, rng), (40,), (2,))
+    draws.confined("the sums of the coefficients", beta.sum(axis=1), 0.1)
+    prior |= {"sd0": np.full(40, 1e-6)}
+    beta, _ = pairs([answer(zeros, variances, *night, prior, rng)], (40,), (2,))
+    draws.confined("the coefficients", beta, 1e-6)
+    with expect.side_condition():
+        expect_vague_prior(answer, rng)
+
+
+def expect_vague_prior(answer: Answer, rng: Generator) -> None:
+    """A group with no nights draws from its prior, here with a shape that is well below 1."""
+    X, y, rain = np.eye(4, 2), rng.normal(5, 1, 4), np.zeros(4, int)
+    prior = {"b0": np.full(2, 5.0), "sd0": np.ones(2), "a0": 0.24, "d0": 3.0}
+    values = answer.repeat(40, prior["b0"], np.ones(2), X, y, rain, prior, rng)
+    rainy = chains.positive(pairs(values, (2,), (2,))[1][:, 1], "The variances")
+    scores = expect.normal_scores(special.gammaincc(0.24, 3 / rainy))
+    expect.mean("Mean normal score of the variance of a group with no nights", scores, 0, 1)
 
 
 @sweep.stochastic(1)
 def test_sweep_on_few_nights(answer: Answer, rng: Generator) -> None:
     """With few nights, where beta and the variances depend strongly, the new values fit together"""
     expect_valid_sweep(answer, inputs.few_nights(rng), 300, rng)
+    # The state is not whole, since a right answer may update it in place.
+    either_type(answer, np.full(2, 0.5), np.full(2, 4.5), *inputs.whole_nights(rng), rng)
 
 
 def coarse_parts(value: Any) -> list[Array]:
@@ -197,6 +220,8 @@ def test_gaps_without_noise(answer: Answer, rng: Generator) -> None:
         calls.append((mu.round(3), np.full(mu.shape, 1e-8), rain, rng))
     for (mu, _, rain, _), got in answer.over(calls):
         expect.close("The gaps", got, statistics.sd_gap(rain)(mu), atol=1e-4)
+    mu, rain = rng.normal(0, 9, (3, 5)).round(), np.array([0, 1, 0, 0, 1])
+    either_type(answer, mu, np.full(mu.shape, 2.0), rain, rng)
 
 
 def three_draws(rng: Generator) -> tuple[Array, Array, Any]:
@@ -234,6 +259,13 @@ def test_each_night_is_normal(answer: Answer, rng: Generator) -> None:
     noise = np.sqrt(2) * found * np.array([1, 1, -1, -1])[noisy]
     # As two rows, whose column sums show a second half that mirrors the first.
     draws.normal("the nights' orders", noise.reshape(2, -1), 0, spread.reshape(2, -1))
+    # Noise that is centred or standardised within a call shows only in many small calls.
+    sd = np.tile([50, 1e-8, 1e-8, 1e-8], (2, 1))
+    found = read.arrays(answer.repeat(60, mu[:2], sd, rain, rng), 2)
+    with expect.side_condition():
+        draws.across_calls("the z-scores of the orders", np.sqrt(2) * found / 50)
+    quiet = read.array(answer(np.zeros((5, 4)), np.full((5, 4), draws.TINY), rain, rng), 5)
+    draws.confined("the gaps", quiet, draws.TINY)
 
 
 @gaps.repeats_differ(0.5)

@@ -77,6 +77,11 @@ def test_counts_of_long_studies(answer: Answer, rng: Generator) -> None:
     exact = np.exp(reference.beta_binomial_log_marginal(near, 800, 0.1, 0.1)).sum()
     label = "Share of studies in which all trials but one or two agree"
     expect.proportion(label, np.isin(counts, near).mean(), exact, 700)
+    # However long the studies, under a very wide prior most are all successes or all failures.
+    counts = read.array(answer(5001, 0.02, 50, rng), 50)
+    exact = 2 * np.exp(reference.beta_binomial_log_marginal(0, 5001, 0.02, 0.02))
+    label = "Share of studies in which all trials agree"
+    expect.proportion(label, np.mean(counts % 5001 == 0), exact, 50)
     # Even so narrow a prior adds a half to the variance that p = 1/2 would give.
     counts = read.array(answer(1010, 1001.0, 400, rng), 400)
     sd = np.sqrt(1010 / 4 * (1 + 1009 / 2003))
@@ -205,7 +210,8 @@ def test_plotted_curves(answer: Answer, rng: Generator) -> None:
 @plot.exact(1)
 def test_plot_can_be_read(answer: Answer, rng: Generator) -> None:
     """It has a logarithmic x axis, a line at 0, axis labels, and a legend that names each count"""
-    counts, _, a_values = arguments = grid(rng, 3, 5)
+    counts, _, a_values = arguments = grid(rng, 6, 5)
+    counts[1] = 0
     [ax] = plots.axes(answer(*arguments))
     plots.logarithmic(ax, "x")
     # Saying just what is amiss keeps one mistake from being taken for another.

@@ -5,7 +5,7 @@ import itertools
 import numpy as np
 
 import reference
-from autograder.rule import Answer, Array, Generator, Task, draws, expect, read
+from autograder.rule import Answer, Array, Generator, Task, draws, either_type, expect, read
 
 from . import inputs
 
@@ -30,6 +30,7 @@ def test_loglik(answer: Answer, rng: Generator) -> None:
     typical, sharp = inputs.wide_draws(rng, 6, 4), inputs.sharp_draws(rng, 4, 5)
     rescaled = [tuple(unit * part for part in typical) for unit in (1e-12, 1e6)]
     expect_loglik(answer, [typical, *inputs.nights_and_draws.cases(rng), sharp, *rescaled])
+    either_type(answer, *(part.round() for part in typical))
 
 
 @loglik.exact(0.5)

@@ -79,7 +79,7 @@ def forecast_columns(rng: Generator, nights: int, threshold: float) -> Columns:
     orders[:2] = np.floor(threshold) + np.array([0, 1])
     lower, upper = mean - rng.uniform(60, 110, nights), mean + rng.uniform(60, 110, nights)
     orders[2:8] = np.round([lower[2], upper[3], lower[4], upper[5], lower[6] - 30, upper[7] + 900])
-    orders[-1] = 0
+    orders[-1], mean[-1] = 0, -rng.uniform(20, 40)
     lower[2], upper[3], lower[4], upper[5] = orders[2:6] + np.array([0, 0, 0.003, -0.003])
     p_peak, log_density = rng.uniform(0, 1, nights), rng.uniform(-9, -5, nights)
     p_peak[[0, 1, 6, 7]] = *rng.uniform(0.05, 0.25, 2), 1, 0

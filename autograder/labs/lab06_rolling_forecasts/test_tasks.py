@@ -9,7 +9,17 @@ import pandas as pd
 from scipy import special
 
 import reference
-from autograder.rule import Answer, Array, Generator, Task, draws, expect, quantiles, read
+from autograder.rule import (
+    Answer,
+    Array,
+    Generator,
+    Task,
+    draws,
+    either_type,
+    expect,
+    quantiles,
+    read,
+)
 from autograder.rule.domain import each_apart
 
 from . import inputs
@@ -114,6 +124,10 @@ def test_every_draw_is_used_once(answer: Answer, rng: Generator) -> None:
         expect.close("The ends, when one draw alone is noisy", ends, [means, means], atol=12)
     narrow = answer(rng.normal(600, 1, (51, 64)), np.full(51, 60.0), 0.04, rng)
     quantiles.in_order(*read_ends(narrow, 64))
+    few = np.arange(9.0)[:, None] ** 2
+    either_type(answer, few, np.full(9, 2.0), 0.6, rng)
+    if (got := answer.attempt(few, np.full(9, 0.01), 0.95, rng)) is not None:
+        quantiles.enclose(read_ends(got, 1).ravel(), 4, 36)
 
 
 @interval.repeats_differ(0.5)
@@ -135,6 +149,7 @@ def test_density_on_wide_posteriors(answer: Answer, rng: Generator) -> None:
         mu, sigma, _ = inputs.skewed_draws(rng, n_draws, nights)
         y = rng.normal(mu[0], 90).round()
         expect_density(answer, [(y, mu, sigma * rng.uniform(1, 2, n_draws))])
+    either_type(answer, y, mu[:5].round(), sigma[:5].round())
 
 
 @density.exact(0.5)

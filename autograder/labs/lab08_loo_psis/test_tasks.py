@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from scipy import special
 
 import reference
-from autograder.rule import Answer, Array, Generator, Task, draws, expect, read
+from autograder.rule import Answer, Array, Generator, Task, draws, either_type, expect, read
 from autograder.rule.domain import each_apart, lone_outliers
 from labkit.design import chapter_prior, design_matrix
 
@@ -31,10 +31,7 @@ def exact_psis(loglik: Array) -> tuple[Array, Array]:
 
 
 def exact_weights(loglik_i: Array) -> Array:
-    if len(loglik_i) == 1:
-        return np.ones(1)  # the library wants two draws, for a standard error
-    with warnings.catch_warnings(action="ignore", category=reference.ReliabilityWarning):
-        return reference.importance_sampling(loglik_i, -loglik_i).weights
+    return np.asarray(special.softmax(-loglik_i))
 
 
 def expect_refits(answer: Answer, days: pd.DataFrame, model: str) -> None:
@@ -92,6 +89,15 @@ def test_outcomes_follow_the_mixture(answer: Answer, rng: Generator) -> None:
     expect.standard_normal("the outcomes' normal scores", expect.normal_scores(below))
     draws.continuous("the outcomes", orders)
 
+    def outcomes_of(count: int) -> draws.NormalCall:
+        return (
+            (np.full(2, mu[0]), np.full(2, sigma[0]), np.full(2, 0.5), count, rng),
+            mu[0],
+            sigma[0],
+        )
+
+    draws.far_tails("the outcomes", answer, outcomes_of, 250_000)
+
 
 def picks_and_noise(orders: Array, mu: Array, sigma: Array) -> tuple[NDArray[np.intp], Array]:
     picked = np.abs(orders[..., None] - mu).argmin(axis=-1)
@@ -107,12 +113,15 @@ def test_outcomes_are_left_as_drawn(answer: Answer, rng: Generator) -> None:
     shares = np.mean(picked[:, None] == np.arange(len(mu)), axis=0)
     expect.proportion("Share of the outcomes from each draw", shares, weights, count)
     draws.normal("the outcomes", orders, mu[picked], sigma[picked])
+    quiet = read.array(answer(np.zeros(2), np.full(2, draws.TINY), np.full(2, 0.5), 5, rng), 5)
+    draws.confined("the outcomes", quiet, draws.TINY)
     # This task forbids rounding, so even four decimals count. Single precision loses about ten.
     with expect.side_condition():
         expect.that(
             len(np.unique(orders)) > 0.95 * count,
             "Many outcomes are exactly equal, as if they had been rounded or resampled.",
         )
+    either_type(answer, np.array([3.0, 9]), np.array([1.0, 2]), np.array([0.3, 0.7]), 5, rng)
 
 
 @forecast.stochastic(0.25, extra=True)

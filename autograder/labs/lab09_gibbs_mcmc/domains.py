@@ -93,6 +93,7 @@ errors = Domain(
         (np.array([1.01, -0.5]), 40),  # an ESS of 101 M
         (np.array([2.0, 0, 0, 1]), 9),  # the first zero is not the last lag
         (0.9 ** np.arange(400), 2100),
+        (np.array([3e-14, 1e-14]), 7),  # only the ESS is of an ordinary size
     ],
 )
 

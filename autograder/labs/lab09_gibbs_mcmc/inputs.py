@@ -11,6 +11,7 @@ from reference import HierarchicalState as State
 from reference.computation.quadrature import Grid
 
 FIRM = 1e7  # a prior shape that leaves a precision almost no room
+SKEWED = 1.49  # a shape that changes much if it, or twice it, is cut to a whole number
 
 
 class Problem:
@@ -102,21 +103,21 @@ def tug_of_war(rng: Generator, unit: float) -> tuple[State, Problem]:
 def prior_rules(rng: Generator) -> tuple[State, Problem]:
     """lam is fixed at 1 and omega is tiny, so the unknowns are independent in any order of updates.
 
-    Each theta is N(y, 1), mu is N(m0, v0) and omega is Gamma(1.1, b_tau), which is very skewed.
+    Each theta is N(y, 1), mu is N(m0, v0) and omega is Gamma(SKEWED, b_tau), which is very skewed.
     """
     m0, v0 = rng.uniform([-20, 0.5], [20, 2]).round(1).tolist()
     y, rate = m0 + np.array([1.0, -2]), round(10 ** rng.uniform(5, 6.5), -3)
-    prior = prior_of(m0, v0, FIRM, FIRM, 0.1, rate)
+    prior = prior_of(m0, v0, FIRM, FIRM, SKEWED - 1, rate)
     return State(y, m0 + 0.5, 1.0, 1e-6), Problem(list(y[:, None]), prior)
 
 
 def pinned_means(rng: Generator) -> tuple[State, Problem]:
-    """Firm priors hold mu and each theta at 0, so lam is Gamma(1.1, 6 b_sigma) in any order."""
+    """Firm priors hold mu and each theta at 0, so lam is Gamma(SKEWED, 6 b_sigma)."""
     # With a much larger rate, a wrong scale pushes nearly every normal score to its limit. The
     # statistics of the few that are left are erratic, and feedback cannot name the mistake.
     unit = round(rng.uniform(0.7, 1.1), 2)
     groups = [np.array([unit]), np.array([-2 * unit])]
-    prior = prior_of(0, 1 / FIRM, 0.1, unit**2 / 2, FIRM, 1)
+    prior = prior_of(0, 1 / FIRM, SKEWED - 1, unit**2 / 2, FIRM, 1)
     return State(np.zeros(2), 0.0, 1.0, FIRM), Problem(groups, prior)
 
 

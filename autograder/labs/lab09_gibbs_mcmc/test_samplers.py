@@ -14,6 +14,7 @@ from autograder.rule import (
     Malformed,
     chains,
     draws,
+    either_type,
     expect,
     read,
     recording,
@@ -86,6 +87,8 @@ def test_sweep_on_large_groups(answer: Answer, rng: Generator) -> None:
 def test_sweep_on_alike_groups(answer: Answer, rng: Generator) -> None:
     """With small groups that are pooled strongly, the new theta, mu and omega fit together"""
     expect_valid_sweep(answer, inputs.alike_groups(rng), 400, rng)
+    groups, prior = [np.array([1.0, 4]), np.array([2.0, 3, 9])], inputs.prior_of(0, 9, 2, 2, 2, 2)
+    either_type(answer, np.full(2, 0.5), 0.5, 1.0, 1.0, groups, prior, rng)
 
 
 def repeated(answer: Answer, state: State, problem: Problem, runs: int, rng: Generator) -> State:
@@ -100,7 +103,7 @@ def test_shapes_of_the_draws(answer: Answer, rng: Generator) -> None:
     draws.normal("mu", free.mu, loose.prior["m0"], np.sqrt(loose.prior["v0"]))
     omega, lam = loose.prior["b_tau"] * free.omega, 6 * firm.prior["b_sigma"] * pinned.lam
     for name, scaled in (("omega", omega), ("lam", lam)):
-        scores = expect.normal_scores(special.gammainc(1.1, scaled))
+        scores = expect.normal_scores(special.gammainc(inputs.SKEWED, scaled))
         expect.standard_normal(f"the normal scores of {name}", scores)
 
 

@@ -10,6 +10,8 @@ from autograder.rule import Answer, Array, Generator, expect, read
 
 from .tasks import coverage, interval
 
+CLEAR = 2e-4  # twice the error that Task 7 allows in an end
+
 
 def exact_intervals(successes: Any, trials: int, upper: float, level: float) -> Array:
     """The lower ends and the upper ends, for one count of successes or an array of them."""
@@ -76,7 +78,7 @@ def experiments(rng: Generator) -> list[tuple[float, int, float, float]]:
 def unforeseen_experiments(rng: Generator) -> list[tuple[float, int, float, float, int]]:
     """The true value is just inside or just outside an interval, where the coverage jumps.
 
-    So no number from another secret's feedback fits. No end comes within 0.005 of the true value.
+    So no number from another secret's feedback fits. No end comes within `CLEAR` of the true value.
     """
     found: list[tuple[float, int, float, float, int]] = []
     while len(found) < 16:
@@ -84,11 +86,13 @@ def unforeseen_experiments(rng: Generator) -> list[tuple[float, int, float, floa
         upper, level = rng.uniform([0.5, 0.1], [1, 0.7]).round(2).tolist()
         ends = exact_intervals(np.arange(trials + 1), trials, upper, level)
         end = rng.choice(ends.ravel())
-        near, other = (round(float(end + step), 3) for step in rng.permutation([-0.006, 0.006]))
+        # The true value goes where rounding the end would put it on the other side.
+        step = np.copysign(CLEAR + 5e-5, round(end, 3) - end)
+        near, other = round(float(end + step), 5), float(end - step)
         jump = exact_coverage(near, trials, upper, level) - exact_coverage(
             other, trials, upper, level
         )
-        if abs(jump) > 0.3 and np.abs(ends - near).min() > 0.005:
+        if abs(jump) > 0.3 and np.abs(ends - near).min() > CLEAR:
             found.append((near, trials, upper, level, 120))
     return found
 
@@ -125,7 +129,7 @@ OTHER_EXPERIMENTS = [
     (0.9, 20, 1, 0.6, 199),
     (0.0, 3, 1, 0.99, 7),
     (1.0, 3, 1, 0.99, 7),
-    (0.004, 400, 1, 0.7, 1499),  # many trials, but too few successes for a normal curve
+    (0.0013, 400, 1, 0.9, 1499),  # many trials, but too few successes for a normal curve
 ]
 
 
@@ -138,13 +142,17 @@ def test_coverage_of_any_experiment(answer: Answer, rng: Generator) -> None:
 @coverage.stochastic(0.5)
 def test_coverage_varies_as_it_should(answer: Answer, rng: Generator) -> None:
     """From call to call it varies as a share of independent experiments should"""
-    case, n_repeats = experiments(rng)[0], 8
+    # The case below has one coverage under every secret, so it is not enough on its own.
+    expect_coverage(answer, [], rng)
+    case, n_repeats = experiments(rng)[0], 3
     shares, p = read.arrays(answer.repeat(150, *case, n_repeats, rng)), exact_coverage(*case)
     variance = p * (1 - p)
     sd, kurtosis = np.sqrt(variance / n_repeats), 3 + (1 - 6 * variance) / (n_repeats * variance)
     expect.spread("Standard deviation of the share over calls", shares, sd, kurtosis=kurtosis)
     expect.mean("Mean of the share over calls", shares, p, sd)
     with expect.side_condition():
+        label, alike = "Share of calls that give 0 or 1", p**n_repeats + (1 - p) ** n_repeats
+        expect.proportion(label, np.mean(shares % 1 == 0), alike, len(shares))
         # These are primes, so that a share of any other number of experiments shows.
         counts = np.array([7, 13, 101, 1009, 1013])
         hits = counts * read.arrays(answer.each([(*case, n, rng) for n in counts.tolist()]))

@@ -15,15 +15,18 @@ from .tasks import distance, laplace, logit
 Density = Callable[[Any], Any]
 
 
-def beta_kernel(rng: Generator) -> Formula:
-    a, b = rng.uniform([8, 1.5], [14, 3]).round(2).tolist()
+def beta_powers(rng: Generator) -> list[float]:
+    return list(rng.uniform([8, 1.5], [14, 3]).round(2).tolist())
+
+
+def beta_kernel(a: float, b: float) -> Formula:
     return Formula(
         "lambda p: special.xlogy(a, q := np.clip(p, 0, 1)) + special.xlogy(b, 1 - q)", a=a, b=b
     )
 
 
-def peaks(rng: Generator) -> list[tuple[Density, float, float, float]]:
-    """Skewed peaks on different scales, each with its bounds and a point near its top.
+def peaks(rng: Generator) -> list[tuple[Density, float, float, float, float]]:
+    """Skewed peaks on different scales, each with its bounds, its mode and its variance.
 
     The second has a higher peak outside its bounds, nearer to where an optimiser would start.
     """
@@ -34,25 +37,27 @@ def peaks(rng: Generator) -> list[tuple[Density, float, float, float]]:
         k=1 / scale,
         c=centre / scale,
     )
-    return [(beta_kernel(rng), 0.0, 1.0, 0.8), (two_peaks, centre - 9, centre + 16, centre)]
+    a, b = beta_powers(rng)
+    return [
+        (beta_kernel(a, b), 0.0, 1.0, a / (a + b), a * b / (a + b) ** 3),
+        (two_peaks, centre - 9, centre + 16, centre - scale * np.log(2) / 3, scale**2 / 2),
+    ]
 
 
 @laplace.exact(0.75)
 def test_mode(answer: Answer, rng: Generator) -> None:
     """The mode is the peak between the bounds"""
-    for log_density, low, high, start in peaks(rng):
-        exact = reference.laplace(log_density, start)
+    for log_density, low, high, exact, variance in peaks(rng):
         mode, _ = read.parts(answer(log_density, low, high), 2)
-        expect.close("The mode", mode, exact.mode[0], rtol=0, atol=0.02 * exact.sd[0])
+        expect.close("The mode", mode, exact, rtol=0, atol=0.02 * np.sqrt(variance))
 
 
 @laplace.exact(1.5)
 def test_variance(answer: Answer, rng: Generator) -> None:
     """The variance is one over the curvature at the mode"""
-    for log_density, low, high, start in peaks(rng):
-        exact = reference.laplace(log_density, start)
+    for log_density, low, high, _, exact in peaks(rng):
         _, variance = read.parts(answer(log_density, low, high), 2)
-        expect.close("The variance", variance, exact.covariance[0, 0], rtol=0.02)
+        expect.close("The variance", variance, exact, rtol=0.02)
 
 
 def blunt(k: float, c: float, top: float = -900) -> Formula:
@@ -93,6 +98,9 @@ def test_narrow_peak(answer: Answer, rng: Generator) -> None:
         for steps in (1999, 2000):
             mode = (rng.integers(700, 1300) + 0.5) / steps
             expect_peak(answer, partial(blunt, top=900), mode, 0.0104, 0, 1)
+        # Nine sds from an end is well away from it, though near it as a share of the range.
+        for mode in rng.uniform([0.088, 0.906], [0.094, 0.912]):
+            expect_peak(answer, blunt, mode, 0.0104, 0, 1)
 
 
 @laplace.exact(0.375)
@@ -101,7 +109,7 @@ def test_peaks_far_from_zero(answer: Answer, rng: Generator) -> None:
     mode = rng.uniform(40, 60)
     expect_peak(answer, skewed, mode, rng.uniform(0.0104, 0.011), mode - 0.13, mode + 0.07)
     expect_peak(answer, skewed, rng.uniform(-290, -270), rng.uniform(9, 10), -400, -220)
-    expect_peak(answer, partial(blunt, top=-20), rng.uniform(-3, 3), rng.uniform(9, 10), -70, 90)
+    expect_peak(answer, partial(blunt, top=-20), 0, rng.uniform(9, 10), -rng.uniform(67, 73), 90)
 
 
 def expect_log_odds(answer: Answer, calls: list[tuple[Density, float]]) -> None:
@@ -114,7 +122,7 @@ def expect_log_odds(answer: Answer, calls: list[tuple[Density, float]]) -> None:
 def test_density_of_the_log_odds(answer: Answer, rng: Generator) -> None:
     """It is the log density of p plus the log of the Jacobian"""
     places = rng.uniform([0.5, -3, 4], [2, -1, 6]).round(3).tolist()
-    expect_log_odds(answer, [(beta_kernel(rng), u) for u in places])
+    expect_log_odds(answer, [(beta_kernel(*beta_powers(rng)), u) for u in places])
 
 
 # So high in the middle that the log density of the log odds is positive there.
@@ -125,7 +133,7 @@ PEAKED = Formula("lambda p: 4 - 12 * (p - 0.45) ** 2")
 def test_extreme_log_odds(answer: Answer, rng: Generator) -> None:
     """It is right for all log odds from -15 to 15"""
     far = round(rng.uniform(14.7, 14.99), 3)
-    densities = beta_kernel(rng), PEAKED
+    densities = beta_kernel(*beta_powers(rng)), PEAKED
     expect_log_odds(answer, [(f, u) for u in (0.0, -2, 9.5, far, -far) for f in densities])
     # As after 80 successes in 100, and with a large constant: too far from 0 for np.exp.
     sharp = Formula("lambda p: 81 * np.log(p) + 21 * np.log1p(-p)")
@@ -181,7 +189,7 @@ def test_distance_of_any_densities(answer: Answer, rng: Generator) -> None:
         bump /= bump.mean()
         pairs = [
             (one, one),
-            (one, 0.993 * one),  # a little lies outside, and nothing else differs
+            (one, 0.9955 * one),  # a little lies outside, and nothing else differs
             (bump, 0.87 * np.roll(bump, cells // 4)),
             (one, 0 * one),
             ((left + right) / 2, rng.uniform(0.2, 0.4) * (one + right)),

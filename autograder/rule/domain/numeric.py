@@ -14,6 +14,7 @@ from autograder.rule.types import Array
 WIDE = 1000  # a positive range that spans this factor is drawn on the log scale
 CLOSE = 4  # log densities this close together all count in their sum
 PASTEABLE = 50  # arrays up to this size get few digits
+ROOMY = 12  # an axis this long can spare an entry for a twin of another
 
 
 def reals(
@@ -79,6 +80,11 @@ class Numbers(Kind):
         values = self.several(how, math.prod(shape)).reshape(shape)
         if how.style in (Style.ODD_ROW, Style.ODD_COLUMN) and values.size > 1 and not self.distinct:
             values = self._one_apart(how, shape)
+        if how.style is Style.TIES and not self.distinct:
+            # In the same place in every argument, so that whole draws or nights recur.
+            for axis in np.flatnonzero(np.array(shape) >= ROOMY):
+                along = np.moveaxis(values, axis, 0)
+                along[-1] = along[-3]
         if self.ascending and shape:
             values.sort()
         return values if shape else values.item()
