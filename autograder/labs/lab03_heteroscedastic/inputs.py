@@ -96,7 +96,7 @@ def strong_prior(rng: Generator, n_dry: int, n_rainy: int, terms: int) -> Proble
 
 def whole_nights(rng: Generator) -> tuple[Array, Array, Any, dict[str, Any]]:
     """X, y, rain and a prior, whose arrays hold whole numbers."""
-    X, y = np.column_stack([np.ones(5), np.arange(5)]), rng.normal(20, 9, 5).round()
+    X, y = np.vander(np.arange(5.0), 2), rng.normal(20, 9, 5).round()
     prior = {"b0": np.array([9.0, 2]), "sd0": np.array([5.0, 3]), "a0": 2, "d0": 31}
     return X, y, np.array([0, 1, 0, 0, 1]), prior
 

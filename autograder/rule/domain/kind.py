@@ -15,7 +15,7 @@ class Style(Enum):
     """A kind that cannot honour a style draws a plain value."""
 
     PLAIN = auto()
-    WHOLE = auto()  # whole numbers, in a whole-number type
+    WHOLE = auto()  # whole numbers, in a whole-number type; and in a long array, twin rows
     NEGATIVE = auto()
     POSITIVE = auto()
     SMALL = auto()  # near zero, or near the end of the range that is nearest to it

@@ -80,8 +80,8 @@ class Numbers(Kind):
         values = self.several(how, math.prod(shape)).reshape(shape)
         if how.style in (Style.ODD_ROW, Style.ODD_COLUMN) and values.size > 1 and not self.distinct:
             values = self._one_apart(how, shape)
-        if how.style is Style.TIES and not self.distinct:
-            # In the same place in every argument, so that whole draws or nights recur.
+        if how.style is Style.WHOLE and not self.distinct:
+            # A twin in the same place in every argument, so that a draw or a night recurs.
             for axis in np.flatnonzero(np.array(shape) >= ROOMY):
                 along = np.moveaxis(values, axis, 0)
                 along[-1] = along[-3]
