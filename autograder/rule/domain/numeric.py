@@ -14,7 +14,7 @@ from autograder.rule.types import Array
 WIDE = 1000  # a positive range that spans this factor is drawn on the log scale
 CLOSE = 4  # log densities this close together all count in their sum
 PASTEABLE = 50  # arrays up to this size get few digits
-ROOMY = 12  # an axis this long can spare an entry for a twin of another
+ROOMY = 12  # an axis this long can spare two entries for twins of another
 
 
 def reals(
@@ -81,10 +81,10 @@ class Numbers(Kind):
         if how.style in (Style.ODD_ROW, Style.ODD_COLUMN) and values.size > 1 and not self.distinct:
             values = self._one_apart(how, shape)
         if how.style is Style.WHOLE and not self.distinct:
-            # A twin in the same place in every argument, so that a draw or a night recurs.
+            # Twins in the same places in every argument, so that a draw or a night recurs.
             for axis in np.flatnonzero(np.array(shape) >= ROOMY):
                 along = np.moveaxis(values, axis, 0)
-                along[-1] = along[-3]
+                along[-2:] = along[-4]  # two, since a divisor of S - 1 can hide one
         if self.ascending and shape:
             values.sort()
         return values if shape else values.item()
