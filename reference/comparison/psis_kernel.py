@@ -7,6 +7,7 @@ from scipy import special
 
 from reference.comparison.elpd import log_mean_exp
 from reference.computation.chains import pool
+from reference.computation.kernels import UFUNC_BUFFER
 from reference.computation.pareto import smooth_tails, smoothed_log_weights, tail_lengths
 from reference.inputs.samples import Samples
 from reference.validation import Floats, Indices
@@ -46,10 +47,12 @@ def leave_each_out(samples: Samples, r_eff: Floats) -> LeftOut:
     values, sound = np.empty((5, samples.size)), np.empty(samples.size, dtype=bool)
     waiting, start = [], 0
     with np.errstate(all="ignore"):
+        np.setbufsize(UFUNC_BUFFER)
         for place, block in samples.blocks(checked=False):
             waiting.append(_reduce(pool(block), longest, ones))
             # Tails are fitted many at a time, since each step of the fit has a fixed cost.
-            if (place.stop - start) * longest >= TAIL_VALUES or place.stop == samples.size:
+            left = samples.size - place.stop
+            if not left or min(place.stop - start, 2 * left) * longest >= TAIL_VALUES:
                 done, reduced = slice(start, place.stop), np.concatenate(waiting)
                 values[:, done], sound[done] = _finish(reduced, lengths[done], samples.draws)
                 waiting, start = [], place.stop
@@ -61,7 +64,8 @@ def leave_each_out(samples: Samples, r_eff: Floats) -> LeftOut:
 
 def _reduce(loglik: Floats, length: int, ones: Floats) -> Floats:
     """For each row: a shift, the likelihood's sum, the body's two sums, and the largest ratios."""
-    reduced = np.zeros((len(loglik), 4 + length + 1))
+    reduced = np.empty((len(loglik), 4 + length + 1))
+    reduced[:, 0] = 0
     if np.abs(loglik[:, 0]).max() > 50:
         reduced[:, 0] = loglik[:, 0]
         loglik -= reduced[:, :1]

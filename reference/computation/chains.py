@@ -1,21 +1,19 @@
 """The steps that MCMC diagnostics are built from. Arrays here are (quantity, chain, draw)."""
 
 from collections.abc import Callable
+from math import log10
 from typing import Any
 
 import numpy as np
 
 from reference.computation import kernels
+from reference.computation.geyer import autocorrelation_time
 from reference.inputs.containers import Names, read_chains
 from reference.inputs.returning import shaped_like
 from reference.inputs.samples import Samples
 from reference.validation import Floats
 
 MIN_DRAWS = 6
-# Most chains forget their past within a few lags, so later ones are computed only on need.
-LAG_ROUNDS = (20, 48, 256)
-# With so few, a second round would cost more than the lags that the first saves.
-FEW_VALUES = 2**14
 
 
 def whole_chains(draws: Any, var_names: Names = None, minimum: int = MIN_DRAWS) -> Samples:
@@ -41,6 +39,7 @@ def per_quantity(statistic: Callable[[Floats], Floats], draws: Any, var_names: N
 
 def each_quantity(statistic: Callable[[Floats], Floats], samples: Samples) -> Floats:
     with np.errstate(divide="ignore", invalid="ignore"):
+        np.setbufsize(kernels.UFUNC_BUFFER)
         return np.concatenate([statistic(block) for _, block in samples.blocks()])
 
 
@@ -84,43 +83,8 @@ def variance_ratio(x: Floats) -> Floats:
 
 def effective_size(x: Floats) -> Floats:
     """The ESS of each quantity's mean, from two or more chains."""
-    quantities, chains, n = x.shape
-    centred, between = _centre(x)
-    # The last few lags rest on too few products to use.
-    usable = 2 * max((n - 4) // 2, 0) + 2
-    tau, pending = np.empty(quantities), np.arange(quantities)
-    rounds = LAG_ROUNDS if x.size > FEW_VALUES else LAG_ROUNDS[1:]
-    for lags in (*(lags for lags in rounds if lags < usable), usable):
-        gamma = kernels.lagged_products(centred, lags) / (chains * n)
-        within, pooled = gamma[:, :1] * n / (n - 1), gamma[:, :1] + between[:, None]
-        rho = 1 - (within - gamma) / pooled
-        rho[:, 0] = 1
-        time, ended = _autocorrelation_time(rho)
-        time[~(pooled[:, 0] > 0)] = np.nan
-        tau[pending] = time
-        if ended.all():
-            break
-        pending, centred, between = pending[~ended], centred[~ended], between[~ended]
-    size = chains * n
-    return np.asarray(size / np.maximum(tau, 1 / np.log10(size)))
-
-
-def _autocorrelation_time(rho: Floats) -> tuple[Floats, Any]:
-    """Geyer's initial monotone sequence, and whether it ended within these lags.
-
-    Autocorrelations are summed in pairs while the pairs stay positive, and are forced to decrease.
-    """
-    pairs = rho[:, ::2] + rho[:, 1::2]
-    falling = np.minimum.accumulate(pairs[:, :-1], axis=1)
-    kept = falling > 0
-    end, rows = kept.sum(axis=1), np.arange(len(rho))
-    last, last_pair = rho[rows, 2 * end], pairs[rows, end]
-    # Counting the next even lag once steadies the estimate for antithetic chains.
-    last[(last_pair < 0) & (last < 0)] = 0
-    tau = 2 * (falling * kept).sum(axis=1) - 1 + last
-    # With no usable pair there is nothing to estimate from: count every second draw, as R does.
-    tau[end == 0] = 2
-    return tau, ~(last_pair > 0)
+    size = x.shape[1] * x.shape[2]
+    return np.asarray(size / np.maximum(autocorrelation_time(*_centre(x)), 1 / log10(size)))
 
 
 def _centre(x: Floats) -> tuple[Floats, Floats]:

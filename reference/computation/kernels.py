@@ -1,6 +1,7 @@
 """Fast forms of three plain formulas. Each is tested against the formula in its docstring."""
 
 from functools import lru_cache
+from math import ceil
 
 import numpy as np
 from scipy import special
@@ -9,9 +10,14 @@ from reference.validation import Floats, Indices
 
 PLAIN_TERMS = 2**15
 DEGREE = 8
-FACTORS_PER_LOG = 8
-# Beyond this many lags, a Fourier transform is faster than a dot product for each.
-DIRECT_LAGS = 64
+FACTORS_PER_LOG = 16
+LEAST_LOG = 1e-2
+CACHED_VALUES = 2**16
+# Beyond this many lags, a Fourier transform is faster than a dot product for each pair.
+DIRECT_LAGS = 192
+# NumPy copies rows shorter than its buffer before it broadcasts a column against them, which takes
+# three times as long as the arithmetic. Leaving an `errstate` restores the usual size.
+UFUNC_BUFFER = 256
 
 
 def sum_log1p(theta: Floats, x: Floats) -> Floats:
@@ -24,27 +30,37 @@ def sum_log1p(theta: Floats, x: Floats) -> Floats:
     rows, size = x.shape
     if theta.size * size <= PLAIN_TERMS:
         return np.asarray(np.log1p(-theta[:, :, None] * x[:, None, :]).sum(axis=2))
-    logs = -(-size // (DEGREE * FACTORS_PER_LOG))
+    logs = ceil(size / (DEGREE * FACTORS_PER_LOG))
+    factors = ceil(size / (DEGREE * logs))
     # In units of the largest x, powers stay within the floats.
     unit, top = x[:, -1:], theta.max(axis=1, keepdims=True)
-    r = np.zeros((rows, DEGREE * FACTORS_PER_LOG * logs))
+    r = np.zeros((rows, DEGREE * factors * logs))
     np.multiply(x, 1 / unit, out=r[:, :size])
-    r = r.reshape(rows, DEGREE, -1).transpose(1, 0, 2).copy()
-    at_top, t = 1 - top * unit * r, (top - theta) * unit
+    at_top, t = r * (-top * unit), (top - theta) * unit
+    at_top += 1
     r /= at_top
+    r = r.reshape(rows, DEGREE, -1).transpose(1, 0, 2).copy()
 
     coefficients, powers = np.zeros((DEGREE + 1, *r.shape[1:])), np.empty((DEGREE + 1, *t.shape))
-    coefficients[0], powers[0] = at_top.prod(axis=0), 1
+    coefficients[0], powers[0] = at_top.reshape(rows, DEGREE, -1).prod(axis=1), 1
     for done in range(DEGREE):
         coefficients[1 : done + 2] += coefficients[: done + 1] * r[done]
         np.multiply(powers[done], t, out=powers[done + 1])
-    polynomials = coefficients.transpose(1, 2, 0) @ powers.transpose(1, 0, 2)
-    products = polynomials.reshape(rows, FACTORS_PER_LOG, -1).prod(axis=1)
+    coefficients, powers = coefficients.transpose(1, 2, 0), powers.transpose(1, 0, 2)
+    products = np.empty((rows, logs * t.shape[1]))
+    together = ceil(CACHED_VALUES / (factors * products.shape[1]))
+    for first in range(0, rows, together):
+        some = slice(first, first + together)
+        polynomials = (coefficients[some] @ powers[some]).reshape(-1, factors, products.shape[1])
+        np.multiply.reduce(polynomials, axis=1, out=products[some])
     total: Floats = np.ones(logs) @ np.log(products, out=products).reshape(rows, logs, -1)
 
     # A product that overflowed, or is so near 1 that its log has lost digits, is done plainly.
-    row, point = ((~np.isfinite(total) | (np.abs(total) < 1e-2)) & np.isfinite(theta)).nonzero()
-    if len(row):
+    magnitude = np.abs(total)
+    if not LEAST_LOG <= magnitude.min() <= magnitude.max() < np.inf:
+        row, point = (
+            (~np.isfinite(total) | (magnitude < LEAST_LOG)) & np.isfinite(theta)
+        ).nonzero()
         total[row, point] = np.log1p(-theta[row, point, None] * x[row]).sum(axis=1)
     return total
 
@@ -67,20 +83,56 @@ def normal_scores(values: Floats) -> Floats:
     return scores.reshape(rows, size)
 
 
+class LaggedProducts:
+    """The parts of `lagged_products(x, ...)` that Geyer's sequence needs, by dot products."""
+
+    def __init__(self, x: Floats) -> None:
+        rows, chains, n = x.shape
+        self.x, self.reach = x, min(DIRECT_LAGS, 48 + n // 8)
+        # Zeros between the chains let one dot product serve them all.
+        both = np.empty((2, rows, chains, n + self.reach))
+        both[0, :, :, :n], both[0, :, :, n:] = x, 0
+        # A pair of lags takes one dot product, with the sums of neighbours.
+        values, sums = both.reshape(2, -1)
+        np.add(values[:-1], values[1:], out=sums[:-1])
+        shape = 2, rows, self.reach, chains * (n + self.reach) - self.reach
+        strides = *both.strides[:2], both.itemsize, both.itemsize
+        self.shifted, self.shifted_sums = np.ndarray(shape, both.dtype, both, strides=strides)
+        self.squares: Floats = np.vecdot(self.shifted[:, 0], self.shifted[:, 0])
+
+    def pairs(self, rows: Indices | None, start: int, stop: int) -> Floats:
+        """The products at lags 2j and 2j + 1 together, for j from `start` up to `stop`."""
+        if 2 * stop > self.reach:
+            products = lagged_products(self.x if rows is None else self.x[rows], 2 * stop)[
+                :, 2 * start :
+            ]
+            return products[:, ::2] + products[:, 1::2]
+        values, sums = self.shifted[:, :1], self.shifted_sums[:, 2 * start : 2 * stop : 2]
+        if rows is None:
+            return np.asarray(np.vecdot(values, sums))
+        # Indexing by an array would copy every shifted view.
+        return np.array([np.vecdot(values[row], sums[row]) for row in rows.tolist()])
+
+    def worthwhile(self, pairs: int) -> int:
+        """At least this many pairs, and more if they come at little cost."""
+        return pairs if 2 * pairs <= self.reach else max(2 * pairs, self.x.shape[2] // 8)
+
+    def at(self, lags: Indices) -> Floats:
+        """Each row's product at a lag of its own."""
+        near = self.shifted[np.arange(len(lags)), lags % self.reach]
+        products: Floats = np.vecdot(self.shifted[:, 0], near)
+        for row in (lags >= self.reach).nonzero()[0]:
+            products[row] = np.vecdot(
+                self.x[row, :, lags[row] :], self.x[row, :, : -lags[row]]
+            ).sum()
+        return products
+
+
 def lagged_products(x: Floats, lags: int) -> Floats:
     """(x[:, :, k:] * x[:, :, : n - k]).sum(axis=(1, 2)) for each k below `lags`, as (row, k)."""
-    rows, chains, n = x.shape
-    if lags <= DIRECT_LAGS:
-        # Zeros between the chains let one dot product serve them all.
-        padded = np.zeros((rows, chains, n + lags))
-        padded[:, :, :n] = x
-        shape, step = (rows, lags, chains * (n + lags) - lags), padded.itemsize
-        shifted = np.ndarray(shape, padded.dtype, padded, strides=(padded.strides[0], step, step))
-        return np.asarray(np.vecdot(shifted, shifted[:, :1]))
-
     from scipy import fft
 
-    length = fft.next_fast_len(n + lags, real=True)
+    length = fft.next_fast_len(x.shape[2] + lags, real=True)
     parts = np.asarray(fft.rfft(x, length)).view(np.float64)
     # Summing over chains while still a spectrum leaves one inverse transform.
     squares = np.einsum("qcf,qcf->qf", parts, parts)

@@ -193,22 +193,27 @@ def smooth_tails(largest: Floats, lengths: Indices) -> tuple[Floats, Floats]:
     ratios, top = largest[:, 1:], largest[:, -1:]
     width = ratios.shape[1]
     # Rows usually share one length, and a number is cheaper than a column.
-    size: Size = width if lengths.min() == width else lengths[:, None]
+    ragged = lengths.min() < width
+    size: Size = lengths[:, None] if ragged else width
     cutoff = _from_end(largest, size + 1)
     with np.errstate(all="ignore"):
-        levels = (np.arange(0.5, width) - (width - size)) / size
-        excess, outside = ratios - cutoff, levels < 0
-        np.copyto(excess, 0.0, where=outside)
+        # The share of a row's tail that lies above each place; over 1 where the tail has not begun.
+        above = np.arange(width - 0.5, 0, -1) / size
+        excess = ratios - cutoff
+        if ragged:
+            np.maximum(excess, 0.0, out=excess)
         k, sigma = _fit(excess, size)
         k[(_from_end(largest, size) == top) | (size < MIN_TAIL)] = np.inf
-        # The quantiles, cutoff + sigma / k ((1 - level)^-k - 1), take the place of the excesses.
-        smoothed = np.expm1(np.multiply(-k, np.log1p(-levels), out=excess), out=excess)
+        # The quantiles, cutoff + sigma / k (above^-k - 1), take the place of the excesses.
+        smoothed = np.expm1(np.multiply(-k, np.log(above), out=excess), out=excess)
         smoothed *= sigma / k
         smoothed += cutoff
     # No smoothed weight may exceed the largest raw one.
-    np.minimum(smoothed, top, out=smoothed)
-    np.copyto(smoothed, ratios, where=outside)
-    np.copyto(smoothed, ratios, where=np.isinf(k))
+    np.copyto(smoothed, top, where=smoothed > top)
+    if ragged:
+        np.copyto(smoothed, ratios, where=above > 1)
+    unfitted = np.isinf(k[:, 0])
+    smoothed[unfitted] = ratios[unfitted]
     return smoothed, k[:, 0]
 
 

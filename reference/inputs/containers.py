@@ -67,6 +67,11 @@ def variables_of(data: Any) -> Mapping[Hashable, Any]:
     """A Dataset or DataTree without its coordinates and children; a dict as it is."""
     if not hasattr(type(data), "data_vars"):
         return dict(data)
+    if hasattr(type(data), "children"):
+        # A node's own variables are far quicker to read, and are all that counts if no dimension
+        # has to inherit its labels.
+        own = data.to_dataset(inherit=False)
+        data = own if set(own.sizes) <= set(own.variables) else data
     coords, variables = dict(data.coords.variables), data.variables.items()
     return {name: Named(name, v.dims, v, coords) for name, v in variables if name not in coords}
 

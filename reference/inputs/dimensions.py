@@ -51,7 +51,7 @@ def from_named(argument: str, name: Hashable, labelled: Any) -> Variable:
             f"{argument} has the dimensions {array.dims}; name those of the draws 'chain' and "
             "'draw', or 'sample'"
         )
-    leading = sample_dimensions(array)
+    leading = [draw] if chain is None else [chain, draw]
     others = [dim for dim in array.dims if dim not in leading]
     values = real_array(argument, array.variable.values)
     values = values.transpose([array.dims.index(dim) for dim in leading + others])

@@ -77,7 +77,7 @@ class Samples:
     def chains_known(self) -> bool:
         return self.variables[0].chains_known
 
-    @property
+    @cached_property
     def draws(self) -> int:
         """Over all the chains."""
         return prod(self.variables[0].values.shape[:2])
@@ -152,7 +152,7 @@ class Samples:
             )
 
     def _transposed(self, width: int) -> Iterator[Floats]:
-        scratch, filled = np.empty((width, *self.variables[0].values.shape[:2])), 0
+        scratch, filled = _scratch((width, *self.variables[0].values.shape[:2])), 0
         for slab in (slab for variable in self.variables for slab in _slabs(variable.values)):
             while slab.shape[2]:
                 source, slab = slab[..., : width - filled], slab[..., width - filled :]
@@ -162,6 +162,14 @@ class Samples:
                     yield scratch
         if filled:
             yield scratch[:filled]
+
+
+def _scratch(shape: tuple[int, ...]) -> Floats:
+    """A large one starts on a cache line, so that no vector load straddles two."""
+    if prod(shape) <= BLOCK_VALUES:
+        return np.empty(shape)
+    memory = np.empty(prod(shape) + 8)
+    return np.ndarray(shape, np.float64, memory, -memory.__array_interface__["data"][0] % 64)
 
 
 @cache
