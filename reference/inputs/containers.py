@@ -9,7 +9,7 @@ import numpy as np
 
 from reference import validation as check
 from reference.inputs import dimensions
-from reference.inputs.labels import ELEMENT, Named
+from reference.inputs.labels import ELEMENT, Labels, Named, product_index, row_order
 from reference.inputs.samples import Samples, Variable
 from reference.results import first_few
 from reference.validation import Floats
@@ -139,12 +139,25 @@ def pooled(argument: str, values: Any, chains: int | None = None) -> tuple[Float
     return check.finite(argument, variable.values.reshape(-1, *variable.shape)), known
 
 
+def column_labels(values: Any) -> Labels:
+    """The labels of what `pooled` gives after the draws, if it has any."""
+    if dimensions.is_named(values) and dimensions.has_draws(values):
+        array = Named.of(values)
+        leading = dimensions.sample_dimensions(array)
+        return product_index([array.index_of(dim) for dim in array.dims if dim not in leading])
+    return values.columns if _is_frame(values) else None
+
+
 def normal_draws(mu: Any, sigma: Any) -> tuple[Floats, Floats]:
-    """mu as (draw, observation), and sigma shaped to broadcast against it."""
+    """mu as (draw, observation), and sigma in its order, shaped to broadcast against it."""
+    wanted, own = column_labels(mu), column_labels(sigma)
     mu, sigma = pooled("mu", mu)[0], check.positive("sigma", pooled("sigma", sigma)[0])
     check.require_axes("mu", mu, ("draw", "observation"))
     if sigma.shape not in ((), mu.shape, (len(mu),), (len(mu), 1)):
         raise ValueError(f"sigma must have shape {mu.shape[:1]} or {mu.shape}, got {sigma.shape}")
+    # A single column of sigma serves every observation, whatever it is called.
+    if sigma.size > len(mu) and (order := row_order("sigma", own, wanted)) is not None:
+        sigma = sigma[:, order]
     return mu, sigma if sigma.ndim == 2 else np.broadcast_to(sigma, len(mu))[:, None]
 
 

@@ -1,7 +1,7 @@
 """Labels of observations, as pandas indexes, and how two sets of them pair up."""
 
 import re
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -109,23 +109,41 @@ def pairing(wanted: Labels, given: Labels) -> Indices | None:
     return given.get_indexer(wanted)
 
 
+def row_order(argument: str, own: Labels, rows: Labels) -> Indices | None:
+    """`pairing`, but where one side was numbered afresh, labels that do not match are no fault."""
+    if rows is None or own is None or len(own) != len(rows):
+        return None
+    try:
+        return pairing(rows, own)
+    except ValueError as error:
+        if only_counts(rows) or only_counts(own):
+            return None
+        raise ValueError(
+            f"{argument} is for other rows: {error}. To go by position, use .values, which has "
+            "no labels"
+        ) from None
+
+
 def in_row_order(argument: str, values: Any, rows: Labels) -> Any:
     """A labelled vector in the order of the rows with these labels; anything else as it is."""
     own = labelled_values(values)[1]
-    if rows is None or own is None or values.shape != (len(rows),):
+    if own is None or values.ndim != 1:
         return values
     if "dim_0" in getattr(values, "coords", ()):
         own = own.rename(None)  # xarray's name for an index that had none
-    try:
-        order = pairing(rows, own)
-    except ValueError as error:
-        if only_counts(rows) or only_counts(own):
-            return values  # One side was numbered afresh, so only its order means anything.
-        raise ValueError(
-            f"{argument} is for other rows than those predicted: {error}. To go by position, "
-            "pass its .values"
-        ) from None
+    order = row_order(argument, own, rows)
     return values if order is None else getattr(values, "iloc", values)[order]
+
+
+def common_order(argument: str, each: Sequence[Labels]) -> tuple[Labels, list[Indices | None]]:
+    """The labels that several sets share, in the order of the first, and how to take each in it."""
+    shared, orders = None, []
+    for own in each:
+        orders.append(order := row_order(argument, own, shared))
+        # Labels that the first lacks still have to agree among the others.
+        if shared is None or (order is None and only_counts(shared) and not only_counts(own)):
+            shared = own
+    return shared, orders
 
 
 def _without_stem(elements: "Index[Any]") -> "Index[Any]":

@@ -7,7 +7,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from reference import validation as check
-from reference.inputs.containers import pooled
+from reference.inputs.containers import column_labels, pooled
+from reference.inputs.labels import common_order
 from reference.validation import Floats, Seed
 
 
@@ -19,7 +20,8 @@ def mix_draws(
     Parameters
     ----------
     components : dict or sequence of array_like, each of shape (draw, ...)
-        Each model's draws. Their numbers may differ.
+        Each model's draws. Their numbers may differ. Columns with labels are paired by them, in
+        the order of the first.
     weights : Weights, dict or array_like of shape (model,)
         Matched by name if both arguments have names.
     draws : int
@@ -45,6 +47,11 @@ def mix_draws(
     """
     parts, shares = weighted(components, weights)
     arrays = [np.atleast_1d(pooled("components", part)[0]) for part in parts]
+    orders = common_order("a component", [*map(column_labels, parts)])[1]
+    for j, order in enumerate(orders):
+        if order is not None and len(order) == arrays[0][0].size:
+            columns = arrays[j].reshape(len(arrays[j]), -1)[:, order]
+            arrays[j] = columns.reshape(-1, *arrays[0].shape[1:])
     if len({array.shape[1:] for array in arrays}) > 1:
         raise ValueError(f"components may differ only in draws, got {[a.shape for a in arrays]}")
     rng = check.generator(rng)

@@ -9,10 +9,11 @@ from numpy.typing import ArrayLike
 from scipy import special
 
 from reference import validation as check
-from reference.inputs.containers import normal_draws
+from reference.inputs.containers import column_labels, normal_draws
+from reference.inputs.labels import common_order
 from reference.prediction.distributions import Predictive, normal_logpdf
 from reference.prediction.mixing import weighted
-from reference.validation import Floats
+from reference.validation import Floats, Indices
 
 Method: TypeAlias = Literal["_logpdf", "_cdf", "_sf", "_quantile"]
 
@@ -75,13 +76,50 @@ class _FiniteMixture(Predictive):
         return np.asarray(x)
 
 
+class _Reordered(Predictive):
+    """The same distributions, with the observations taken in this order."""
+
+    def __init__(self, rows: Predictive, order: Indices) -> None:
+        self.rows, self.order, self.back = rows, order, np.argsort(order)
+        self.labels = None if rows.labels is None else rows.labels[order]
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    @property
+    def mean(self) -> Floats:
+        return self.rows.mean[self.order]
+
+    @property
+    def variance(self) -> Floats:
+        return self.rows.variance[self.order]
+
+    def _logpdf(self, y: Floats) -> Floats:
+        return self.rows._logpdf(y[..., self.back])[..., self.order]
+
+    def _cdf(self, y: Floats) -> Floats:
+        return self.rows._cdf(y[..., self.back])[..., self.order]
+
+    def _sf(self, y: Floats) -> Floats:
+        return self.rows._sf(y[..., self.back])[..., self.order]
+
+    def _quantile(self, q: Floats) -> Floats:
+        return self.rows._quantile(q[..., self.back])[..., self.order]
+
+    def _sample(self, draws: int, rng: "np.random.Generator") -> Floats:
+        return self.rows._sample(draws, rng)[:, self.order]
+
+    def _title(self) -> str:
+        return self.rows._title()
+
+
 class Mixture(_FiniteMixture):
     """Several models' predictive distributions for the same observations, weighted.
 
     Parameters
     ----------
     components : dict or sequence of Predictive
-        One per model.
+        One per model. Rows with labels are paired by them, in the order of the first.
     weights : Weights, dict or array_like of shape (model,)
         Matched by name if both arguments have names.
 
@@ -104,10 +142,10 @@ class Mixture(_FiniteMixture):
         if len({len(part) for part in parts}) > 1:
             sizes = [len(part) for part in parts]
             raise ValueError(f"components must predict the same observations, got sizes {sizes}")
+        self.labels, orders = common_order("a component", [part.labels for part in parts])
+        parts = [p if o is None else _Reordered(p, o) for p, o in zip(parts, orders, strict=True)]
         self.components: list[Predictive] = [parts[j] for j in np.flatnonzero(shares)]
         self.weights = shares[shares > 0]
-        known = [part.labels for part in parts if part.labels is not None]
-        self.labels = known[0] if known and all(map(known[0].equals, known)) else None
 
     def __len__(self) -> int:
         return len(self.components[0])
@@ -155,6 +193,7 @@ class NormalMixture(_FiniteMixture):
 
     def __init__(self, mu: ArrayLike, sigma: ArrayLike, weights: ArrayLike | None = None) -> None:
         self.mu, self.sigma = normal_draws(mu, sigma)
+        self.labels = column_labels(mu)
         size = len(self.mu)
         equal = np.full(size, 1 / size)
         self.weights = equal if weights is None else check.simplex("weights", weights, size)

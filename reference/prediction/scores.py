@@ -100,7 +100,7 @@ class Scores(Result):
 
     def subset(self, where: ArrayLike) -> "Scores":
         """The scores of the forecasts where `where` is true."""
-        chosen = check.mask("where", where)
+        chosen = check.mask("where", in_row_order("where", where, self.observations.labels))
         check.same_length(where=chosen, y=self.y)
         check.count("the number of chosen forecasts", int(chosen.sum()))
         arrays = {name: array[chosen] for name, array in self._arrays().items()}

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from reference import validation as check
 from reference.inputs.dimensions import is_table
-from reference.inputs.labels import Labels, in_row_order, labelled_values
+from reference.inputs.labels import Labels, in_row_order, labelled_values, row_order
 from reference.inputs.observations import Observations
 from reference.regression.formulas import Formula, Table, as_frame, require_columns
 from reference.validation import Floats
@@ -71,6 +71,13 @@ class Design:
     ) -> "Design":
         columns = tuple(X.columns) if hasattr(X, "columns") else None
         labels = labelled_values(y)[1]
+        rows = getattr(X, "index", None) if is_table(X) else None
+        # A table made from an array is numbered afresh, so either pairing could be the one meant.
+        if row_order("y", labels, rows) is not None:
+            raise ValueError(
+                "X and y have their rows in different orders, by their labels; pass "
+                "y.loc[X.index], or y.values to go by position"
+            )
         X, y = regression_arrays(X, y)
         names = terms or columns or [f"x{j}" for j in range(X.shape[1])]
         if len(names) != X.shape[1]:

@@ -7,7 +7,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from reference import validation as check
-from reference.inputs.containers import normal_draws, pooled
+from reference.inputs.containers import column_labels, normal_draws, pooled
+from reference.inputs.labels import in_row_order
 from reference.inputs.loglik import LogLikelihood
 from reference.prediction.distributions import VarianceSplit, normal_logpdf
 from reference.prediction.mixtures import NormalMixture
@@ -47,7 +48,7 @@ def pointwise_loglik(y: ArrayLike, mu: ArrayLike, sigma: ArrayLike) -> Floats:
     >>> ref.pointwise_loglik([0], [[0], [1]], [1, 1]).round(3).tolist()
     [[-0.919], [-1.419]]
     """
-    y = check.finite("y", y, ("observation",))
+    y = check.finite("y", in_row_order("y", y, column_labels(mu)), ("observation",))
     mu, sigma = normal_draws(mu, sigma)
     if mu.shape[1] != len(y):
         raise ValueError(f"mu has {mu.shape[1]} observations (columns), but y has {len(y)}")
@@ -80,8 +81,8 @@ def variance_split(mu: ArrayLike, sigma: ArrayLike) -> VarianceSplit:
     >>> print(split.noise, split.parameters)
     [4.] [1.]
     """
-    mu = pooled("mu", mu)[0]
-    mu, sigma = normal_draws(mu[:, None] if mu.ndim == 1 else mu, sigma)
+    values = pooled("mu", mu)[0]
+    mu, sigma = normal_draws(values[:, None] if values.ndim == 1 else mu, sigma)
     return VarianceSplit(np.broadcast_to((sigma**2).mean(axis=0), mu.shape[1]), mu.var(axis=0))
 
 

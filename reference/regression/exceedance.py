@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 from scipy import special
 
 from reference import validation as check
+from reference.inputs.labels import in_row_order
 from reference.regression.conjugate import Regression
 from reference.regression.design import Rows
 from reference.results import Result, table
@@ -70,6 +71,7 @@ def exact_exceedance(model: Regression, new: Rows, threshold: ArrayLike) -> Exac
     [0.98 0.47]
     """
     predictive = model.predictive(new)
+    threshold = in_row_order("threshold", threshold, predictive.labels)
     threshold = np.atleast_1d(check.finite("threshold", threshold))
     check.require_axes("threshold", threshold, ("observation",))
     probability = predictive.exceedance(threshold)

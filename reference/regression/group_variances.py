@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 from reference import validation as check
 from reference.computation.convergence import Convergence, diagnose
 from reference.computation.gibbs import run_chains
+from reference.inputs.labels import in_row_order
 from reference.inputs.loglik import LogLikelihood
 from reference.inputs.samples import Samples
 from reference.prediction.mixtures import NormalMixture
@@ -92,7 +93,8 @@ class GroupVarianceFit(Result):
                 raise ValueError("new rows need their groups")
             require_columns(frame := as_frame(new), [self.column])
             groups = frame[self.column]
-        found, codes = check.labels("groups", np.atleast_1d(groups))
+        given = in_row_order("groups", groups, self.design.labels_of(new))
+        found, codes = check.labels("groups", np.atleast_1d(given))
         known = {level: code for code, level in enumerate(self.model.levels)}
         if unseen := [level for level in found if level not in known]:
             raise ValueError(
@@ -220,6 +222,7 @@ def _sample(
     warmup: int,
 ) -> GroupVarianceFit:
     resolved = prior if isinstance(prior, IndependentPrior) else resolve_prior(prior, design)
+    groups = in_row_order("groups", groups, design.labels)
     model, stream = GroupVarianceModel(design.X, design.y, groups, resolved), check.generator(rng)
     scatter = stream.lognormal(0, 1, (check.count("chains", chains), len(model.levels)))
     start = GroupVarianceState(model.prior.b, model.typical_variance * scatter)

@@ -31,6 +31,7 @@ def results(fits, delivery, future_day, two_groups):
         *(fit, fit.prior, draws, fit.variance_split(), loos["linear"], checks, checks["max"]),
         *(fit.predictive(), draws.predictive(), ref.Pooled(fit.predictive())),
         ref.Mixture([fit.predictive()], [1]),
+        ref.Mixture([fit.predictive(), fit.predictive(delivery[::-1])], [0.5, 0.5]).components[1],
         ref.exact_exceedance(fit, future_day, [650, 700]),
         ref.psis_loo(np.column_stack([draws.loglik(), np.zeros(200)])),
         ref.waic(draws.loglik()),
