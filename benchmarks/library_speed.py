@@ -20,6 +20,10 @@ CHAINS = 4
 LOO_TARGET, DIAGNOSTICS_TARGET, MEMORY_TARGET = 10, 8, 0.25
 LOO_SIZES = [(1000, 20), (1000, 1000), (2000, 137), (4000, 20), (4000, 220), (4000, 2048)]
 LOO_SIZES += [(10_000, 61), (16_000, 20), (16_000, 100), (16_000, 700)]
+LOO_SIZES += [(1500, 33), (3004, 45), (7000, 333), (12_000, 27)]
+# Long chains with few observations leave the least margin, so other inputs are tried there.
+OTHER_INPUTS = [(16_000, 100, 0, "plain"), (16_000, 100, 0.9, "plain"), (16_000, 20, 0.9, "plain")]
+OTHER_INPUTS += [(16_000, 50, 0.5, "float32"), (16_000, 50, 0.5, "observations first")]
 LARGE_LOO_SIZES = [(1000, 10_000), (4000, 10_000), (16_000, 10_000)]
 DIAGNOSTICS_SIZES = {(4, 1000, 500): DIAGNOSTICS_TARGET, (4, 1000, 5): None, (8, 5001, 40): None}
 
@@ -32,7 +36,7 @@ def markov_chains(shape, rho, rng):
     return x
 
 
-def regression_fit(draws, n, rho):
+def regression_fit(draws, n, rho, form="plain"):
     """What a sampler returns for a straight line through heavy-tailed data."""
     rng = np.random.default_rng([draws, n])
     x, y = rng.standard_normal(n), rng.standard_t(8, n)
@@ -45,7 +49,18 @@ def regression_fit(draws, n, rho):
     loglik *= -0.5
     loglik -= np.log(sigma * np.sqrt(2 * np.pi))
     groups = {"posterior": {"beta": beta, "sigma": sigma[..., 0]}, "log_likelihood": {"y": loglik}}
-    return az.from_dict(groups | {"observed_data": {"y": y}})
+    fit = az.from_dict(groups | {"observed_data": {"y": y}})
+    stored = fit["log_likelihood"]["y"]
+    if form == "float32":
+        fit["log_likelihood"]["y"] = stored.astype(np.float32)
+    elif form == "observations first":
+        fit["log_likelihood"]["y"] = observations_first(stored)
+    return fit
+
+
+def observations_first(draws):
+    """Stored as (observation, draw, chain)."""
+    return draws.T.copy(data=draws.values.T.copy())
 
 
 def timed(call):
@@ -64,11 +79,12 @@ def race(task, shape, ours, theirs, target, repeats):
     return cpu >= (target or 0)
 
 
-def race_loo(draws, n, rho):
-    fit = regression_fit(draws, n, rho)
+def race_loo(draws, n, rho, form="plain"):
+    fit = regression_fit(draws, n, rho, form)
     repeats = 1 if n >= 10_000 else 3 if n > 500 else 9
     calls = (lambda: ref.psis_loo(fit)), (lambda: az.loo(fit))
-    return race(f"PSIS-LOO, rho = {rho}", (draws, n), *calls, LOO_TARGET, repeats)
+    task = f"PSIS-LOO, rho = {rho}" + ("" if form == "plain" else f", {form}")
+    return race(task, (draws, n), *calls, LOO_TARGET, repeats)
 
 
 def race_diagnostics(shape, target):
@@ -100,7 +116,7 @@ def large_inputs_alone():
     )
     fit = regression_fit(4000, 10_000, 0.5)
     draws = fit["log_likelihood"]["y"]
-    by_observation = draws.transpose(..., "draw", "chain").copy(data=draws.values.T.copy())
+    by_observation = observations_first(draws)
     calls = {
         "`psis_loo`": lambda: ref.psis_loo(fit),
         "`psis_loo`, an `r_eff` per observation": lambda: ref.psis_loo(draws),
@@ -130,8 +146,8 @@ def main(large):
     print("| Task | Input | `reference` | ArviZ | CPU | Wall | Target |\n" + "|---" * 7 + "|")
     if large:
         return [race_loo(*size, 0.5) for size in LARGE_LOO_SIZES] + large_inputs_alone()
-    met = [race_loo(*size, 0.5) for size in LOO_SIZES]
-    met += [race_loo(16_000, 100, rho) for rho in (0, 0.9)]
+    met = [race_loo(*size, 0.5) for size in sorted(LOO_SIZES)]
+    met += [race_loo(*job) for job in OTHER_INPUTS]
     return met + [race_diagnostics(*job) for job in DIAGNOSTICS_SIZES.items()]
 
 

@@ -1,4 +1,4 @@
-"""Fast forms of three plain formulas. Each is tested against the formula in its docstring."""
+"""Fast forms of a few plain formulas. Each is tested against the formula that it stands for."""
 
 from functools import lru_cache
 from math import ceil
@@ -12,6 +12,7 @@ PLAIN_TERMS = 2**15
 DEGREE = 8
 FACTORS_PER_LOG = 16
 LEAST_LOG = 1e-2
+# Polynomials are evaluated this many at a time, to be multiplied while still in the cache.
 CACHED_VALUES = 2**16
 # Beyond this many lags, a Fourier transform is faster than a dot product for each pair.
 DIRECT_LAGS = 192
@@ -119,13 +120,15 @@ class LaggedProducts:
 
     def at(self, lags: Indices) -> Floats:
         """Each row's product at a lag of its own."""
-        near = self.shifted[np.arange(len(lags)), lags % self.reach]
-        products: Floats = np.vecdot(self.shifted[:, 0], near)
-        for row in (lags >= self.reach).nonzero()[0]:
-            products[row] = np.vecdot(
-                self.x[row, :, lags[row] :], self.x[row, :, : -lags[row]]
-            ).sum()
-        return products
+        x, shifted = self.x, self.shifted
+        return np.array(
+            [
+                shifted[row, 0].dot(shifted[row, lag])
+                if lag < self.reach
+                else np.vecdot(x[row, :, lag:], x[row, :, :-lag]).sum()
+                for row, lag in enumerate(lags.tolist())
+            ]
+        )
 
 
 def lagged_products(x: Floats, lags: int) -> Floats:

@@ -213,7 +213,8 @@ def smooth_tails(largest: Floats, lengths: Indices) -> tuple[Floats, Floats]:
     if ragged:
         np.copyto(smoothed, ratios, where=above > 1)
     unfitted = np.isinf(k[:, 0])
-    smoothed[unfitted] = ratios[unfitted]
+    if np.count_nonzero(unfitted):
+        smoothed[unfitted] = ratios[unfitted]
     return smoothed, k[:, 0]
 
 

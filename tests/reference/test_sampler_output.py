@@ -234,3 +234,14 @@ def test_no_order_of_dimensions_makes_a_copy():
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < values.nbytes / 4
+
+
+def test_a_group_inherits_its_labels_from_the_root():
+    loglik = np.random.default_rng(1).normal(0, 0.1, (2, 500, 2))
+    nodes = {
+        "/": xr.Dataset(coords={"city": ["Xi'an", "Lhasa"]}),
+        "log_likelihood": xr.Dataset(
+            {"y": (("chain", "draw", "city"), loglik)}, {"chain": [0, 1], "draw": range(500)}
+        ),
+    }
+    assert list(ref.psis_loo(xr.DataTree.from_dict(nodes)).labels) == ["Xi'an", "Lhasa"]
