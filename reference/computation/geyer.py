@@ -10,6 +10,7 @@ from reference.validation import Floats
 # Most chains forget their past within a few lags, so those are computed in rounds. A round has a
 # fixed cost, of about this many products.
 ROUND_PRODUCTS = 2**17
+# Roughly the standard error of an autocorrelation. It steers the rounds, and changes no result.
 NOISE = 0.02
 
 
@@ -51,4 +52,4 @@ def autocorrelation_time(centred: Floats, between: Floats) -> Floats:
 
 def _decayed(done: int, rho: float) -> int:
     """A guess at the pair where a decay that has reached `rho` will be lost in the noise."""
-    return int(done * log(NOISE) / log(min(max(rho, NOISE), 0.99)))
+    return int(done * log(NOISE) / log(min(max(NOISE, rho), 0.99)))
