@@ -25,12 +25,12 @@ class Problem:
     ) -> None:
         self.X, self.y, self.rain, self.prior, self.log_range = X, y, rain, prior, log_range
         self.unit = prior["d0"] / prior["a0"]
-        self.model = reference.GroupVarianceModel(
-            X,
-            y,
-            rain,
-            reference.IndependentPrior(prior["b0"], prior["sd0"] ** 2, prior["a0"], prior["d0"]),
-        )
+
+    @cached_property
+    def model(self) -> reference.GroupVarianceModel:
+        b0, sd0, a0, d0 = (self.prior[name] for name in ("b0", "sd0", "a0", "d0"))
+        prior = reference.IndependentPrior(b0, sd0**2, a0, d0)
+        return reference.GroupVarianceModel(self.X, self.y, self.rain, prior)
 
     @property
     def arguments(self) -> tuple[Any, ...]:

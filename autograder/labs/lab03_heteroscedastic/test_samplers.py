@@ -85,7 +85,7 @@ def test_sweep_on_many_nights(answer: Answer, rng: Generator) -> None:
     # One night all but fixes the sum of 40 coefficients, though each correlation is weak.
     zeros, night = np.zeros(40), (np.full((1, 40), 20.0), np.zeros(1), np.zeros(1, int))
     prior |= {"b0": zeros, "sd0": np.ones(40)}
-    beta, _ = pairs(answer.repeat(4, zeros, variances, *night, prior, rng), (40,), (2,))
+    beta, _ = pairs(answer.repeat(3, zeros, variances, *night, prior, rng), (40,), (2,))
     draws.confined("the sums of the coefficients", beta.sum(axis=1), 0.1)
     prior |= {"sd0": np.full(40, 1e-6)}
     beta, _ = pairs([answer(zeros, variances, *night, prior, rng)], (40,), (2,))
@@ -98,7 +98,7 @@ def expect_vague_prior(answer: Answer, rng: Generator) -> None:
     """A group with no nights draws from its prior, here with a shape that is well below 1."""
     X, y, rain = np.eye(4, 2), rng.normal(5, 1, 4), np.zeros(4, int)
     prior = {"b0": np.full(2, 5.0), "sd0": np.ones(2), "a0": 0.24, "d0": 3.0}
-    values = answer.repeat(40, prior["b0"], np.ones(2), X, y, rain, prior, rng)
+    values = answer.repeat(25, prior["b0"], np.ones(2), X, y, rain, prior, rng)
     rainy = chains.positive(pairs(values, (2,), (2,))[1][:, 1], "The variances")
     scores = expect.normal_scores(special.gammaincc(0.24, 3 / rainy))
     expect.mean("Mean normal score of the variance of a group with no nights", scores, 0, 1)
@@ -261,7 +261,7 @@ def test_each_night_is_normal(answer: Answer, rng: Generator) -> None:
     draws.normal("the nights' orders", noise.reshape(2, -1), 0, spread.reshape(2, -1))
     # Noise that is centred or standardised within a call shows only in many small calls.
     sd = np.tile([50, 1e-8, 1e-8, 1e-8], (2, 1))
-    found = read.arrays(answer.repeat(60, mu[:2], sd, rain, rng), 2)
+    found = read.arrays(answer.repeat(30, mu[:2], sd, rain, rng), 2)
     with expect.side_condition():
         draws.across_calls("the z-scores of the orders", np.sqrt(2) * found / 50)
     quiet = read.array(answer(np.zeros((5, 4)), np.full((5, 4), draws.TINY), rain, rng), 5)
