@@ -19,6 +19,7 @@ class Trial:
     cpu: float  # for each call
     screening: bool = False  # every call gets the same random numbers, and an error is a value
     counting: bool = False  # a call gives the steps that it took, and the size of its value
+    weighing: bool = False  # and then the most bytes that it held, which stand for NumPy's work
 
 
 @dataclass(frozen=True)

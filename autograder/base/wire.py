@@ -9,7 +9,7 @@ import math
 import numbers
 import struct
 from collections import deque
-from collections.abc import Callable, ItemsView, KeysView, Mapping, ValuesView
+from collections.abc import Callable, ItemsView, Iterable, KeysView, Mapping, ValuesView
 from decimal import Decimal
 from types import SimpleNamespace
 from typing import Any
@@ -28,6 +28,8 @@ DTYPES: dict[str, np.dtype[Any]] = {
 }
 MAX_AXES = 8
 MAX_INTEGER = 2**1000  # still fits a float
+SAFE = frozenset({type(None), bool, float})  # whatever the other side makes of them
+AS_THEY_ARE = SAFE | {str}
 LARGE = (np.ndarray, np.random.Generator, pd.DataFrame)
 _to_json = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 
@@ -53,10 +55,12 @@ class Packer:
         self._shared: dict[int, tuple[object, Any]] = {}
 
     def pack(self, value: Any, depth: int = 0) -> Any:
-        if value is None or type(value) in (bool, float, str):
+        if type(value) in AS_THEY_ARE:
             return value
         if isinstance(value, float):
             return float(value)
+        if type(value) is int and abs(value) < MAX_INTEGER and depth <= self.depth:
+            return value
         if depth > self.depth:
             raise WireError(f"it is nested more than {self.depth} levels deep")
         # Many calls of a batch share an argument. Holding it keeps its id from being reused.
@@ -69,7 +73,11 @@ class Packer:
 
     def _small(self, value: Any, depth: int) -> Any:
         if isinstance(value, tuple):
-            return ["tuple", [self.pack(item, depth) for item in value]]
+            return ["tuple", self._items(value, depth)]
+        if type(value) is list:
+            return ["list", self._items(value, depth)]
+        if isinstance(value, np.integer):
+            return int(value)
         if type(value) is dict:
             return self._mapping(value, depth)
         if isinstance(value, np.bool_):
@@ -81,9 +89,9 @@ class Packer:
         if isinstance(value, str):
             return str(value)
         if isinstance(value, set | frozenset):
-            return ["set", [self.pack(item, depth) for item in value]]
+            return ["set", self._items(value, depth)]
         if isinstance(value, list | range | deque | KeysView | ValuesView | ItemsView):
-            return ["list", [self.pack(item, depth) for item in value]]
+            return ["list", self._items(value, depth)]
         if isinstance(value, Mapping):
             return self._mapping(value, depth)
         if isinstance(value, pd.Series):
@@ -99,8 +107,11 @@ class Packer:
         return ["opaque", type(value).__name__]
 
     def _mapping(self, value: Mapping[Any, Any], depth: int) -> Any:
-        sides = (value, value.values())
-        return ["dict", *(["list", [self.pack(item, depth + 1) for item in s]] for s in sides)]
+        keys, values = self._items(value, depth + 1), self._items(value.values(), depth + 1)
+        return ["dict", ["list", keys], ["list", values]]
+
+    def _items(self, items: Iterable[Any], depth: int) -> list[Any]:
+        return [item if type(item) in AS_THEY_ARE else self.pack(item, depth) for item in items]
 
     def _large(self, value: Any, depth: int) -> Any:
         if isinstance(value, np.random.Generator):
@@ -115,12 +126,12 @@ class Packer:
         if value.dtype.kind not in DTYPES:
             return self.pack(value.tolist(), depth)
         offset = len(self.block)
-        self.block += np.asarray(value, DTYPES[value.dtype.kind]).tobytes()
+        self.block += np.ascontiguousarray(value, DTYPES[value.dtype.kind]).ravel().data
         return ["array", value.dtype.kind, list(value.shape), offset]
 
     def message(self, tree: Any) -> bytes:
         text = _to_json(tree).encode()
-        return HEADER.pack(len(text), len(self.block)) + text + self.block
+        return b"".join([HEADER.pack(len(text), len(self.block)), text, self.block])
 
 
 class Unpacker:
@@ -146,24 +157,24 @@ class Unpacker:
             raise WireError("it is malformed") from error
 
     def _unpack(self, node: Any, depth: int) -> Any:
-        if node is None or type(node) in (bool, float):
+        if type(node) in SAFE:
             return node
         if depth > self.depth:
             raise WireError(f"it is nested more than {self.depth} levels deep")
         depth += 1
         match node:
-            case ["array", str(kind), list(shape), int(offset)]:
+            case ["array", kind, shape, offset] if type(shape) is list and type(offset) is int:
                 return self._array(DTYPES[kind], shape, offset)
+            case ["tuple", items]:
+                return tuple(self._items(items, depth))
+            case ["list", items]:
+                return self._items(items, depth)
             case int() if abs(node) < MAX_INTEGER:
                 return node
             case str():
                 return clean_text(node)
-            case ["tuple", list(items)]:
-                return tuple([self._unpack(item, depth) for item in items])
-            case ["list", list(items)]:
-                return [self._unpack(item, depth) for item in items]
-            case ["set", list(items)]:
-                return {self._unpack(item, depth) for item in items}
+            case ["set", items]:
+                return set(self._items(items, depth))
             case ["generator", int(seed)]:
                 if seed not in self._generators:
                     self._generators[seed] = np.random.Generator(np.random.PCG64(seed))
@@ -177,12 +188,18 @@ class Unpacker:
                     {i: self._row(column, depth) for i, column in enumerate(columns)},
                     index=self._row(index, depth),
                 )
-                return frame.set_axis(self._row(names, depth), axis="columns")
+                frame.columns = self._row(names, depth)
+                return frame
             case ["function", int(number)] if self.function:
                 return self.function(number)
             case ["opaque", str(name)]:
                 return Opaque(clean_text(name[:60]))
         raise WireError("it is malformed")
+
+    def _items(self, nodes: Any, depth: int) -> list[Any]:
+        if type(nodes) is not list:
+            raise WireError("it is malformed")
+        return [node if type(node) in SAFE else self._unpack(node, depth) for node in nodes]
 
     def _row(self, node: Any, depth: int) -> Any:
         """A list or a 1-D array. pandas would broadcast a scalar, which no budget counts."""

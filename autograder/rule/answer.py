@@ -1,7 +1,7 @@
 """The student's function, as a hidden test sees it."""
 
 import copy
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, TypeVar
 
@@ -112,7 +112,7 @@ class Answer:
 
     def _run(self, calls: Iterable[tuple[Any, ...]], seed: int) -> list[Any]:
         stream = np.random.Generator(np.random.PCG64(seed))
-        calls = [_with_stream(call, stream) for call in calls]
+        calls = with_stream(list(calls), stream)
         if not calls:
             return []
         self._batch = replace(self._batch, calls=calls, seed=seed)
@@ -128,6 +128,15 @@ class Answer:
             first = min(changed)
             stage.changing = Call(calls[first], values[first], changed=changed[first])
         return values
+
+
+def with_stream(
+    calls: Sequence[tuple[Any, ...]], stream: np.random.Generator
+) -> list[tuple[Any, ...]]:
+    """In place of each generator. Repeats of a call stay one object, which is packed once."""
+    distinct = {id(call): call for call in calls}
+    ready = {key: _with_stream(call, stream) for key, call in distinct.items()}
+    return [ready[id(call)] for call in calls]
 
 
 def _with_stream(call: tuple[Any, ...], stream: np.random.Generator) -> tuple[Any, ...]:

@@ -46,7 +46,7 @@ class Behaviour:
     def distance(self, known: "Behaviour", noise: Mapping[Statistic, float]) -> float:
         """Small for a likely match, and infinite if this answer cannot be that mistake."""
         pairs = self.paired_scores(known)
-        if pairs is None or known.passed:
+        if pairs is None or known.passed or not self.may_be(known, noise):
             return math.inf
         if not pairs:
             return 0
@@ -56,12 +56,20 @@ class Behaviour:
         )
         gaps = (scores - theirs) / scale
         total = float(gaps @ gaps)
-        if np.abs(gaps).max() > LARGEST_GAP or total > special.chdtri(gaps.size, MATCH_LEVEL):
+        if total > special.chdtri(gaps.size, MATCH_LEVEL):
             return math.inf
         # Where only chance is in question, the mistake must explain more than being right would.
         if not self.conclusive and total >= np.sum((scores / USUAL_NOISE) ** 2) / 2:
             return math.inf
         return float(np.mean(gaps**2 / 2 + np.log(scale)))
+
+    def may_be(self, known: "Behaviour", noise: Mapping[Statistic, float]) -> bool:
+        """False if these stages rule the mistake out, whatever the others show."""
+        pairs = self.paired_scores(known)
+        return pairs is not None and all(
+            np.all(np.abs(ours - theirs) <= LARGEST_GAP * noise.get(key, USUAL_NOISE))
+            for key, (ours, theirs) in pairs.items()
+        )
 
     def unusual_noise(self, again: "Behaviour") -> dict[Statistic, float]:
         """Some mistakes are far noisier than a correct answer, such as one draw used for all."""

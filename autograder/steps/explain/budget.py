@@ -1,7 +1,7 @@
 """Counts the work of explaining, in estimated seconds.
 
 No clock is read, so an explanation is the same on a busy machine as on an idle one. A call's cost
-comes from the lines and calls that Python runs in it, and from the size of its values.
+comes from the lines and calls that Python runs in it, the size of its values, and its memory.
 """
 
 import copy
@@ -12,18 +12,22 @@ from typing import Any
 
 from autograder.base.calls import Batch, Runner, Trial
 from autograder.base.faults import Fault
+from autograder.base.limits import Limits
 from autograder.steps.explain.values import is_stream, is_whole, size_of
 
 PER_BATCH = 1e-3
 PER_CALL = 3e-5
 PER_STEP = 1e-6
 PER_NUMBER = 4e-8
+PER_BLOCK = 1e-4  # of memory held at once
+BLOCK = 2**16
 PER_EDIT = 2e-4  # to compile it
 PER_PLOT = 0.01
 PER_STAGE = 3e-3
 PER_RESTART = 0.5
 LEAST_CPU = 0.15  # that a call is allowed
 SLOWDOWN = 40  # a call is stopped when it takes this many times its estimate
+MOST_SLOW_CALLS = 5  # in one batch
 COUNTING_CPU = 5
 
 Change = tuple[str, int, str] | None
@@ -54,11 +58,12 @@ class Metered:
         if key not in self._costs:
             # Sending a generator moves it on, and the call itself must get the usual numbers.
             call = tuple(copy.deepcopy(item) if is_stream(item) else item for item in call)
-            counting = Trial([None], COUNTING_CPU, screening=True, counting=True)
+            counting = Trial([None], COUNTING_CPU, screening=True, counting=True, weighing=True)
             [found] = self._call(replace(batch, calls=[call], plots=False, trial=counting))
             counts = found if isinstance(found, tuple) and all(map(is_whole, found)) else ()
-            steps, numbers = (max(0, count) for count in (*counts, 0, 0)[:2])
-            self._costs[key] = PER_CALL + PER_STEP * steps + PER_NUMBER * (numbers + size_of(call))
+            steps, numbers, held = (max(0, count) for count in (*counts, 0, 0, 0)[:3])
+            work = PER_STEP * steps + PER_BLOCK * (held // BLOCK)
+            self._costs[key] = PER_CALL + work + PER_NUMBER * (numbers + size_of(call))
             self.left -= 3 * self._costs[key]
         return self._costs[key] + PER_PLOT * batch.plots
 
@@ -80,7 +85,9 @@ class Metered:
         cost = self.cost(batch)
         cpu = LEAST_CPU + SLOWDOWN * cost
         self.charge(PER_BATCH + cost * len(batch.calls) + PER_EDIT * len({*edits} - {None}))
-        self._runner.start_stage(1)
+        # An edit can hang inside LAPACK, where only the end of the process stops it.
+        allowed = MOST_SLOW_CALLS * cpu + SLOWDOWN * cost * len(batch.calls)
+        self._runner.start_stage(min(1, allowed / Limits().check_cpu_seconds))
         values = self._call(replace(batch, trial=Trial(edits, cpu, screening=True)))
         self.left -= cpu * sum(getattr(value, "type_name", "") == "TooSlow" for value in values)
         return values

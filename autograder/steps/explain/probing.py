@@ -11,6 +11,7 @@ import numpy as np
 from autograder.base.calls import Batch, Runner, Trial
 from autograder.base.faults import Fault
 from autograder.base.wire import Opaque
+from autograder.rule.answer import with_stream
 from autograder.rule.stage import Finding, Stage
 from autograder.rule.task import Check
 from autograder.steps.check.examiner import Candidate, Examiner
@@ -19,6 +20,7 @@ from autograder.steps.explain.budget import Metered
 from autograder.steps.explain.values import (
     Arguments,
     Tolerance,
+    bulk,
     failed,
     is_stream,
     same,
@@ -113,7 +115,7 @@ class Subject:
 
     def _affordable(self, probes: list[Probe]) -> list[Probe]:
         """The smallest, taken in turn from those blamed and the others."""
-        probes.sort(key=lambda probe: size_of(probe.arguments))
+        probes.sort(key=lambda probe: bulk(probe.arguments))
         sides = [[probe for probe in probes if probe.blamed is side] for side in (True, False)]
         ranks = {probe: rank for side in sides for rank, probe in enumerate(side)}
         kept: list[Probe] = []
@@ -141,12 +143,12 @@ class Subject:
     @cached_property
     def wrong(self) -> list[Probe]:
         """Smallest first."""
-        return sorted((p for p in self.probes if p.wrong), key=lambda p: size_of(p.arguments))
+        return sorted((p for p in self.probes if p.wrong), key=lambda p: bulk(p.arguments))
 
     @cached_property
     def culprit(self) -> Probe | None:
         """The smallest call that shows the failure, or failing that was part of it."""
-        blamed = sorted((p for p in self.probes if p.blamed), key=lambda p: size_of(p.arguments))
+        blamed = sorted((p for p in self.probes if p.blamed), key=lambda p: bulk(p.arguments))
         return next(iter(self.wrong + blamed), None)
 
     @property
@@ -156,8 +158,7 @@ class Subject:
 
     def batch(self, like: Probe, calls: Sequence[Arguments], seed: int = 0) -> Batch:
         stream = np.random.Generator(np.random.PCG64(seed))
-        calls = [tuple(stream if is_stream(item) else item for item in call) for call in calls]
-        return replace(like.batch, calls=calls, seed=seed)
+        return replace(like.batch, calls=with_stream(calls, stream), seed=seed)
 
     def cost(self, like: Probe, arguments: Arguments) -> float:
         return self.runner.cost(self.batch(like, [arguments]))

@@ -56,6 +56,11 @@ def size_of(value: Any) -> int:
     return 1 + len(value) // 4 if isinstance(value, str) else 1
 
 
+def bulk(arguments: Arguments) -> tuple[int, int]:
+    """Puts calls in order of size. A whole number may be a count of things to make."""
+    return size_of(arguments), max((abs(x) for x in arguments if is_whole(x)), default=0)
+
+
 def is_stream(value: Any) -> bool:
     return isinstance(value, np.random.Generator)
 

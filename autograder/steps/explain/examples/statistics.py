@@ -15,6 +15,7 @@ from autograder.steps.explain.wording import say
 
 SECONDS = 0.03
 GROUPS = 10  # the runs are split into these, for a statistic's standard error
+FEWEST_RUNS = 4 * GROUPS
 CLEAR = 6  # standard errors
 
 
@@ -36,12 +37,24 @@ class Statistic:
 
 
 def telling_statistic(subject: Subject, probe: Probe, call: Arguments) -> Statistic | None:
-    count = GROUPS * int(np.clip(SECONDS / subject.cost(probe, call) / GROUPS, 4, 50))
+    count = GROUPS * int(np.clip(SECONDS / subject.cost(probe, call), FEWEST_RUNS, 500) / GROUPS)
     yours = subject.samples(subject.runner, probe, call, count, salted=False)
 
     @functools.cache
-    def right(which: int) -> list[Any]:
-        return subject.samples(subject.rights[which], probe, call, count)
+    def right(which: int, runs: int = count) -> list[Any]:
+        return subject.samples(subject.rights[which], probe, call, runs)
+
+    def stands_apart(summary: Summary, ours: Array, name: Any, which: int) -> bool:
+        """Some right answers are slow, and a few runs of them are usually enough."""
+        for runs in dict.fromkeys(
+            min(count, most) for most in (FEWEST_RUNS, 3 * FEWEST_RUNS, count)
+        ):
+            other = _table(right(which, runs), name)
+            if other is None or other.shape != ours[:runs].shape:
+                return False
+            if _gap(summary, ours[:runs], other) > 4:
+                return True
+        return False
 
     for name in part_names(right(0)[0]) or [None]:
         ours, theirs = _table(yours, name), _table(right(0), name)
@@ -49,11 +62,8 @@ def telling_statistic(subject: Subject, probe: Probe, call: Arguments) -> Statis
             continue
         for summary in _summaries(ours, theirs):
             # Right answers may differ among themselves, as in the order of a sweep.
-            others = (_table(right(which), name) for which in range(1, len(subject.rights)))
-            if _gap(summary, ours, theirs) > CLEAR and all(
-                other is not None and other.shape == ours.shape and _gap(summary, ours, other) > 4
-                for other in others
-            ):
+            others = (stands_apart(summary, ours, name, i) for i in range(1, len(subject.rights)))
+            if _gap(summary, ours, theirs) > CLEAR and all(others):
                 values = [float(summary.compute(table)) for table in (ours, theirs)]
                 digits = next((n for n in (2, 3, 5) if len({f"{v:.{n}g}" for v in values}) > 1), 7)
                 got, expected = (f"≈ {float(f'{value:.{digits}g}'):g}" for value in values)

@@ -12,7 +12,15 @@ from autograder.base.faults import Fault
 from autograder.steps.explain.examples.shrinking import cut_to
 from autograder.steps.explain.place.edit import Edit
 from autograder.steps.explain.probing import Probe, Subject
-from autograder.steps.explain.values import Arguments, failed, flat, same, size_of
+from autograder.steps.explain.values import (
+    Arguments,
+    failed,
+    flat,
+    is_whole,
+    same,
+    size_of,
+    with_argument,
+)
 
 CHUNK_SECONDS = 0.03
 FIRST_CHUNK = 16
@@ -21,6 +29,7 @@ KEPT_FOR_CHECKS = 0.45  # of the budget, when screening cannot be sure
 PILOT_RUNS = 24
 USUAL_SQUARE = 1.15  # of a right value, standardised by that many runs
 LOOP_ROUNDS = 5000
+FEW_DRAWS = 150
 
 
 class Screen:
@@ -37,12 +46,30 @@ class Screen:
                 if not failed(right):
                     self._call, self._right = call, right
                     [self._yours] = subject.yours(probe, [call])
+        if subject.random:
+            self._lower_counts()
         self.cost = 2e-4 + subject.cost(probe, self._call)  # of trying one edit
         is_sure = subject.exact and not probe.slack > 1e-4 * _scale(self._right)
         self._reserve = subject.runner.left * (0.1 if is_sure else KEPT_FOR_CHECKS)
         self._others: list[tuple[Edit, Any]] = []  # each different result that is not the model's
         self._seen = {flat(self._yours).tobytes()}
         self._tried: set[tuple[str, int, str]] = set()
+
+    def _lower_counts(self) -> None:
+        """An edit may square a count of draws, and then run for seconds inside NumPy."""
+        subject, probe = self._subject, self._probe
+        for position, count in enumerate(self._call):
+            if is_whole(count) and count > 2 * FEW_DRAWS:
+                call = with_argument(self._call, position, FEW_DRAWS + position)
+                [right] = subject.values(subject.rights[0], probe, [call])
+                [yours] = subject.yours(probe, [call])
+                is_cheaper = subject.cost(probe, call) < 0.9 * subject.cost(probe, self._call)
+                if is_cheaper and not failed(right) and same(yours, right) <= self._is_hidden():
+                    self._call, self._yours, self._right = call, yours, right
+
+    def _is_hidden(self) -> bool:
+        """Whether only a check sees the fault, and this call does not."""
+        return same(self._yours, self._right)
 
     @cached_property
     def _distance(self) -> Callable[[Any], float]:
@@ -74,8 +101,8 @@ class Screen:
 
     def also_matching(self, edits: list[Edit]) -> list[Edit]:
         """Those of them that give the model's values, whether or not they were tried before."""
-        if same(self._yours, self._right):
-            return []  # only a check sees the fault, so any harmless edit would match
+        if self._is_hidden():
+            return []  # any harmless edit would match
         untried = (edit for edit in edits if edit.change() not in self._tried)
         results = self._results([*islice(untried, max(4, int(RIVAL_SECONDS / self.cost)))])
         self.matching += self._agreeing([e for e, value in results if same(value, self._right)])

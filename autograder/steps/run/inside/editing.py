@@ -11,6 +11,7 @@ import gc
 import itertools
 import signal
 import sys
+import tracemalloc
 import warnings
 from collections.abc import Callable
 from contextlib import suppress
@@ -34,6 +35,8 @@ def with_edits(function: Callable[..., Any], trial: dict[str, Any]) -> Callable[
     edits = itertools.cycle(trial["edits"])
     if trial["counting"]:
         function = functools.partial(_counted, function)
+    if trial["weighing"]:
+        function = functools.partial(_weighed, function)
 
     def call(*arguments: Any) -> Any:
         if trial["screening"]:
@@ -71,6 +74,14 @@ def _counted(function: Callable[..., Any], *arguments: Any) -> tuple[int, int]:
         sys.settrace(None)
     parts = value if isinstance(value, tuple) else [value]
     return steps, sum(part.size for part in parts if isinstance(part, np.ndarray))
+
+
+def _weighed(counted: Callable[..., tuple[int, ...]], *arguments: Any) -> tuple[int, ...]:
+    tracemalloc.start()
+    try:
+        return *counted(*arguments), tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
 
 
 def _call(function: Callable[..., Any], arguments: Any, edit: Any, cpu: float) -> Any:
