@@ -6,7 +6,7 @@ import re
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import accumulate
 from typing import Any
 
@@ -20,8 +20,9 @@ TOKEN = re.compile(r"\d[\d.]*(?:e-?\d+)?|\w+|[<>=!]=|\*\*|//|[-+*/%@<>&|~:]")
 Splice = tuple[int, int, str]  # replace these bytes of the tidied source with this text
 
 
-def tokens(code: str) -> list[str]:
-    return TOKEN.findall(code)
+@lru_cache(maxsize=10_000)
+def tokens(code: str) -> tuple[str, ...]:
+    return tuple(TOKEN.findall(code))
 
 
 def names_in(node: ast.AST) -> set[str]:

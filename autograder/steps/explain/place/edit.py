@@ -55,10 +55,15 @@ class Edit:
     @cached_property
     def tokens_changed(self) -> Counter[str]:
         """How many more of each token the code has after it."""
-        change = Counter[str]()
+        return Counter(self.token_counts())
+
+    def token_counts(self) -> dict[str, int]:
+        """The same as a plain dict, which is quicker for thousands of edits."""
+        change: dict[str, int] = {}
         for start, end, text in self.splices:
-            change.update(tokens(text))
-            change.subtract(tokens(self.definition.source[start:end].decode()))
+            for step, code in ((1, text), (-1, self.definition.source[start:end].decode())):
+                for token in tokens(code):
+                    change[token] = change.get(token, 0) + step
         return change
 
     @property

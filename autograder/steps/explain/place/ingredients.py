@@ -4,6 +4,7 @@ import ast
 import re
 from collections import Counter
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import permutations
 
 from autograder.steps.explain.place.definitions import (
@@ -21,6 +22,7 @@ HOLE = "__hole__"
 LONGEST_PIECE = 30  # tokens
 WIDEST_CHANGE = 12
 LONGEST_STEP = 9
+SLOT = re.compile(r"(\b__\w+)")
 NAME = re.compile(r"(?<![\w.'\"])[^\W\d]\w*(?![\w'\"]|=[^=])")
 
 
@@ -109,7 +111,7 @@ class Ingredients:
             if abs(new.total() - old.total()) > WIDEST_CHANGE:
                 continue
             # Every variable must stay in use, or the edit would only bypass a mistake above it.
-            for text in _filled(piece, own, every=True):
+            for text in _filled(piece, *own, every=True):
                 counts = Counter(tokens(text)) if own else new
                 change = ((old - counts) + (counts - old)).total()
                 shared = sum(n for token, n in (old & counts).items() if token not in MODULES)
@@ -128,7 +130,7 @@ class Ingredients:
             if definition.is_test(node) and not {"and", "or"} & set(tokens(step)):
                 continue
             size = 1.7 + 0.1 * len(tokens(step))
-            for text in _filled(step, definition.variables):
+            for text in _filled(step, *definition.variables):
                 yield replacing(
                     definition, node, text.replace(HOLE, held), Hint.MISSING, size, text
                 )
@@ -146,7 +148,7 @@ class Ingredients:
                 yield replacing(definition, node, text, Hint.FUNCTION, 1.7, f"call {name}")
             for extra in [*theirs.args[len(node.args) :][:1], *theirs.keywords]:
                 if name == called(node) or isinstance(extra, ast.keyword):
-                    for given in _filled(self._spelt(self._model.text(extra))[-1], []):
+                    for given in _filled(self._spelt(self._model.text(extra))[-1]):
                         text = call_text(definition, node, "", given)
                         size = 1.3 if name == called(node) else 2
                         yield replacing(definition, node, text, Hint.ARGUMENTS, size, given)
@@ -178,7 +180,7 @@ class Ingredients:
             if not isinstance(node, ast.stmt) or definition.text(node).startswith("elif"):
                 continue
             (start, end), gap = definition.span(node), "\n" + " " * node.col_offset
-            for text in (t for code in short for t in _filled(code, definition.variables)):
+            for text in (t for code in short for t in _filled(code, *definition.variables)):
                 if isinstance(node, ast.Return):
                     yield Edit(definition, (node,), ((start, start, text + gap),), Hint.BEFORE, 2.6)
                     continue
@@ -188,14 +190,15 @@ class Ingredients:
                     yield Edit(definition, (node,), (splice,), Hint.OTHERWISE, 2.5)
 
 
-def _filled(code: str, names: list[str], every: bool = False) -> Iterator[str]:
+@lru_cache(maxsize=2000)
+def _filled(code: str, *names: str, every: bool = False) -> list[str]:
     """The code with the student's variables for the model's, in each way that there is."""
-    slots = [name for name in dict.fromkeys(re.findall(r"\b__\w+", code)) if name != HOLE]
+    parts = SLOT.split(code)
+    slots = [name for name in dict.fromkeys(parts[1::2]) if name != HOLE]
     if len(slots) > (3 if every else 2) or (every and len(slots) < len(names)):
-        return
-    for chosen in permutations(names[:6], len(slots)):
-        filling = dict(zip(slots, chosen, strict=True))
-        yield re.sub(r"\b__\w+", lambda slot: filling.get(slot[0], slot[0]), code)  # noqa: B023
+        return []
+    ways = (dict(zip(slots, way, strict=True)) for way in permutations(names[:6], len(slots)))
+    return ["".join(map(filling.get, parts, parts)) for filling in ways]
 
 
 def _grows(value: ast.expr) -> bool:

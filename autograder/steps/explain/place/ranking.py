@@ -54,7 +54,7 @@ class Ranking:
         has, wants = self._has, self._ingredients.vocabulary
         gain = sum(
             abs(has[token] - wants[token]) - abs(has[token] + count - wants[token])
-            for token, count in edit.tokens_changed.items()
+            for token, count in edit.token_counts().items()
             if count and token not in self._moot
         )
         # A change to what the model also has can only make up for a mistake elsewhere.
