@@ -2,6 +2,7 @@
 
 import functools
 import hashlib
+import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -31,6 +32,8 @@ from autograder.steps.run.places import task_places
 from autograder.steps.run.sandbox import Sandbox
 from autograder.steps.run.session import Session
 from autograder.steps.run.showing import showing_cells
+
+ABSENT = re.compile(r"(Name|Attribute|Key|Import|OS|\w+NotFound)Error")
 
 
 @dataclass(frozen=True)
@@ -117,10 +120,10 @@ class Engine:
     def _grade(self, student: str, repaired: Repaired, showing: set[int]) -> Graded:
         with self.session(repaired) as session:
             runs = session.run_cells(repaired.code, showing)
-            # An error may come of a cell that was left out, in a way that its names do not show.
-            in_doubt = bool(showing) and _any_error(run.fault for run in runs.values())
+            # A cell that was left out may supply something in a way that its names do not show.
+            in_doubt = bool(showing) and _any_absent(run.fault for run in runs.values())
             scored = [] if in_doubt else list(self._scorer.score(session, repaired.code))
-            if in_doubt or (showing and _any_error(v.fault for s in scored for v in s.verdicts)):
+            if in_doubt or (showing and _any_absent(v.fault for s in scored for v in s.verdicts)):
                 session.close()
                 return self._grade(student, repaired, set())
             tasks = self._explained(scored, session, repaired)
@@ -151,5 +154,5 @@ class Engine:
         return sorted(results, key=lambda result: order.index(result.function))
 
 
-def _any_error(faults: Iterable[Fault | None]) -> bool:
-    return any(fault and fault.kind == "error" for fault in faults)
+def _any_absent(faults: Iterable[Fault | None]) -> bool:
+    return any(fault and fault.kind == "error" and ABSENT.match(fault.message) for fault in faults)

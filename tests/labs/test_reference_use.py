@@ -19,6 +19,7 @@ WITHOUT_REFERENCE = {
     "lab01 simulated_se": "The library's errors come from draws, not from a share and a count.",
     "lab02 busiest_night": "The library's statistic is NumPy's maximum.",
     "lab02 plot_check": "The figure is compared with the values that were passed in.",
+    "lab03 night_parameters": "The library gives these for its own fits, not for given draws.",
     "lab05 waic_summary": "The library's WAIC starts from log likelihoods, not from its two parts.",
     "lab05 bootstrap_differences": COPIES,
     "lab06 design_origins": "Any design that keeps four rules is right.",

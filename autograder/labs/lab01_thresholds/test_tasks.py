@@ -40,8 +40,8 @@ def test_nights_follow_their_draws(answer: Answer, rng: Generator) -> None:
     draws.unstratified("the orders", (orders - mu) / sigma)
 
     def nights_of(count: int) -> draws.NormalCall:
-        mu, sigma = wide_draws(rng, count)
-        return (mu, sigma, rng), mu, sigma
+        means, sds = np.resize(mu, count), np.resize(sigma, count)
+        return (means, sds, rng), means, sds
 
     draws.far_tails("the orders", answer, nights_of, 250_000)
 
@@ -95,7 +95,7 @@ def test_share_is_centred(answer: Answer, rng: Generator) -> None:
 @simulated.stochastic(0.75)
 def test_share_varies_as_it_should(answer: Answer, rng: Generator) -> None:
     """From call to call it varies as one simulated night per draw should"""
-    n, z, threshold = 4, rng.uniform(-0.5, -0.3), int(rng.integers(500, 650))
+    n, z, threshold = 12, rng.uniform(-1.1, -1), int(rng.integers(500, 650))
     mu, sigma = draws_at(rng, threshold, np.full(n, z))
     shares = read.arrays(answer.repeat(320, mu, sigma, threshold, rng))
     q = special.ndtr(z)

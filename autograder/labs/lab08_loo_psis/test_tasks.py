@@ -31,7 +31,10 @@ def exact_psis(loglik: Array) -> tuple[Array, Array]:
 
 
 def exact_weights(loglik_i: Array) -> Array:
-    return np.asarray(special.softmax(-loglik_i))
+    if len(loglik_i) == 1:
+        return np.ones(1)  # the library wants two draws, for a standard error
+    with warnings.catch_warnings(action="ignore", category=reference.ReliabilityWarning):
+        return reference.importance_sampling(loglik_i, -loglik_i).weights
 
 
 def expect_refits(answer: Answer, days: pd.DataFrame, model: str) -> None:

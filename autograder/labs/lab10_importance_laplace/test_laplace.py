@@ -15,11 +15,8 @@ from .tasks import distance, laplace, logit
 Density = Callable[[Any], Any]
 
 
-def beta_powers(rng: Generator) -> list[float]:
-    return list(rng.uniform([8, 1.5], [14, 3]).round(2).tolist())
-
-
-def beta_kernel(a: float, b: float) -> Formula:
+def beta_kernel(rng: Generator) -> Formula:
+    a, b = rng.uniform([8, 1.5], [14, 3]).round(2).tolist()
     return Formula(
         "lambda p: special.xlogy(a, q := np.clip(p, 0, 1)) + special.xlogy(b, 1 - q)", a=a, b=b
     )
@@ -37,11 +34,9 @@ def peaks(rng: Generator) -> list[tuple[Density, float, float, float, float]]:
         k=1 / scale,
         c=centre / scale,
     )
-    a, b = beta_powers(rng)
-    return [
-        (beta_kernel(a, b), 0.0, 1.0, a / (a + b), a * b / (a + b) ** 3),
-        (two_peaks, centre - 9, centre + 16, centre - scale * np.log(2) / 3, scale**2 / 2),
-    ]
+    given = [(beta_kernel(rng), 0.0, 1.0, 0.8), (two_peaks, centre - 9, centre + 16, centre)]
+    fits = [(f, low, high, reference.laplace(f, start)) for f, low, high, start in given]
+    return [(f, low, high, fit.mode[0], fit.covariance[0, 0]) for f, low, high, fit in fits]
 
 
 @laplace.exact(0.75)
@@ -122,7 +117,7 @@ def expect_log_odds(answer: Answer, calls: list[tuple[Density, float]]) -> None:
 def test_density_of_the_log_odds(answer: Answer, rng: Generator) -> None:
     """It is the log density of p plus the log of the Jacobian"""
     places = rng.uniform([0.5, -3, 4], [2, -1, 6]).round(3).tolist()
-    expect_log_odds(answer, [(beta_kernel(*beta_powers(rng)), u) for u in places])
+    expect_log_odds(answer, [(beta_kernel(rng), u) for u in places])
 
 
 # So high in the middle that the log density of the log odds is positive there.
@@ -133,7 +128,7 @@ PEAKED = Formula("lambda p: 4 - 12 * (p - 0.45) ** 2")
 def test_extreme_log_odds(answer: Answer, rng: Generator) -> None:
     """It is right for all log odds from -15 to 15"""
     far = round(rng.uniform(14.7, 14.99), 3)
-    densities = beta_kernel(*beta_powers(rng)), PEAKED
+    densities = beta_kernel(rng), PEAKED
     expect_log_odds(answer, [(f, u) for u in (0.0, -2, 9.5, far, -far) for f in densities])
     # As after 80 successes in 100, and with a large constant: too far from 0 for np.exp.
     sharp = Formula("lambda p: 81 * np.log(p) + 21 * np.log1p(-p)")

@@ -20,7 +20,7 @@ from autograder.course.lab import Lab
 from autograder.steps.run.inside import seeding
 from autograder.steps.run.inside.calling import call_batch
 from autograder.steps.run.inside.editing import with_edits
-from autograder.steps.run.inside.freezing import freeze_quickly
+from autograder.steps.run.inside.quick_scipy import speed_up_scipy
 from autograder.steps.run.model import model_of
 from autograder.steps.run.prerequisites import names_read
 
@@ -34,7 +34,7 @@ class TrustedRunner:
         limits: Limits,
         in_folder: Callable[[], AbstractContextManager[None]] = nullcontext,
     ) -> None:
-        freeze_quickly()
+        speed_up_scipy()
         self._in_folder = in_folder
         self.namespace = namespace
         self.limits = limits

@@ -9,7 +9,7 @@ import matplotlib
 import pandas as pd
 
 from autograder.steps.run.inside import causes, notices, seeding
-from autograder.steps.run.inside.freezing import freeze_quickly
+from autograder.steps.run.inside.quick_scipy import speed_up_scipy
 
 CORES = 2  # so that a pool's size, and its share of the limits, is the same on every machine
 
@@ -18,7 +18,7 @@ def adapt_libraries() -> None:
     seeding.install()
     _allow_thread_pools()
     _notice_chained_assignment()
-    freeze_quickly()
+    speed_up_scipy()
     matplotlib.rcParams.validate["text.usetex"] = lambda wanted: False  # LaTeX cannot be started
     sys.setrecursionlimit(4000)  # a relay adds frames to each call of a recursive answer
 
