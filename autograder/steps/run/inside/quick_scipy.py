@@ -50,7 +50,7 @@ def _freeze_by_copying() -> None:
 
 def _skip_masks(name: str, formula: Callable[[Any, Any, Any], Any]) -> None:
     """SciPy sorts out the entries that are invalid or out of range. Here there are none."""
-    kind = type(stats.norm)
+    kind: Any = type(stats.norm)
     usual = getattr(kind, name)
 
     @functools.wraps(usual)
