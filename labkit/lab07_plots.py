@@ -74,6 +74,7 @@ def plot_weights(
             ink = "white" if colour == BLUE else "black"
             ax.bar_label(bars, texts, label_type="center", color=ink, fontsize=8)
         ax.set(xlabel="weight, with copies added together", xlim=(0, 1), title=title)
+        ax.tick_params(left=False)  # beside a small weight, a tick reads as a minus sign
     axes[0].set_yticks(range(len(plain)), list(plain))
     axes[0].set(xlabel="weight", ylim=(len(plain) - 0.5, -1.2))
     axes[0].legend(loc="upper center", ncols=3, frameon=False, borderaxespad=0, columnspacing=1)

@@ -24,7 +24,7 @@ def plot_days(days: pd.DataFrame) -> None:
     for day, temp, orders in days[["day_id", "temp_c", "orders"]].to_numpy():
         # A label goes on the left where a neighbour crowds the right.
         crowded = days["temp_c"].between(temp + 0.01, temp + 1.5) & days["orders"].between(
-            orders - 20, orders + 20
+            orders - 25, orders + 20
         )
         shift, side = (-0.3, "right") if crowded.any() else (0.3, "left")
         ax.text(temp + 22 + shift, orders, f"{day:.0f}", size=8, ha=side, va="center")

@@ -55,6 +55,7 @@ def test_the_winning_depot_has_no_usual_place_by_trials_share_or_p_value():
     places = []
     for entry in lab04_case.BANK:
         y, n, (sure, reach) = entry["successes"], entry["trials"].astype(float), entry["statement"]
+        assert n.max() <= 5000  # the range of the tasks, whose functions the case uses
         a = lab04.matching_a(0.5 - reach / 100, sure / 100)
         tips = np.array([n, abs(y / n - 0.5), (y - n / 2) ** 2 / n]).T
         places.append(np.sum(tips > tips[reference.log_bayes_factor(y, n, a).argmax()], axis=0))

@@ -12,6 +12,7 @@ from .test_case import NARROWEST, WIDEST, analyse, case, matching_a, stands_out
 
 FEWEST, MOST = 4, 12  # she believes in one difference in so many
 POOL, SMALL = 400, 60  # a depot with fewer trials than SMALL can have a lopsided result
+MOST_TRIALS = 5000  # as far as the tasks go
 
 
 def simulated(low: int, high: int, z: tuple[float, float], size: int, rng: Generator) -> Array:
@@ -23,7 +24,9 @@ def simulated(low: int, high: int, z: tuple[float, float], size: int, rng: Gener
 @case.bank(size=500)
 def entry(rng: Generator) -> dict[str, Any]:
     """The winner's places by trials and by p-value are chosen first, so that neither is a tip."""
-    larger, more_significant = rng.integers([0, 1], [len(DEPOTS) - 1, len(DEPOTS) - 1])
+    larger = int(rng.integers(len(DEPOTS) - 1))
+    # Within the tasks' range, only a smaller depot can have a smaller p-value and weaker evidence.
+    more_significant = max(len(DEPOTS) - 1 - larger - int(rng.integers(2)), 1)
     while (made := _study(larger, more_significant, rng)) is None:
         pass
     return made
@@ -32,21 +35,19 @@ def entry(rng: Generator) -> dict[str, Any]:
 def _study(larger: int, more_significant: int, rng: Generator) -> dict[str, Any] | None:
     sure, reach = int(rng.integers(75, 96)), int(rng.integers(4, 16))
     a = matching_a(0.5 - reach / 100, sure / 100)
-    winner = simulated(200, 2000, (3.25, 3.9), 1, rng)
+    winner = simulated(120, 1500, (3.25, 3.9), 1, rng)
     own, *ends = reference.log_bayes_factor(winner[0], winner[1], [a, WIDEST, NARROWEST])
     # From 20 up, a whole number is near enough to a. Both flips lie in the lab's range.
     if not 20 < a < 170 or own < np.log(MOST) + 1 or max(ends) > np.log(FEWEST - 1) - 0.2:
         return None
     pool = np.c_[
-        simulated(22, 30_000, (0.2, 4.3), POOL, rng), simulated(22, 30_000, (3.2, 4.3), POOL, rng)
+        simulated(22, MOST_TRIALS, (0.2, 4.3), POOL, rng),
+        simulated(22, MOST_TRIALS, (3.2, 4.3), POOL, rng),
     ]
     pool = pool[:, reference.log_bayes_factor(pool[0], pool[1], a) < own - 1]
     kinds = np.c_[pool[1] > winner[1], _chi_square(pool) > _chi_square(winner)]
-    # The first of the others is smaller and yet has the smaller p-value.
-    rest = np.arange(len(DEPOTS) - 2)
-    wanted = np.c_[
-        np.r_[False, rest < larger], np.r_[True, rng.permutation(rest) < more_significant - 1]
-    ]
+    others = np.arange(len(DEPOTS) - 1)
+    wanted = np.c_[others[::-1] < larger, others < more_significant]
     fitting = [np.flatnonzero(np.all(kinds == kind, axis=1)) for kind in wanted]
     if min(map(len, fitting)) < len(DEPOTS):
         return None
