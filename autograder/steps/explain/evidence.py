@@ -9,48 +9,14 @@ import pandas as pd
 
 from autograder.base.faults import Fault
 from autograder.base.wire import Opaque
-from autograder.course.known_answers import parameter_names
-from autograder.course.lab import Lab, check_cell_id
-from autograder.course.results import CheckResult, Comparison, Evidence, TaskResult
+from autograder.course.results import Comparison, Evidence
 from autograder.rule.stage import Call, Finding, Stage
-from autograder.rule.task import Variant
 from autograder.rule.types import Array
 from autograder.steps.check.examiner import Verdict
-from autograder.steps.check.scoring import Scored
 
 HUGE = 1e300
 SHOWN_ITEMS = 6
 SHOWN_CHARACTERS = 700
-
-
-def task_result(lab: Lab, scored: Scored, mistake: Variant | None = None) -> TaskResult:
-    task, total = scored.task, lab.points(scored.task)
-    names = parameter_names(lab, task)
-    per_weight = total / sum(check.weight for check in task.checks)
-    checks = [
-        CheckResult(
-            title=verdict.check.title,
-            passed=verdict.passed,
-            points=verdict.check.weight * per_weight * verdict.credit,
-            max_points=verdict.check.weight * per_weight,
-            evidence=evidence(verdict, names),
-        )
-        for verdict in scored.verdicts
-    ]
-    return TaskResult(
-        function=task.function,
-        title=task.title,
-        cell=check_cell_id(task),
-        points=round(total * scored.share, 4),
-        max_points=total,
-        checks=checks,
-        mistake=mistake.title if mistake else "",
-        advice=mistake.advice if mistake else "",
-        followed_through=list(scored.followed_through),
-        held=scored.held,
-        notes=scored.notes,
-        fault=next((verdict.fault.kind for verdict in scored.verdicts if verdict.fault), ""),
-    )
 
 
 def evidence(verdict: Verdict, names: Sequence[str]) -> Evidence:

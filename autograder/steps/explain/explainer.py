@@ -26,7 +26,6 @@ from autograder.steps.check.examiner import Examiner
 from autograder.steps.check.scoring import Scored
 from autograder.steps.explain.budget import Spent
 from autograder.steps.explain.diagnosis import Diagnostician
-from autograder.steps.explain.evidence import task_result
 from autograder.steps.explain.examples.example import example_for, untried_example
 from autograder.steps.explain.faults import fault_explanation
 from autograder.steps.explain.likeness import is_written_alike, really_is
@@ -36,6 +35,7 @@ from autograder.steps.explain.place.definitions import Code, Definition, names_i
 from autograder.steps.explain.place.pointing import pointer
 from autograder.steps.explain.place.search import find_place
 from autograder.steps.explain.probing import Subject
+from autograder.steps.explain.task_results import task_result
 from autograder.steps.explain.wording import say
 from autograder.steps.run.trusted import runner_for
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from autograder.base.faults import Fault
 from autograder.course.lab import Lab, check_cell_id
-from autograder.course.results import CheckResult, Evidence, Explanation, Phrase, TaskResult
+from autograder.course.results import Evidence, Explanation, Phrase, TaskResult
 from autograder.rule.open_case import OpenCase, Route
 from autograder.rule.values import Value
 from autograder.steps.check.examiner import Verdict
@@ -16,6 +16,7 @@ from autograder.steps.check.value_scoring import ScoredValue, ValueScorer, judge
 from autograder.steps.explain.evidence import evidence
 from autograder.steps.explain.faults import fault_explanation
 from autograder.steps.explain.place.definitions import Code
+from autograder.steps.explain.task_results import check_results
 from autograder.steps.explain.value_patterns import value_pattern
 from autograder.steps.explain.wording import say
 
@@ -30,17 +31,7 @@ def value_result(
     broken: Mapping[int, Fault],
 ) -> TaskResult:
     found, task = scored.stated, scored.stated.task
-    per_weight = lab.points(task) / sum(check.weight for check in task.checks)
-    checks = [
-        CheckResult(
-            title=verdict.check.title,
-            passed=verdict.passed,
-            points=verdict.check.weight * per_weight * verdict.passed,
-            max_points=verdict.check.weight * per_weight,
-            evidence=_evidence(verdict),
-        )
-        for verdict in scored.verdicts
-    ]
+    verdicts = [(verdict, verdict.passed, _evidence(verdict)) for verdict in scored.verdicts]
     unfit = _unfit(scored, cells, broken)
     explanation, story = unfit if scored.share < 1 else None, []
     try:
@@ -59,7 +50,7 @@ def value_result(
         cell=check_cell_id(task),
         points=round(lab.points(task) * scored.share, 4),
         max_points=lab.points(task),
-        checks=checks,
+        checks=check_results(lab, task, verdicts),
         mistake=str(known.headline) if known else "",
         advice=str(known.details[0]) if known else "",
         followed_through=scored.followed_through,
