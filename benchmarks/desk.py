@@ -31,7 +31,7 @@ from autograder.operations.sample_class import filled_in
 from autograder.steps.collect.handed_in import HandedIn
 from autograder.steps.engine import Engine
 from autograder.steps.marking.lab_class import changing
-from autograder.steps.repair.answers import text_digest
+from autograder.steps.repair.digests import text_digest
 from autograder.steps.run.sandbox import Sandbox
 
 LAB = "lab01_thresholds"

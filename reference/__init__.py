@@ -6,13 +6,7 @@ Randomness comes only from an `rng` argument: a NumPy Generator or an integer se
 
 from reference import plots, statistics
 from reference.comparison.bayes_factors import bayes_factor, bic, posterior_probability
-from reference.comparison.cross_validation import (
-    assign_folds,
-    exact_loo,
-    exact_waic,
-    kfold,
-    refit_loo,
-)
+from reference.comparison.cross_validation import exact_loo, exact_waic
 from reference.comparison.elpd import Elpd, waic
 from reference.comparison.proportion import (
     beta_binomial_log_marginal,
@@ -21,6 +15,7 @@ from reference.comparison.proportion import (
 )
 from reference.comparison.psis import importance_loo, psis_loo, relative_efficiency
 from reference.comparison.ranking import compare, paired_difference
+from reference.comparison.refits import assign_folds, kfold, refit_loo
 from reference.comparison.reloo import reloo
 from reference.comparison.weights import (
     MixedModel,

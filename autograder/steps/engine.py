@@ -22,11 +22,13 @@ from autograder.steps.explain.diagnosis import Diagnostician
 from autograder.steps.explain.explainer import Explainer
 from autograder.steps.explain.value_results import value_result
 from autograder.steps.notebook_by_notebook import AssignmentGrader
-from autograder.steps.repair.answers import code_digests, written_answers
+from autograder.steps.repair.answers import written_answers
 from autograder.steps.repair.choosing import choose_notebook, choose_notebooks
+from autograder.steps.repair.digests import code_digests
 from autograder.steps.repair.repair import Repaired
 from autograder.steps.report.markers_copy import failed_cells, markers_copy
-from autograder.steps.run.cell_tests import linked_files, own_files, tests_among
+from autograder.steps.run.cell_tests import tests_among
+from autograder.steps.run.given_files import linked_files, own_files
 from autograder.steps.run.installed import installed
 from autograder.steps.run.places import task_places
 from autograder.steps.run.sandbox import Sandbox

@@ -9,11 +9,12 @@ from autograder.course.lab import Lab
 from autograder.course.results import Result, TaskResult
 from autograder.steps.check.cell_tests import CellTester, Start, Tested
 from autograder.steps.explain.cell_tests import absent_results, cell_results
-from autograder.steps.repair.answers import cell_digests, written_answers
+from autograder.steps.repair.answers import written_answers
 from autograder.steps.repair.choosing import in_notebook, joined
+from autograder.steps.repair.digests import cell_digests
 from autograder.steps.repair.repair import Repaired
 from autograder.steps.report.markers_copy import failed_cells, show_outputs
-from autograder.steps.run.cell_tests import share_notebooks
+from autograder.steps.run.given_files import share_notebooks
 from autograder.steps.run.session import Session
 
 Examine = Callable[[Session, Repaired], Iterable[TaskResult]]

@@ -18,8 +18,9 @@ from autograder.operations import grade
 from autograder.operations.own_labs import new_lab
 from autograder.operations.sample_class import filled_in
 from autograder.steps.engine import Graded
-from autograder.steps.repair.answers import code_digests, written_answers
+from autograder.steps.repair.answers import written_answers
 from autograder.steps.repair.choosing import choose_notebook
+from autograder.steps.repair.digests import code_digests
 
 
 class ReadingEngine:

@@ -32,7 +32,7 @@ from autograder.steps.collect.register import roster_for
 from autograder.steps.collect.submitted import Placed, signature
 from autograder.steps.collect.timestamps import stamped
 from autograder.steps.marking.gradebook import Shown
-from autograder.steps.repair.answers import code_digests, text_digest
+from autograder.steps.repair.digests import code_digests, text_digest
 
 BY = "format 1"
 

@@ -27,7 +27,7 @@ from autograder.course.store.nbgrader_tables import Row
 from autograder.steps.collect.submitted import Placed, notice_submitted
 from autograder.steps.explain.cell_tests import RUNS
 from autograder.steps.marking.gradebook import Shown
-from autograder.steps.repair.answers import text_digest
+from autograder.steps.repair.digests import text_digest
 from autograder.steps.repair.reading import read_cells
 
 BY = BY_NBGRADER

@@ -13,7 +13,8 @@ from autograder.base.notebooks import grade_id, is_answer, points
 from autograder.course.lab import Lab
 from autograder.steps.repair.repair import Repaired
 from autograder.steps.run.cell_run import CellRun
-from autograder.steps.run.cell_tests import share_notebooks, with_hidden_tests
+from autograder.steps.run.cell_tests import with_hidden_tests
+from autograder.steps.run.given_files import share_notebooks
 from autograder.steps.run.session import Session
 
 Start = Callable[[Repaired, Mapping[int, str] | None], Session]
