@@ -99,8 +99,7 @@ def zip_entries(path: Path, limits: Limits) -> Iterator[list[Entry]]:
             f"The file names in {path.name} are not in UTF-8 or GBK. Unpack it, and give that."
         ) from error
     with archive:
-        entries = [zip_entry(archive, info) for info in archive.infolist() if not info.is_dir()]
-        entries = [entry for entry in entries if not any(map(is_clutter, entry.parts))]
+        entries = files_in_zip(archive)
         total = sum(entry.size for entry in entries if entry.size <= limits.file_mb * MB)
         if total > limits.archive_mb * MB:
             raise CourseError(
@@ -108,6 +107,11 @@ def zip_entries(path: Path, limits: Limits) -> Iterator[list[Entry]]:
                 f"{limits.archive_mb:g} MB (limits.archive_mb)"
             )
         yield sorted(entries, key=lambda entry: entry.parts)
+
+
+def files_in_zip(archive: zipfile.ZipFile) -> list[Entry]:
+    entries = [zip_entry(archive, info) for info in archive.infolist() if not info.is_dir()]
+    return [entry for entry in entries if not any(map(is_clutter, entry.parts))]
 
 
 def zip_entry(archive: zipfile.ZipFile, info: zipfile.ZipInfo) -> Entry:

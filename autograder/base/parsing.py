@@ -2,6 +2,7 @@
 
 import ast
 
+DEFINITIONS = (ast.Import, ast.ImportFrom, ast.FunctionDef, ast.ClassDef)
 # What these wrap must run once, in the notebook's own namespace.
 TRANSPARENT_MAGICS = ("%%time", "%%capture", "%%prun")
 

@@ -1,6 +1,5 @@
 """Grades one submission: repaired, run confined, checked."""
 
-import functools
 import hashlib
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -71,7 +70,6 @@ class Engine:
         self.lab = lab
         self.limits = sandbox.limits
         self._sandbox = sandbox
-        self._kit = functools.cache(lambda edition: sandbox.stock(linked_files(edition)))
         self.tester = CellTester()
         self._examiner = examiner_for(course, lab, practice=practice)
         shared = practice or sandbox.private_folder()
@@ -90,6 +88,9 @@ class Engine:
         places = {} if code else task_places(repaired.lab, repaired.notebook)
         tests = tests_among(repaired, code or repaired.code)
         return Session(self._sandbox, kit, seed, places, own_files(repaired), tests)
+
+    def _kit(self, edition: Lab) -> Path:
+        return self._sandbox.stock(linked_files(edition))
 
     def warm_up(self) -> None:
         """Does once, before any fork, what each submission would otherwise wait for."""

@@ -11,6 +11,7 @@ from pathlib import Path
 
 from autograder.base.joining import split
 from autograder.base.notebooks import to_bytes
+from autograder.base.packages import OWN_PACKAGES
 from autograder.course.folder import SETTINGS_FILES, Course
 from autograder.course.lab import Lab
 from autograder.course.lab_folders import files_in
@@ -40,7 +41,7 @@ def bundle(course: Course, lab: Lab, visibility: str) -> bytes:
         with tempfile.TemporaryDirectory(dir=course.cache) as aside:
             course.store.extract(lab.name, Path(aside, INPUTS))
             archive.write(Path(aside, INPUTS), INPUTS)
-        for package in ("autograder", "labkit", "reference"):
+        for package in OWN_PACKAGES:
             folder = Path(str(files(package)))
             for name, path in files_in(folder).items():
                 if not name.startswith("shipped/"):

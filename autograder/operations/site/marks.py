@@ -11,7 +11,7 @@ from autograder.course.store.ledger import Ledger
 from autograder.operations.desk.answers import Desk, Missing
 from autograder.steps.collect.site import member_for, site_account
 from autograder.steps.explain.wording import say
-from autograder.steps.marking.entries import MAX_COMMENT, Overtaken, Refused
+from autograder.steps.marking.entries import Overtaken, Refused, require_short
 from autograder.steps.marking.lab_class import LabClass
 from autograder.steps.marking.standing import Standing
 from autograder.steps.marking.term import Absence, absences
@@ -116,6 +116,5 @@ def _work(group: LabClass, made: Appeal) -> Standing | None:
 def _text(text: str) -> str:
     if not text.strip():
         raise Refused(say("Write a few words first."))
-    if len(text) > MAX_COMMENT:
-        raise Refused(say("A comment may have at most {0} characters.", f"{MAX_COMMENT:,}"))
+    require_short(text)
     return text.strip()

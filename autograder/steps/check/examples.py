@@ -5,6 +5,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
+from autograder.base.limits import KEPT_DEPTH
 from autograder.base.user_cache import user_cache
 from autograder.base.wire import Packer, Unpacker, read_message
 
@@ -15,14 +16,13 @@ if TYPE_CHECKING:
 Keep = Callable[[str, Callable[[], bytes]], bytes]
 
 EXAMPLES = 25
-DEPTH = 20
 
 
 def marking_examples(strategy: "SearchStrategy[Any]", key: int, keep: Keep) -> list[Any]:
     """Smallest first. What Hypothesis draws shifts with what is imported, so they are kept."""
     content = keep(f"{key:032x}", partial(_generate, strategy, key))
     tree, block = read_message(io.BytesIO(content).read)
-    return sorted(Unpacker(block, DEPTH).unpack(tree["examples"]), key=size_of)
+    return sorted(Unpacker(block, KEPT_DEPTH).unpack(tree["examples"]), key=size_of)
 
 
 def _generate(strategy: "SearchStrategy[Any]", key: int) -> bytes:
@@ -46,10 +46,10 @@ def _generate(strategy: "SearchStrategy[Any]", key: int) -> bytes:
         examples.append(example)
 
     collect()
-    packer = Packer(DEPTH)
+    packer = Packer(KEPT_DEPTH)
     return packer.message({"examples": packer.pack(examples)})
 
 
 def size_of(example: Any) -> int:
-    packer = Packer(DEPTH)
+    packer = Packer(KEPT_DEPTH)
     return len(packer.message(packer.pack(example)))

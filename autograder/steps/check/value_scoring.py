@@ -9,6 +9,7 @@ from typing import Any
 
 from autograder.base.errors import CourseError
 from autograder.base.files import write_whole
+from autograder.base.limits import KEPT_DEPTH
 from autograder.base.notebooks import Notebook, grade_id
 from autograder.base.wire import Packer, Unpacker, read_message
 from autograder.course.known_answers import MODEL, source_of
@@ -23,8 +24,6 @@ from autograder.steps.check.stated import Stated, stated
 from autograder.steps.repair.repair import Repaired
 from autograder.steps.run.session import Session
 from labkit.cases import NO_ID
-
-DEPTH = 20
 
 
 @dataclass
@@ -128,10 +127,10 @@ class ValueScorer:
                 raise CourseError(
                     f"{self._lab.name}: {variant.title} gives {task.function} no value. {cause}"
                 )
-            packer = Packer(DEPTH)
+            packer = Packer(KEPT_DEPTH)
             write_whole(path, packer.message({"value": packer.pack(found.values[0])}))
         tree, block = read_message(io.BytesIO(path.read_bytes()).read)
-        return Unpacker(block, DEPTH).unpack(tree["value"])
+        return Unpacker(block, KEPT_DEPTH).unpack(tree["value"])
 
 
 def with_cells(repaired: Repaired, sources: Mapping[str, str]) -> Repaired:

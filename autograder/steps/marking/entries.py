@@ -70,11 +70,15 @@ def require_unchanged(seen: Seen, standing: Standing, item: Item, rubric: Rubric
         raise Overtaken(say("This answer's mark or comment has changed since you opened it."))
 
 
+def require_short(comment: str) -> None:
+    if len(comment) > MAX_COMMENT:
+        raise Refused(say("A comment may have at most {0} characters.", f"{MAX_COMMENT:,}"))
+
+
 def entered(entry: Entry, marking: Marking, rubric: Rubric, by: str) -> GivenMark:
     item, comment = marking.item, entry.comment.strip()
     credits: dict[str, float] = {}
-    if len(comment) > MAX_COMMENT:
-        raise Refused(say("A comment may have at most {0} characters.", f"{MAX_COMMENT:,}"))
+    require_short(comment)
     if entry.mark.strip():
         score: float | None = _typed(entry.mark, item.max_points)
     elif entry.shares is None:

@@ -8,13 +8,11 @@ from autograder.base.limits import Limits
 from autograder.base.notebooks import is_answer
 from autograder.base.text import clean_text
 from autograder.course.lab import Lab
-from autograder.steps.collect.handed_in import HandedIn
+from autograder.steps.collect.handed_in import MAX_NOTEBOOKS, HandedIn
 from autograder.steps.repair.reading import read_cells
 from autograder.steps.repair.repair import Repaired, repair
 from autograder.steps.repair.sorting import sort_out
 from autograder.steps.repair.unpacking import File, companions, unpacked
-
-MAX_NOTEBOOKS = 20
 
 
 def choose_notebook(found: HandedIn, lab: Lab, limits: Limits) -> Repaired:

@@ -6,7 +6,7 @@ import zipfile
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
-from autograder.base.entries import is_clutter, open_zip, zip_entry
+from autograder.base.entries import files_in_zip, is_clutter, open_zip
 from autograder.base.errors import SubmissionError
 from autograder.base.limits import MB, Limits
 
@@ -42,8 +42,7 @@ def unpacked(files: dict[str, bytes], limits: Limits) -> tuple[list[File], list[
             problems.append(f"{outer.name} is not a whole zip file")
             found.remove(outer)  # or it would be told a second time, as not a notebook
             continue
-        entries = [zip_entry(archive, info) for info in archive.infolist() if not info.is_dir()]
-        entries = [e for e in entries if e.parts and not any(map(is_clutter, e.parts))]
+        entries = [entry for entry in files_in_zip(archive) if entry.parts]
         # If not all fit, a virtual environment or a large data set must not crowd out the work.
         entries.sort(key=lambda e: (".ipynb" not in e.name.lower(), len(e.parts), e.size))
         fitting = 0

@@ -1,7 +1,7 @@
 """Marks as a sheet of our own, or as JSON. What is not known is left empty."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from autograder.base.sheets import new_sheet, shown
@@ -66,6 +66,10 @@ def marks_as_json(groups: list[LabClass]) -> bytes:
     for group in groups:
         entries += [_entry(group, s.student, s) for s in group.member_standings()]
         entries += [_entry(group, absent.person.id, absent) for absent in absences(group)]
+    return as_json(entries)
+
+
+def as_json(entries: Sequence[object]) -> bytes:
     return json.dumps(entries, ensure_ascii=False, indent=1).encode(errors="replace") + b"\n"
 
 

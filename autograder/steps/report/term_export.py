@@ -1,13 +1,12 @@
 """The term as a sheet or as JSON, with a row for each person. What is not known is left empty."""
 
-import json
 from collections import defaultdict
 from collections.abc import Iterator
 
 from autograder.base.sheets import new_sheet, shown
 from autograder.steps.marking.term import Term
 from autograder.steps.marking.term_totals import TermTotal
-from autograder.steps.report.export import adjustment_entry, rounded, status_of
+from autograder.steps.report.export import adjustment_entry, as_json, rounded, status_of
 from autograder.steps.report.status import Note, cautions
 
 HEADER = ["Student", "Name", "Email", "Term total (%)", "Status"]
@@ -52,7 +51,7 @@ def term_as_json(term: Term, labs: list[str], totals: list[TermTotal]) -> bytes:
         }
         for one in totals
     ]
-    return json.dumps(entries, ensure_ascii=False, indent=1).encode(errors="replace") + b"\n"
+    return as_json(entries)
 
 
 def _gaps(term: Term, one: TermTotal) -> Iterator[tuple[str, str, str]]:

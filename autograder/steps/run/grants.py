@@ -8,7 +8,8 @@ import sysconfig
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-SECRET_PACKAGES = ("autograder", "labkit", "reference")
+from autograder.base.packages import OWN_PACKAGES
+
 SYSTEM = (
     "/lib",
     "/lib64",
@@ -44,7 +45,7 @@ def _roots() -> list[Path]:
 def secret_packages() -> Iterator[Path]:
     """The running copy of each package, and any other installed under a readable root."""
     roots = _roots()
-    for name in SECRET_PACKAGES:
+    for name in OWN_PACKAGES:
         spec = importlib.util.find_spec(name)
         yield from map(Path, spec.submodule_search_locations or []) if spec else []
         for root in roots:

@@ -61,8 +61,7 @@ class ModelCalls:
     def repeat(
         self, times: int, call: tuple[Any, ...], seed: int, salted: bool = True
     ) -> list[Any]:
-        stream = np.random.Generator(np.random.PCG64(seed))
-        arguments = tuple(stream if isinstance(x, np.random.Generator) else x for x in call)
+        arguments = _seeded(call, seed)
         # The notebook's own generators must not remember who was graded before.
         streams = [x for x in self._names.values() if isinstance(x, np.random.Generator)]
         for number, own in enumerate(streams, 1):
@@ -106,8 +105,7 @@ class ModelCalls:
                 sys.settrace(tracer)
 
         runner = TrustedRunner({self.name: traced}, Limits(), self._notebook.in_folder)
-        stream = np.random.Generator(np.random.PCG64(0))
-        arguments = tuple(stream if isinstance(x, np.random.Generator) else x for x in call)
+        arguments = _seeded(call, 0)
         tracemalloc.start()
         with suppress(Fault):
             runner.call(Batch(self.name, [arguments], 0))
@@ -115,6 +113,11 @@ class ModelCalls:
         tracemalloc.stop()
         seconds = 5e-5 + PER_STEP * steps + PER_BLOCK * blocks + PER_CALLBACK * callbacks
         return float(2 ** np.round(np.log2(seconds)))  # so that a step or two changes nothing
+
+
+def _seeded(call: tuple[Any, ...], seed: int) -> tuple[Any, ...]:
+    stream = np.random.Generator(np.random.PCG64(seed))
+    return tuple(stream if isinstance(x, np.random.Generator) else x for x in call)
 
 
 def _next_global_numbers() -> tuple[float, float]:

@@ -6,10 +6,10 @@ from collections.abc import Collection, Iterable
 from types import ModuleType
 from typing import Any
 
+from autograder.base.parsing import DEFINITIONS
 from autograder.steps.run.inside import data
 from autograder.steps.run.inside.states import names_reached
 
-DEFINITIONS = (ast.Import, ast.ImportFrom, ast.FunctionDef, ast.ClassDef)
 ASSIGNMENTS = (ast.Assign, ast.AnnAssign)
 # A call whose result is thrown away is made for its effect, unless it is one of these.
 ONLY_SHOWS = re.compile(

@@ -14,10 +14,10 @@ from typing import Any
 from IPython.core.error import UsageError
 
 from autograder.base.clock import OutOfTime, cpu_limit
+from autograder.base.parsing import DEFINITIONS
 from autograder.steps.run.inside import faults, newer_syntax
 from autograder.steps.run.inside.after_error import (
     ASSIGNMENTS,
-    DEFINITIONS,
     AfterError,
     is_code,
     names_bound,

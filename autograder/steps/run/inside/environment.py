@@ -14,11 +14,11 @@ from types import FrameType, ModuleType, TracebackType
 import numpy as np
 import pandas as pd
 
+from autograder.base.packages import OWN_PACKAGES
 from autograder.base.parsing import parse_cell
 from autograder.steps.run.inside import causes, changes
 from autograder.steps.run.inside.faults import is_student_file
 
-OWN_PACKAGES = ("autograder", "labkit", "reference")  # no install would make these readable
 SIZE_ONE = re.compile("arrays can be converted to Python scalars")
 SERIES_AS_NUMBER = re.compile(r"real number, not '?Series")
 SAYS_WITHDRAWN = re.compile("is deprecated|no longer supported|(was|has been) removed")
