@@ -5,12 +5,13 @@ import re
 
 import pytest
 from courses import CHECKOUT
+from examining import model_namespace
 
 from autograder.base.limits import Limits
 from autograder.course.blind_answers import blind_answers
 from autograder.course.edition import edition
 from autograder.course.known_answers import source_of
-from autograder.steps.run.trusted import model_namespace, runner_for
+from autograder.steps.run.trusted import runner_for
 
 # Python's own errors, the student's lines and the names of things stay as they are.
 CODE = re.compile(

@@ -3,11 +3,12 @@
 import itertools
 
 import numpy as np
+from examining import model_namespace
 
 from autograder.base.limits import Limits
 from autograder.labs.lab10_importance_laplace.test_intervals import exact_coverage
 from autograder.steps.check.examiner import Candidate, Examiner
-from autograder.steps.run.trusted import TrustedRunner, model_namespace
+from autograder.steps.run.trusted import TrustedRunner
 
 
 def passed(task, function, secret):

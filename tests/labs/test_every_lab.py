@@ -6,6 +6,7 @@ import re
 
 import pytest
 from courses import CHECKOUT, lost
+from examining import model_namespace
 
 from autograder.base.limits import Limits
 from autograder.course.known_answers import MODEL, source_of
@@ -16,7 +17,7 @@ from autograder.operations.sample_class import correct_answers, filled_in
 from autograder.operations.soundness import passed_as_shipped
 from autograder.steps.check.examiner import Candidate, Examiner
 from autograder.steps.explain.evidence import shown
-from autograder.steps.run.trusted import TrustedRunner, model_namespace, runner_for
+from autograder.steps.run.trusted import TrustedRunner, runner_for
 
 
 @pytest.fixture(params=CHECKOUT.lab_names())

@@ -6,8 +6,8 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
+from examining import model_namespace
 
-from autograder.steps.run.trusted import model_namespace
 from labkit import load_delivery
 from labkit.design import design_matrix
 from labkit.model import fit

@@ -7,11 +7,11 @@ import numpy as np
 import pandas as pd
 import pytest
 from courses import CHECKOUT
+from examining import model_namespace
 from scipy import stats
 
 import reference
 from autograder.labs.lab03_heteroscedastic import inputs
-from autograder.steps.run.trusted import model_namespace
 from labkit import load_delivery
 from labkit.design import chapter_prior, design_matrix
 from labkit.model import fit

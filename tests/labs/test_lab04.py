@@ -5,8 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-
-from autograder.steps.run.trusted import model_namespace
+from examining import model_namespace
 
 EXPECTED = Path(__file__).parents[1] / "expected"
 

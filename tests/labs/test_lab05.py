@@ -5,9 +5,9 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from examining import model_namespace
 
 import reference
-from autograder.steps.run.trusted import model_namespace
 from labkit import lab05_worlds, load_delivery
 from labkit.design import chapter_prior, design_matrix
 from labkit.model import fit

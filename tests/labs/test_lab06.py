@@ -5,9 +5,9 @@ import json
 import numpy as np
 import pytest
 from courses import CHECKOUT
+from examining import model_namespace
 from scipy import stats
 
-from autograder.steps.run.trusted import model_namespace
 from labkit import load_delivery
 
 EXACT = json.loads((CHECKOUT.root / "tests/expected/exact.json").read_text())["rolling"]

@@ -5,9 +5,9 @@ import json
 import numpy as np
 import pytest
 from courses import CHECKOUT
+from examining import model_namespace
 
 import reference
-from autograder.steps.run.trusted import model_namespace
 from labkit import load_delivery
 from labkit.design import chapter_prior, design_matrix
 from labkit.lab07_evidence import log_marginal_likelihood, training_loo

@@ -5,12 +5,12 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from examining import model_namespace
 from scipy import stats
 
 import reference
 from autograder.labs.lab08_loo_psis import case_solutions
 from autograder.labs.lab08_loo_psis.test_case import analyse, case, regression
-from autograder.steps.run.trusted import model_namespace
 from labkit import load_delivery
 from labkit.lab08_case import BUDGET, MODELS, my_case
 from labkit.lab08_plots import REFITS

@@ -6,10 +6,10 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 from courses import CHECKOUT
+from examining import model_namespace
 
 import reference
 from autograder.labs.lab09_gibbs_mcmc.test_case import analyse
-from autograder.steps.run.trusted import model_namespace
 from labkit.lab09 import autocovariances, two_mode_sweep
 from labkit.lab09_case import my_case
 

@@ -5,12 +5,12 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from examining import model_namespace
 from scipy import integrate, special, stats
 
 import reference
 from autograder.labs.lab10_importance_laplace import test_intervals as hidden
 from autograder.labs.lab10_importance_laplace.test_case import analyse, case
-from autograder.steps.run.trusted import model_namespace
 from labkit.lab10 import pareto_k
 from labkit.lab10_case import Proposal, my_case
 

@@ -1,13 +1,13 @@
 """In Labs 0, 1, 2 and 4, a slip is named by what it is or not at all, and costs in proportion."""
 
 import pytest
+from examining import model_namespace
 from run_all import run_all, run_cells
 
 from autograder.course.known_answers import parameter_names, source_of
 from autograder.operations.calibration.trial import candidate_for, quietly
 from autograder.operations.sample_class import filled_in
 from autograder.steps.check.examiner import Examiner
-from autograder.steps.run.trusted import model_namespace
 
 HISTOGRAM = "plt.hist(replicated, histtype='stepfilled'); plt.xlabel(name); "
 CUT_OFF = HISTOGRAM + "plt.axvline(observed); plt.xlim(replicated.min(), replicated.max())"

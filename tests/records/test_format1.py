@@ -6,16 +6,14 @@ import re
 import shutil
 import sqlite3
 import subprocess
-import tarfile
 import time
 import zipfile
-from pathlib import Path
 
 import pytest
 from courses import BIN, CHECKOUT, LAB1, run
 from one_file import worked_in
 from packages import Package
-from records import in_the_formgrader
+from records import in_the_formgrader, old_course
 from week import cli, read_rows
 
 from autograder.base.errors import CourseError
@@ -36,9 +34,7 @@ OWN, LAB4 = "lab12_mine", "lab04_bayes_factors"
 
 @pytest.fixture
 def root(tmp_path):
-    with tarfile.open(Path(__file__).parent / "formats/format1.tar.xz") as archive:
-        archive.extractall(tmp_path, filter="data")
-    return tmp_path / "course"
+    return old_course(1, tmp_path)
 
 
 def exported(root):

@@ -1,10 +1,8 @@
 """A course in format 2, with upgraded labs, a group, adjustments and a marker's link."""
 
-import tarfile
-from pathlib import Path
-
 import pytest
 from courses import LAB1
+from records import old_course
 from week import cli, read_rows
 
 from autograder.course.folder import Course
@@ -16,9 +14,7 @@ from autograder.operations.opening import open_course
 
 @pytest.fixture
 def root(tmp_path):
-    with tarfile.open(Path(__file__).parent / "formats/format2.tar.xz") as archive:
-        archive.extractall(tmp_path, filter="data")
-    return tmp_path / "course"
+    return old_course(2, tmp_path)
 
 
 def as_before(root):

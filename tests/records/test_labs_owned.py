@@ -6,6 +6,7 @@ import shutil
 import nbformat
 import pytest
 from courses import CHECKOUT, LAB1, lost, submit
+from examining import model_namespace
 from packages import Package, replace_in
 from records import column
 from week import LAB, QUESTION, TASK, cli
@@ -21,7 +22,6 @@ from autograder.operations.init import create_course
 from autograder.operations.own_labs import new_lab
 from autograder.operations.sample_class import filled_in
 from autograder.operations.upgrade.merging import merge_file
-from autograder.steps.run.trusted import model_namespace
 
 
 @pytest.fixture

@@ -9,6 +9,7 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
+from examining import model_namespace
 from marking import key_of
 from students import HERE, School, text_of
 from week import LAB, QUESTION, TASK, write_rows
@@ -24,7 +25,7 @@ from autograder.steps.check.examiner import Candidate
 from autograder.steps.collect.handed_in import HandedIn
 from autograder.steps.engine import Engine, examiner_for
 from autograder.steps.marking.lab_class import read_class
-from autograder.steps.run.trusted import TrustedRunner, model_namespace
+from autograder.steps.run.trusted import TrustedRunner
 
 TELLTALE = "raise ValueError(f'seen {float(mu[0])!r} {float(sum(mu))!r} nees')"
 

@@ -19,6 +19,7 @@ from autograder.course.catalogue import translator
 from autograder.course.edition import edition
 from autograder.course.known_answers import source_of
 
+REWORDED = 0.15  # the share of a copy's words
 HAN = "\u4e00-\u9fff"
 STYLE = {  # a unit of text, what joins units, what ends a sentence, and a sentence's length
     "en": (r"[A-Za-z']{2,}", " ", ". ", 14),
@@ -46,10 +47,10 @@ def _followers(language):
 
 
 class AlikeClass:
-    def __init__(self, lab, language, size, seed, copies=10, reworded=0.15):
+    def __init__(self, lab, language, size, seed, copies=10):
         self.lab, self.language = edition(lab, language), language
         self.rng = random.Random(f"{lab.name} {language} {seed}")
-        self._reworded, self._words = reworded, list(_followers(language))
+        self._words = list(_followers(language))
         self._code = {
             task.function: [source_of(lab, task, v) for v in (*task.alternatives, *task.mistakes)]
             for task in lab.tasks
@@ -99,7 +100,7 @@ class AlikeClass:
         self.rng.shuffle(sentences)
         for words in sentences:
             for position in range(len(words)):
-                if self.rng.random() < self._reworded:
+                if self.rng.random() < REWORDED:
                     words[position] = self.rng.choice(self._words)
         return stop.join(map(space.join, filter(None, sentences))) + stop
 

@@ -1,10 +1,20 @@
 """Downloads of the tiny lab, and ways to look at a course's records from outside."""
 
 import sqlite3
+import tarfile
 from contextlib import closing
+from pathlib import Path
 
 from courses import open_gradebook
 from week import LAB, write_zip
+
+
+def old_course(format_number, folder):
+    """Unpacks the course that was kept in this format."""
+    kept = Path(__file__).parents[1] / f"records/formats/format{format_number}.tar.xz"
+    with tarfile.open(kept) as archive:
+        archive.extractall(folder, filter="data")
+    return folder / "course"
 
 
 def canvas_zip(tiny, name, *uploads):
@@ -41,9 +51,9 @@ def in_the_formgrader(course, student, cell, comment=None, lab=LAB, **grade):
         gradebook.db.commit()
 
 
-def nbgrader_totals(course, lab=LAB):
+def nbgrader_totals(course):
     with open_gradebook(course) as gradebook:
-        return {s.student_id: s.score for s in gradebook.assignment_submissions(lab)}
+        return {s.student_id: s.score for s in gradebook.assignment_submissions(LAB)}
 
 
 def everything_stored(course):

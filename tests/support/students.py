@@ -63,13 +63,13 @@ class Reading(ReadingEngine):
 
 
 class School:
-    def __init__(self, tiny, sandbox, url="http://127.0.0.1"):
+    def __init__(self, tiny, sandbox):
         self.tiny, self._sandbox = tiny, sandbox
         with patch.object(soundness, "_require_sound"):  # which other tests cover
             release(tiny.course, tiny.lab)
         write_rows(tiny.course.roster, ROSTER)
         self.settings()
-        self.links = {row[0]: row[3] for row in invite_students(tiny.course, url)}
+        self.links = {row[0]: row[3] for row in invite_students(tiny.course, "http://127.0.0.1")}
         self.app = site(tiny)
 
     def settings(self, lab="", more="", opens="true"):
@@ -98,8 +98,8 @@ class School:
         return {row["student"]: row["total"] for row in rows}
 
     @contextmanager
-    def grader(self, cores=1):
-        limits, grader = self._sandbox.limits, Grader(self.tiny.root, self._sandbox, cores)
+    def grader(self):
+        limits, grader = self._sandbox.limits, Grader(self.tiny.root, self._sandbox, 1)
         try:
             with patch.object(backlog, "SHARE_FOR_CATCHING_UP", 1), patch.object(engines, "_warm"):
                 yield grader

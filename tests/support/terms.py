@@ -105,8 +105,8 @@ def moodle(name, number):
     return f"{name}_{number}_assignsubmission_file/lab.ipynb"
 
 
-def canvas(name, number, order=1, late=False):
-    return f"{name}{'_LATE' if late else ''}_{number}_{order}_lab.ipynb"
+def canvas(name, number, order=1):
+    return f"{name}_{number}_{order}_lab.ipynb"
 
 
 def _several(work):

@@ -95,9 +95,9 @@ def bare_course(folder):
     return new_course(folder, [])
 
 
-def read_rows(path, separator=","):
+def read_rows(path):
     with path.open(encoding="utf-8-sig", newline="") as file:
-        return list(csv.DictReader(file, delimiter=separator))
+        return list(csv.DictReader(file))
 
 
 def write_rows(path, rows, separator=",", encoding="utf-8"):

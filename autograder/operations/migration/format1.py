@@ -39,7 +39,7 @@ def require_nothing_missing(course: Course) -> None:
 def migrate(course: Course) -> str:
     """Gives what to tell the user."""
     state = course.root / STATE
-    labs = sorted({*course.lab_names(), *recorded_labs(course, state)})
+    labs = sorted({*course.lab_names(), *recorded_labs(state)})
     _require_gradebook(course, state)
     with course.lock("grade"):
         backup = _back_up(course, state)

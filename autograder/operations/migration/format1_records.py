@@ -58,7 +58,7 @@ class OldFingerprint:
     fingerprint: str  # LAB VERSION:SECRET AND LIMITS:FILES
 
 
-def recorded_labs(course: Course, state: Path) -> set[str]:
+def recorded_labs(state: Path) -> set[str]:
     folders = [*state.glob("results/*"), *state.glob("problems/*"), *state.glob("register/*.json")]
     return {path.stem for path in folders if not path.name.startswith(".")}
 

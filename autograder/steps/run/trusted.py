@@ -77,11 +77,6 @@ def _replaced(function: Callable[..., Any], stand_ins: Mapping[str, Any]) -> Ite
         names.update(originals)
 
 
-def model_namespace(lab: Lab, *names: str) -> dict[str, Any]:
-    """The source notebook's definitions, the data that its answers use, and these names."""
-    return model_of(lab).names(names)
-
-
 def runner_for(lab: Lab, source: str, limits: Limits) -> TrustedRunner:
     """The model notebook with one answer cell replaced."""
     notebook, (code, used) = model_of(lab), _compiled(source)
