@@ -79,6 +79,7 @@ def waits_for_figures(course, lab):
         began = time.perf_counter()
         painter.finish(lab, standing)
         waits.append(time.perf_counter() - began)
+    painter.close()
     return waits[1:]
 
 

@@ -1,5 +1,6 @@
 """Has notebooks drawn for the desk, by a process of its own: the site runs no student code."""
 
+import atexit
 import functools
 import json
 import subprocess
@@ -35,6 +36,7 @@ class Painter:
             return
         with self._turn, suppress(BrokenPipeError):  # it has just ended, for want of work
             if self._process is None or self._process.poll() is not None:
+                self.close()
                 command = [sys.executable, "-Pm", f"{__package__}.studio", str(self._course.root)]
                 self._process = subprocess.Popen(
                     command, stdin=subprocess.PIPE, bufsize=0, start_new_session=True
@@ -52,7 +54,15 @@ class Painter:
             time.sleep(LOOK_SECONDS)
         return True
 
+    def close(self) -> None:
+        """Its process takes the end of its input as the sign to clear up and stop."""
+        if self._process and self._process.stdin and not self._process.stdin.closed:
+            with suppress(subprocess.TimeoutExpired):  # it stops when it has read that far
+                self._process.communicate(timeout=WAIT_SECONDS)
+
 
 @functools.cache
 def painter_for(root: Path) -> Painter:
-    return Painter(Course(root))
+    painter = Painter(Course(root))
+    atexit.register(painter.close)
+    return painter
