@@ -17,12 +17,14 @@ from rich.table import Table
 
 from autograder.base.errors import CourseError
 from autograder.base.notebooks import to_bytes
+from autograder.base.progress import tracked
 from autograder.base.workers import in_parallel
 from autograder.course.blind_answers import BlindAnswer, read_blind_answers
 from autograder.course.folder import Course
 from autograder.course.lab import Lab, load_lab
 from autograder.course.results import TaskResult
-from autograder.frontends.cli.shared import console, progress_bar
+from autograder.frontends.cli.bars import progress_bars
+from autograder.frontends.cli.shared import console
 from autograder.operations.init import create_course
 from autograder.operations.sample_class import filled_in
 from autograder.steps.check.scoring import Scorer
@@ -99,8 +101,11 @@ def read_sets(course: Course, folder: Path) -> list[tuple[Lab, list[BlindAnswer]
 
 
 def grade_set(engine: OneTaskEngine, answers: list[BlindAnswer], jobs: int) -> list[Outcome]:
-    with in_parallel(partial(OneTaskEngine.outcome, engine), answers, jobs) as finished:
-        outcomes = list(progress_bar(finished, len(answers)))
+    with (
+        in_parallel(partial(OneTaskEngine.outcome, engine), answers, jobs) as finished,
+        progress_bars(),
+    ):
+        outcomes = list(tracked(finished, "Grading", len(answers)))
     return sorted(outcomes, key=lambda outcome: answers.index(outcome.answer))
 
 

@@ -8,9 +8,7 @@ import copy
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
 
-import nbformat
-
-from autograder.base.notebooks import Cell, Notebook, grade_id
+from autograder.base.notebooks import Cell, Notebook, as_node, grade_id
 
 KEY = "bayeslab"
 
@@ -94,6 +92,6 @@ def rejoin(parts: Sequence[Notebook]) -> Notebook:
 
 
 def _notebook(cells: list[Cell], metadata: Mapping[str, object]) -> Notebook:
-    notebook = nbformat.from_dict({"metadata": metadata, "nbformat": 4, "nbformat_minor": 5})
+    notebook = as_node({"metadata": metadata, "nbformat": 4, "nbformat_minor": 5})
     notebook.cells = cells
     return notebook

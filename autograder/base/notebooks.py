@@ -5,8 +5,6 @@ import re
 from pathlib import Path
 from typing import Any, TypeAlias
 
-import nbformat
-
 from autograder.base.errors import CourseError
 
 # nbformat.NotebookNode, which has no type annotations.
@@ -16,7 +14,16 @@ Cell: TypeAlias = Any
 STAFF_ONLY = re.compile(r"(?m)^.*BEGIN (MARK SCHEME|SOLUTION|HIDDEN TESTS)(?s:.*?)(END \1.*|\Z)")
 
 
+def as_node(content: Any) -> Any:
+    """A notebook or a cell, whose keys can be read as attributes."""
+    import nbformat  # only now, so that the warm parent can be started first
+
+    return nbformat.from_dict(content)
+
+
 def read_source(path: Path) -> Notebook:
+    import nbformat
+
     try:
         return nbformat.read(path, as_version=4)
     except FileNotFoundError as error:
@@ -33,7 +40,7 @@ def new_cell(cell_type: str, source: str, cell_id: str, metadata: Any = None) ->
     cell = {"cell_type": cell_type, "id": cell_id, "metadata": metadata or {}, "source": source}
     if cell_type == "code":
         cell |= {"execution_count": None, "outputs": []}
-    return nbformat.from_dict(cell)
+    return as_node(cell)
 
 
 def grade_id(cell: Cell) -> str:

@@ -5,7 +5,7 @@ import multiprocessing
 import os
 import signal
 import threading
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor, as_completed
 from contextlib import contextmanager
 from typing import Any, TypeVar
@@ -13,15 +13,8 @@ from typing import Any, TypeVar
 Item = TypeVar("Item")
 Value = TypeVar("Value")
 
-# Wraps the values as they finish, given their number: a progress bar, say.
-Progress = Callable[[Iterable[Any], int], Iterable[Any]]
-
 # Forked workers find their job here, so neither it nor the items need to be picklable.
 _job: Callable[[int], Any]
-
-
-def no_progress(values: Iterable[Any], total: int) -> Iterable[Any]:
-    return values
 
 
 def available_cores() -> int:

@@ -22,10 +22,13 @@ def catalogue_path(language: str, name: str, folder: Path = SHIPPED_CATALOGUES) 
 
 def translator(language: str, lab: str, folder: Path = SHIPPED_CATALOGUES) -> "Phrasebook":
     """`folder` has the lab's own catalogues. The package adds the wording of its own code."""
+    return _phrasebook(catalogue_versions(language, lab, folder))
+
+
+def catalogue_versions(language: str, lab: str, folder: Path) -> tuple[tuple[Path, int], ...]:
     paths = [catalogue_path(language, COMMON)]
     paths += [catalogue_path(language, name, folder) for name in (COMMON, lab)]
-    found = (path for path in dict.fromkeys(paths) if path.exists())
-    return _phrasebook(tuple((path, path.stat().st_mtime_ns) for path in found))
+    return tuple((path, path.stat().st_mtime_ns) for path in dict.fromkeys(paths) if path.exists())
 
 
 @functools.cache

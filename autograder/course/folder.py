@@ -1,6 +1,6 @@
 """A course folder: where everything is."""
 
-import glob
+import os
 from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property
@@ -108,7 +108,8 @@ class Course:
 
     def labs_in_use(self) -> list[str]:
         """Those for which anything has been handed in or decided, or that course.toml names."""
-        found = {*self.store.labs(), *filter(self.submitted_students, self.lab_names())}
+        found = set(self.store.labs())
+        found.update(filter(self.submitted_students, set(self.lab_names()) - found))
         names = sorted({*found, *self.lab_names()})
         for key in self.settings.labs:
             started = [name for name in names if name.lower().startswith(key.lower())]
@@ -158,8 +159,13 @@ class Course:
         return self.root / "submitted" / student / lab / f"{lab}.ipynb"
 
     def submitted_students(self, lab: str) -> list[str]:
-        folders = (self.root / "submitted").glob(f"*/{glob.escape(lab)}")
-        return sorted(folder.parent.name for folder in folders)
+        return self.students_with("submitted", lab)
+
+    def students_with(self, folder: str, path: str) -> list[str]:
+        """Those who have this path in their part of submitted/, autograded/ or feedback/."""
+        top = self.root / folder
+        names = os.listdir(top) if top.is_dir() else []  # noqa: PTH208 (a glob takes five times as long)
+        return sorted(name for name in names if os.path.exists(f"{top}/{name}/{path}"))  # noqa: PTH110
 
     def autograded(self, student: str, lab: str) -> Path:
         return self.root / "autograded" / student / lab / f"{lab}.ipynb"

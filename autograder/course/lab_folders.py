@@ -10,12 +10,10 @@ from importlib.resources import files
 from importlib.util import find_spec
 from pathlib import Path
 
-import nbformat
-
 from autograder.base.errors import CourseError
 from autograder.base.files import stamp
 from autograder.base.joining import join
-from autograder.base.notebooks import Cell, Notebook, grade_id, is_test_cell, read_source
+from autograder.base.notebooks import Cell, Notebook, as_node, grade_id, is_test_cell, read_source
 from autograder.course.assignments import read_notebook
 from autograder.course.nbgrader_settings import CONFIG, NbgraderSettings, nbgrader_settings
 from autograder.course.outline import CHECK, Outline, outline_of
@@ -126,7 +124,7 @@ class LabFolders:
 def _cells_in(path: Path) -> list[Cell]:
     """Without nbformat's validation, which takes a hundred times as long as the reading."""
     try:
-        cells = nbformat.from_dict(json.loads(path.read_bytes())).cells
+        cells = as_node(json.loads(path.read_bytes())).cells
         for cell in cells:
             cell.source = "".join(cell.source)
     except (OSError, ValueError, AttributeError, TypeError) as error:

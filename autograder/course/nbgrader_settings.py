@@ -4,11 +4,12 @@ import fnmatch
 import functools
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
-from typing import Any
-
-from traitlets.config.loader import Config, PyFileConfigLoader
+from typing import TYPE_CHECKING, Any
 
 from autograder.base.errors import CourseError
+
+if TYPE_CHECKING:
+    from traitlets.config.loader import Config
 
 CONFIG = "nbgrader_config.py"
 # The sections that decide what a notebook's release, and so its tests, will be.
@@ -18,7 +19,7 @@ OF_NOTEBOOKS = ("ClearSolutions", "ClearHiddenTests", "ClearMarkScheme", "Instan
 @dataclass(frozen=True)
 class NbgraderSettings:
     root: Path
-    config: Config
+    config: "Config"
 
     def get(self, section: str, name: str, default: Any) -> Any:
         """With any `.append(...)` in the file applied to the default."""
@@ -73,6 +74,8 @@ def nbgrader_settings(root: Path) -> NbgraderSettings:
 
 @functools.lru_cache(maxsize=8)
 def _read(root: Path, content: bytes) -> NbgraderSettings:
+    from traitlets.config.loader import Config, PyFileConfigLoader
+
     try:
         config = PyFileConfigLoader(CONFIG, str(root)).load_config() if content else Config()
     except Exception as error:

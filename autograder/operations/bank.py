@@ -11,6 +11,7 @@ import numpy as np
 
 from autograder.base.errors import CourseError
 from autograder.base.files import write_whole
+from autograder.base.progress import tracked
 from autograder.course.lab import Lab
 
 TRIES_FOR_EACH = 1000
@@ -23,11 +24,12 @@ def write_bank(lab: Lab) -> tuple[Path, int, int]:
     size, make = lab.case.bank_entries
     entries: list[Mapping[str, Any]] = []
     tried = 0
-    while len(entries) < size:
-        if (tried := tried + 1) > TRIES_FOR_EACH * (len(entries) + 1):
-            raise CourseError(f"{make.__name__} accepted only {len(entries)} of {tried} entries")
-        if (entry := make(np.random.default_rng(tried))) is not None:
-            entries.append(entry)
+    for wanted in tracked(range(1, size + 1), "Making data sets"):
+        while len(entries) < wanted:
+            if (tried := tried + 1) > TRIES_FOR_EACH * wanted:
+                raise CourseError(f"{make.__name__} accepted only {wanted - 1} of {tried} entries")
+            if (entry := make(np.random.default_rng(tried))) is not None:
+                entries.append(entry)
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w") as archive:  # np.savez would stamp the time on it
         for name in entries[0]:

@@ -5,7 +5,8 @@ from contextlib import suppress
 
 from autograder.base.errors import SubmissionError
 from autograder.base.files import write_whole
-from autograder.base.workers import Progress, in_parallel
+from autograder.base.progress import tracked
+from autograder.base.workers import in_parallel
 from autograder.course.folder import Course
 from autograder.steps.collect.handed_in import HandedIn
 from autograder.steps.engine import Engine
@@ -13,13 +14,13 @@ from autograder.steps.marking.lab_class import LabClass
 from autograder.steps.report.undrawn import undrawn_copy
 
 
-def draw_class(engine: Engine, group: LabClass, jobs: int, progress: Progress) -> None:
+def draw_class(engine: Engine, group: LabClass, jobs: int) -> None:
     def draw_one(student: str) -> None:
         draw(group.course, engine, student, group.students[student].counting.upload.files)
 
     undrawn = [name for name in group.students if undrawn_copy(group.course, name, engine.lab.name)]
     with in_parallel(draw_one, undrawn, jobs) as finished:
-        for _ in progress(finished, len(undrawn)):
+        for _ in tracked(finished, "Drawing", len(undrawn)):
             pass
 
 

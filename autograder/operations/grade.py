@@ -7,8 +7,9 @@ from functools import partial
 from pathlib import Path
 
 from autograder.base.errors import CourseError, SubmissionError
+from autograder.base.progress import tracked
 from autograder.base.sheets import shown
-from autograder.base.workers import Progress, in_parallel, no_progress
+from autograder.base.workers import in_parallel
 from autograder.course.folder import Course
 from autograder.course.handouts import remember_handout
 from autograder.course.lab import Lab, load_lab
@@ -62,7 +63,6 @@ def grade_class(
     *,
     jobs: int = 1,
     force: bool = False,
-    progress: Progress = no_progress,
     roster: Path | None = None,
     student: str | None = None,
     figures: bool = False,
@@ -82,12 +82,12 @@ def grade_class(
         engine, group = Engine(course, lab, sandbox), change.after
         standings = [group.standing(name) for name in collected.students]
         pending = [s.student for s in standings if force or not _is_done(course, engine, s)]
-        _grade_pending(engine, group, pending, jobs, progress, figures)
+        _grade_pending(engine, group, pending, jobs, figures)
         if course.settings.term.attempt == "best":
-            pending += _grade_other_attempts(engine, course, collected.students, jobs, progress)
-        group = refresh_pages(course, lab.name)
+            pending += _grade_other_attempts(engine, course, collected.students, jobs)
+        group = refresh_pages(course, lab.name, None if pending else group)
         if figures:
-            draw_class(engine, group, jobs, progress)
+            draw_class(engine, group, jobs)
     outcome = _outcome(group, collected, set(pending))
     outcome.moved = [*collected.regrouped, *_all_moves(group, before)]
     outcome.report = write_report(group, group.standings())
@@ -119,7 +119,6 @@ def _grade_pending(
     group: LabClass,
     students: list[str],
     jobs: int,
-    progress: Progress,
     whole: bool = False,
 ) -> None:
     if not students:
@@ -128,12 +127,12 @@ def _grade_pending(
         ledger.nbgrader.describe(engine.lab.released)  # nbgrader's own commands can remove it
     engine.warm_up()
     with in_parallel(partial(attempt, engine, group, whole=whole), students, jobs) as finished:
-        for done in progress(finished, len(students)):
+        for done in tracked(finished, "Grading", len(students)):
             record(group, done.student, done.grading, done.notebook)
 
 
 def _grade_other_attempts(
-    engine: Engine, course: Course, students: list[str], jobs: int, progress: Progress
+    engine: Engine, course: Course, students: list[str], jobs: int
 ) -> list[str]:
     """Each result may leave another attempt as the one that could be best."""
     tried: dict[tuple[str, str], None] = {}
@@ -147,7 +146,7 @@ def _grade_other_attempts(
         if not (tries := [one for one in tries if one not in tried]):
             return [student for student, _ in tried]
         tried |= dict.fromkeys(tries)
-        _grade_pending(engine, change.after, [student for student, _ in tries], jobs, progress)
+        _grade_pending(engine, change.after, [student for student, _ in tries], jobs)
 
 
 def files_of(course: Course, lab: str, upload: Upload) -> HandedIn:

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from autograder.base.errors import CourseError
 from autograder.base.files import remove_if_empty, write_whole
+from autograder.base.progress import tracked
 from autograder.course.folder import INDEX, SETTINGS_FILES, Course, find_name
 from autograder.course.lab import load_lab
 from autograder.course.lab_folders import SHIPPED, shipped_folders, shipped_labs
@@ -22,7 +23,7 @@ def init(folder: Path, labs: Sequence[str] | None = None, like: Path | None = No
     """With every lab released. `like` is a course whose labs and settings to take."""
 
     def release_all(course: Course) -> None:
-        for name in course.lab_names():
+        for name in tracked(course.lab_names(), "Releasing"):
             release(course, load_lab(course, name))
         update_index(course, course.root / "release", course.settings.language)
 

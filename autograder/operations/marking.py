@@ -5,9 +5,7 @@ from pathlib import Path
 from autograder.base.errors import CourseError
 from autograder.base.files import write_whole
 from autograder.base.sheets import as_named
-from autograder.course.edition import edition
 from autograder.course.folder import Course
-from autograder.course.lab import load_lab
 from autograder.course.scheme import Item
 from autograder.course.store.facts import Download, Withdrawal
 from autograder.steps.collect.grouping import share_marks
@@ -20,9 +18,9 @@ from autograder.steps.report.returning import refresh_pages
 
 def catch_up(course: Course, lab: str) -> None:
     """Stores what has been done in stock nbgrader, and brings every copy up to date."""
-    with changing(course, lab):
+    with changing(course, lab) as change:
         pass
-    refresh_pages(course, lab)
+    refresh_pages(course, lab, change.after)
 
 
 def write_sheets(
@@ -33,6 +31,10 @@ def write_sheets(
     marked_too: bool,
     output: Path | None,
 ) -> list[Path]:
+    # These load NumPy, SciPy and pandas, which the other commands here do without.
+    from autograder.course.edition import edition
+    from autograder.course.lab import load_lab
+
     group = read_class(course, lab)
     items = _questions(group, question, marked_too, only_one=output is not None)
     rubrics = edition(load_lab(course, lab), course.settings.language)
@@ -70,7 +72,7 @@ def import_sheets(course: Course, lab: str, paths: list[Path], overwrite: bool) 
         imported = read_sheets(change.as_it_stands(), paths, overwrite)
         for mark in imported.marks:
             change.ledger.add(mark)
-    refresh_pages(course, lab)
+    refresh_pages(course, lab, change.after)
     return imported
 
 
@@ -81,7 +83,7 @@ def override(
     with changing(course, lab) as change:
         before = find_standing(change.as_it_stands(), who)
         change.ledger.add(overriding(before, task, points, reason))
-    refresh_pages(course, lab)
+    refresh_pages(course, lab, change.after)
     item, after = before.scheme.item(task), change.after.standing(before.student)
     return before.student, item, before.score(item), after.score(item)
 
@@ -101,7 +103,7 @@ def withdraw(course: Course, lab: str, which: str, who: str | None) -> tuple[Lab
         change.ledger.add(Withdrawal(numbers, None if accounts is None else sorted(accounts)))
     now = {name: student.counting.upload.work for name, student in change.after.students.items()}
     moved = [name for name, s in before.students.items() if now.get(name) != s.counting.upload.work]
-    return refresh_pages(course, lab), moved
+    return refresh_pages(course, lab, change.after), moved
 
 
 def _own_accounts(group: LabClass, who: str) -> set[str]:

@@ -5,6 +5,7 @@ from functools import partial
 from pathlib import Path
 
 from autograder.base.errors import CourseError, SubmissionError
+from autograder.base.progress import tracked
 from autograder.base.workers import in_parallel
 from autograder.course.folder import Course
 from autograder.course.lab import Lab, load_lab
@@ -28,7 +29,8 @@ def similar(
     group = read_class(course, lab.name)
     lab.handouts, lab.released  # noqa: B018 (read once, before the workers fork)
     with in_parallel(partial(_read, lab, group), list(group.students), jobs) as finished:
-        read = dict(sorted(finished, key=lambda pair: pair[0]))
+        pairs = tracked(finished, "Reading the notebooks", len(group.students))
+        read = dict(sorted(pairs, key=lambda pair: pair[0]))
     works = [work for work in read.values() if isinstance(work, Work)]
     unread = {student: cause for student, cause in read.items() if isinstance(cause, str)}
     if not works:

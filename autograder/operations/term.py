@@ -65,7 +65,7 @@ def adjust(
             accounts = student.accounts if student else []
             fact = change.ledger.add(Adjustment(one.person, accounts, kind, points, reason.strip()))
             _require_theirs(change.as_it_stands(), fact, student.id if student else None)
-    term = refresh_pages(course, lab).term
+    term = refresh_pages(course, lab, change.after).term
     name = student.id if student else one.person.id
     gone = kind == "clear" and not (one.rows or one.work)
     return name, before, Absence(one.person) if gone else term.outcome(lab, term.find(who, lab))

@@ -12,6 +12,7 @@ from records import column
 from week import LAB, QUESTION, TASK, read_rows, write_rows, write_zip
 
 from autograder.base.errors import CourseError
+from autograder.base.progress import progress_shown_by
 from autograder.operations.sample_class import filled_in
 from autograder.steps.collect.timestamps import stamp_path
 
@@ -44,15 +45,19 @@ def hand_in_at(tiny, times):
     tiny.mark_all(2)
 
 
+def while_grading(wrap):
+    return progress_shown_by(lambda values, _, what: wrap(values) if what == "Grading" else values)
+
+
 def test_interrupted_grading_exports_no_half_student_and_resumes(tiny):
-    def stop_after_two(values, total):
+    def stop_after_two(values):
         yield from (next(values), next(values))
         raise KeyboardInterrupt
 
     for student in "abcd":
         tiny.submit(student)
-    with pytest.raises(KeyboardInterrupt):
-        tiny.grade(progress=stop_after_two)
+    with pytest.raises(KeyboardInterrupt), while_grading(stop_after_two):
+        tiny.grade()
     assert "To grade (not graded yet) [2]: c; d" in tiny.cli("status")
     assert column(tiny, TASK) == {"a": "4", "b": "4", "c": "", "d": ""}
     assert tiny.grade().unchanged == 2
@@ -73,7 +78,7 @@ def test_marks_given_during_two_regrades_are_all_kept(tiny):
                 gradebook.find_grade(QUESTION, LAB, LAB, student).manual_score = 1.5
                 gradebook.db.commit()
 
-    def signalling(values, total):
+    def signalling(values):
         for value in values:
             recorded.release()
             yield value
@@ -83,7 +88,8 @@ def test_marks_given_during_two_regrades_are_all_kept(tiny):
             pool.submit(as_the_formgrader_does),
             pool.submit(run, tiny.course, "bayeslab", "grade", LAB, "--force", "--jobs", 1),
         ]
-        tiny.grade(force=True, progress=signalling)
+        with while_grading(signalling):
+            tiny.grade(force=True)
         others[0].result()
         assert others[1].result().returncode == 0
     assert column(tiny, "Total") == dict.fromkeys(students, "5.5")

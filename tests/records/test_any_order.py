@@ -29,6 +29,7 @@ from autograder.base.notebooks import to_bytes
 from autograder.course.folder import Course
 from autograder.operations import grade
 from autograder.operations.sample_class import filled_in
+from autograder.steps.marking.gradebook import Shown
 from autograder.steps.marking.lab_class import read_class
 
 PEOPLE = range(3)
@@ -138,11 +139,9 @@ class Term(RuleBasedStateMachine):
         """To whatever the page shows, which may be under an id that has since been corrected."""
         shown = read_class(self.course, LAB)
         student = data.draw(st.sampled_from(sorted(shown.shown)))
-        [owner] = {
-            a.upload.account
-            for a in shown.register.arrivals
-            if a.upload.work == shown.shown[student].work
-        }
+        with self.course.store.ledger(LAB) as ledger:
+            work = ledger.copies(Shown)[student].work
+        [owner] = {a.upload.account for a in shown.register.arrivals if a.upload.work == work}
         person = int(shown.register.by_account[owner].submitter.platform_id) - 1
         in_the_formgrader(self.course, student, QUESTION, f"Given {score}", manual_score=score)
         self.marks[person, self.current(person)[1]] = score

@@ -28,6 +28,17 @@ SCHEMA = [
         for change in ("update", "delete")
     ),
 ]
+# It hops from each lab to the next along the index. `select distinct` would read every fact.
+LABS = """
+    with recursive labs (lab) as (
+        select min(lab) from bayeslab_fact union all
+        select (select min(lab) from bayeslab_fact f where f.lab > labs.lab)
+        from labs where lab is not null
+    )
+    select lab from labs where exists (
+        select 1 from bayeslab_fact f where f.lab = labs.lab and kind in ('Download', 'Adjustment')
+    ) order by lab
+"""
 _open: ContextVar[tuple[Path, sqlite3.Connection] | None] = ContextVar("open", default=None)
 
 
@@ -87,9 +98,7 @@ class Store:
     def labs(self) -> list[str]:
         """Those for which anything was handed in or adjusted, even if they have left source/."""
         with self._opened() as database:
-            kinds = "('Download', 'Adjustment')"
-            query = f"select distinct lab from bayeslab_fact where kind in {kinds} order by lab"
-            return [lab for [lab] in database.execute(query)]
+            return [lab for [lab] in database.execute(LABS)]
 
     def index(self, after: int) -> list[tuple[int, str, str, str]]:
         """The number, lab, kind and subject of each later fact, oldest first."""

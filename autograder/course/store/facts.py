@@ -2,6 +2,7 @@
 
 import hashlib
 from datetime import datetime
+from functools import cached_property
 from typing import Literal
 
 from msgspec import Struct, structs
@@ -27,7 +28,7 @@ class Fact(Struct, frozen=True, kw_only=True, omit_defaults=True):
         return ""
 
 
-class Upload(Struct, frozen=True, omit_defaults=True):
+class Upload(Struct, frozen=True, omit_defaults=True, dict=True):
     """One submitter's files. The account stays the same when a platform renames its owner."""
 
     account: str
@@ -37,7 +38,7 @@ class Upload(Struct, frozen=True, omit_defaults=True):
     refusals: list[str] = []
     time: datetime | None = None
 
-    @property
+    @cached_property
     def work(self) -> str:
         """The same whenever this account's files are."""
         text = ascii((self.account, sorted(self.files.items()), self.refusals))

@@ -34,6 +34,7 @@ class Ledger:
         self.nbgrader = NbgraderTables(database, lab)
         self._database = database
         self._unsaved: defaultdict[type, list[Any]] = defaultdict(list)
+        self._read: dict[int, Any] = {}  # by number: a command may go through the class twice
         query = "select coalesce(max(number), 0) from bayeslab_fact"
         self.last: int = database.execute(query).fetchone()[0]
 
@@ -45,7 +46,7 @@ class Ledger:
             query, values = f"{query} and subject = ?", [*values, subject]
         rows = sorted(self._database.execute(query, values))
         unsaved = [fact for fact in self._unsaved[kind] if subject in (None, fact.subject)]
-        return [fact for row in rows if (fact := _decoded(kind, *row))] + unsaved
+        return [fact for row in rows if (fact := self._decoded(kind, *row))] + unsaved
 
     def latest(self, kind: type[Kind], subject: str = "") -> Kind | None:
         for fact in reversed(self._unsaved[kind]):
@@ -56,7 +57,7 @@ class Ledger:
             "order by number desc limit 1",
             (self.lab, kind.__name__, subject),
         ).fetchone()
-        return _decoded(kind, *row) if row else None
+        return self._decoded(kind, *row) if row else None
 
     def subjects(self, kind: type[Fact]) -> set[str]:
         """Of the stored facts, none of which is decoded."""
@@ -66,7 +67,7 @@ class Ledger:
     def numbered(self, kind: type[Kind], number: int) -> Kind | None:
         query = "select number, body from bayeslab_fact where number = ? and kind = ?"
         row = self._database.execute(query, (number, kind.__name__)).fetchone()
-        return _decoded(kind, *row) if row else None
+        return self._decoded(kind, *row) if row else None
 
     def since(self, number: int, any_lab: bool = False) -> list[tuple[str, str]]:
         """The kind and subject of each stored fact after this one."""
@@ -120,6 +121,11 @@ class Ledger:
         except msgspec.DecodeError as error:
             raise _damaged(f"{kind.__name__} of {self.lab}", error) from error
 
+    def copied_for(self, kind: type) -> set[str]:
+        """The students who have such a copy, none of which is decoded."""
+        query = "select student from bayeslab_copy where lab = ? and kind = ?"
+        return {student for [student] in self._database.execute(query, (self.lab, kind.__name__))}
+
     def note_copy(self, student: str, record: object) -> None:
         if self.writable:
             row = self.lab, type(record).__name__, student, msgspec.json.encode(record).decode()
@@ -128,6 +134,11 @@ class Ledger:
     def forget_copy(self, student: str, kind: type) -> None:
         query = "delete from bayeslab_copy where lab = ? and kind = ? and student = ?"
         self._database.execute(query, (self.lab, kind.__name__, student))
+
+    def _decoded(self, kind: type[Kind], number: int, body: str) -> Kind | None:
+        if number not in self._read:
+            self._read[number] = _decoded(kind, number, body)
+        return self._read[number]  # type: ignore[no-any-return]
 
 
 def _decoded(kind: type[Kind], number: int, body: str) -> Kind | None:

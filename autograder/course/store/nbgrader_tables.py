@@ -13,10 +13,8 @@ from datetime import UTC, datetime
 from typing import Any
 from uuid import uuid4
 
-import nbformat
-
 from autograder.base.joining import split
-from autograder.base.notebooks import Notebook, grade_id, is_answer, is_task_cell, points
+from autograder.base.notebooks import Notebook, as_node, grade_id, is_answer, is_task_cell, points
 from autograder.course.store.nbgrader_cells import GradedCell, graded_cells
 from autograder.course.store.nbgrader_course import StockCourse, stock_course
 
@@ -77,12 +75,15 @@ class NbgraderTables:
 
     def __init__(self, database: sqlite3.Connection, lab: str) -> None:
         self._database, self._lab = database, lab
+        self._cells: list[GradedCell] | None = None
 
     def stock_course(self) -> StockCourse:
         return stock_course(self._database)
 
     def cells(self) -> list[GradedCell]:
-        return graded_cells(self._database, self._lab)
+        if self._cells is None:
+            self._cells = graded_cells(self._database, self._lab)
+        return self._cells
 
     def read(self, student: str | None = None) -> dict[str, dict[str, Row]]:
         """By student, then by cell."""
@@ -150,10 +151,10 @@ class NbgraderTables:
 
     def describe(self, released: Notebook) -> None:
         """Lists the lab's cells. nbgrader's SaveCells refuses once anything is handed in."""
-        books, assignment = split(self._lab, released), self._assignment()
+        books, assignment, self._cells = split(self._lab, released), self._assignment(), None
         for name, notebook in self._notebooks().items():
             if name not in books:
-                self._describe(notebook, nbformat.v4.new_notebook())
+                self._describe(notebook, as_node({"metadata": {}, "cells": []}))
                 query = "delete from submitted_notebook where notebook_id = ?"
                 self._database.execute(query, (notebook,))
                 self._database.execute("delete from notebook where id = ?", (notebook,))

@@ -4,6 +4,7 @@ from typing import Annotated, Literal
 
 import typer
 
+from autograder.base.progress import tracked
 from autograder.frontends.cli.shared import (
     LabName,
     LabNames,
@@ -85,7 +86,7 @@ def blind(
     from autograder.operations.calibration.run import blind_only, chosen_tasks
 
     rates = []
-    for lab, chosen in chosen_tasks(chosen_labs(current_course(), labs), task):
+    for lab, chosen in tracked(chosen_tasks(chosen_labs(current_course(), labs), task), "Trying"):
         rates += (found := blind_only(lab, chosen, secrets, seed))
         say(*(f"{lab.name}: {rate}" for rate in found if not rate.ok))
     for right, wording in ((True, "right answers lost marks"), (False, "wrong answers kept them")):
@@ -105,7 +106,7 @@ def mutants(
     from autograder.operations.calibration.run import chosen_tasks, mutants_only
 
     results = []
-    for lab, chosen in chosen_tasks(chosen_labs(current_course(), labs), task):
+    for lab, chosen in tracked(chosen_tasks(chosen_labs(current_course(), labs), task), "Trying"):
         results.append(found := mutants_only(lab, chosen, seed))
         say(*(f"{lab.name}: {problem}" for problem in found.problems))
     if unsigned := [

@@ -15,7 +15,6 @@ from autograder.frontends.cli.shared import (
     chosen_labs,
     console,
     current_course,
-    progress_bar,
 )
 
 if TYPE_CHECKING:
@@ -102,7 +101,6 @@ def calibrate(
         quick=quick,
         seed=seed,
         jobs=jobs or available_cores(),
-        progress=progress_bar,
     )
     for lab in rates:
         report.print_lab(console(), lab)
@@ -165,7 +163,6 @@ def _grade(
             path,
             jobs=jobs,
             force=force,
-            progress=progress_bar,
             roster=roster,
             student=student,
             figures=figures or unconfined,  # the desk runs no code that it cannot confine

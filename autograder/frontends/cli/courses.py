@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from autograder.base.errors import CourseError
+from autograder.base.progress import tracked
 from autograder.frontends.cli.shared import LabNames, current_course, say
 
 app = typer.Typer()
@@ -74,7 +75,7 @@ def release(
     for folder in remove_old_releases(course, language, output):
         say(f"Removed {folder}, whose lab has left source/")
     problems = []
-    for name in labs or course.lab_names():
+    for name in tracked(labs or course.lab_names(), "Releasing"):
         try:
             lab = load_lab(course, name)
             say(f"Released {(folder := release(course, lab, language, output))}")
@@ -115,7 +116,7 @@ def upgrade(
     if not chosen and not course.index.exists():
         say("This course has none of the package's labs, so nothing is newer. Name one to add it.")
         return
-    for lab in chosen:
+    for lab in tracked(chosen, "Upgrading"):
         try:
             plan = plan_upgrade(course, lab)
             say(f"{lab}:" if plan.changes or plan.clashes else f"{lab} is up to date.")

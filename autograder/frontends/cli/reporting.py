@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from autograder.base.errors import CourseError
+from autograder.base.progress import tracked
 from autograder.frontends.cli.shared import (
     LabName,
     LabNames,
@@ -31,7 +32,7 @@ def status(
     groups = classes(course := current_course(), labs)
     if not groups:
         say("Nothing has been handed in yet. Start with `bayeslab grade LAB DOWNLOAD`.")
-    for group in groups:
+    for group in tracked(groups, "Summing up"):
         say(summary(group), *note_lines(all_notes(group), everyone))
     for name in course.lab_names():
         if holds := holds_on(course, name):
@@ -74,7 +75,7 @@ def export(
             raise CourseError("--term writes a sheet of its own, with no --template or --column.")
         return _export_term(labs, to, output)
     path, filled = export(current_course(), labs, to, template, column, output)
-    for lab in filled:
+    for lab in tracked(filled, "Summing up"):
         group, standings = lab.group, lab.standings
         line = f"{group.lab.name}: {lab.count} totals exported."
         if unfinished := sum(not (s.complete or s.excused) for s in standings):

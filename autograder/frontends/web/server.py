@@ -11,6 +11,7 @@ import uvicorn
 from starlette.applications import Starlette
 
 from autograder.base.errors import CourseError
+from autograder.base.progress import progress_shown_by
 from autograder.course.folder import Course
 from autograder.frontends.web.app import application
 from autograder.frontends.web.pages import compile_pages
@@ -81,5 +82,5 @@ def warm_up(server: uvicorn.Server) -> list[str]:
 
 
 def run(server: uvicorn.Server, listener: socket.socket) -> None:
-    with contextlib.suppress(KeyboardInterrupt):
+    with contextlib.suppress(KeyboardInterrupt), progress_shown_by(None):  # requests have no bars
         server.run([listener])

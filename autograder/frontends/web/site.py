@@ -10,6 +10,7 @@ from functools import cached_property
 from starlette.exceptions import HTTPException
 
 from autograder.base.errors import CourseError
+from autograder.base.progress import tracked
 from autograder.course.catalogue import LANGUAGES, SITE, translator
 from autograder.course.edition import edition
 from autograder.course.folder import Course
@@ -79,7 +80,8 @@ class Site:
         labs = [one for one in self.room.plan().open_labs(datetime.now(UTC)) if not one.published]
         for language in LANGUAGES:
             translator(language, SITE)
-            for one in labs:
+        for one in tracked(labs, "Loading the open labs"):
+            for language in LANGUAGES:
                 with suppress(CourseError):  # the grader tells of it
                     edition(self.room.lab(one.lab), language).released  # noqa: B018
         return [one.lab for one in labs]

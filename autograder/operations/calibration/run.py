@@ -10,7 +10,8 @@ import msgspec
 
 from autograder.base.errors import CourseError
 from autograder.base.files import write_whole
-from autograder.base.workers import Progress, in_parallel, no_progress
+from autograder.base.progress import tracked
+from autograder.base.workers import in_parallel
 from autograder.course.blind_answers import blind_answers
 from autograder.course.folder import Course
 from autograder.course.lab import Lab
@@ -97,15 +98,14 @@ def calibrate(
     quick: bool = False,
     seed: int = 0,
     jobs: int = 1,
-    progress: Progress = no_progress,
 ) -> list[LabRates]:
     is_value = any(task.function == function for lab in labs for task in lab.values)
     work = [] if is_value else chosen_tasks(labs, function)
     work.sort(key=lambda item: not any(check.stochastic for check in item[1].checks))  # slow first
     with in_parallel(partial(_kept, course, quick, seed), work, jobs) as finished:
-        found = dict(progress(finished, len(work)))
+        found = dict(tracked(finished, "Calibrating", len(work)))
     rates = []
-    for lab in labs:
+    for lab in tracked(labs, "Calibrating values and cases"):
         keys = [(lab.name, task.function) for task in lab.tasks]
         measured = [found[key] for key in keys if key in found]
         values = value_rates(course, lab, function, quick, seed)

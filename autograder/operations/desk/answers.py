@@ -151,7 +151,7 @@ class Desk:
         with changing(course, self.lab) as change:
             change.ledger.add(ItemWorths(item.name, in_source, worths, by=instructor))
             follow_worths(change.ledger, source)
-        refresh_pages(course, self.lab)
+        refresh_pages(course, self.lab, change.after)
 
     def write_pages(self, students: Sequence[str]) -> None:
         """Their feedback pages. Read under the lock, so an older page never replaces a newer."""

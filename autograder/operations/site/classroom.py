@@ -9,6 +9,7 @@ from pathlib import Path
 
 from autograder.base.errors import CourseError
 from autograder.base.files import Stamp, stamp
+from autograder.base.progress import tracked
 from autograder.course.folder import Course
 from autograder.course.lab import Lab, lab_state, load_lab
 from autograder.course.lab_folders import notebooks_in
@@ -108,7 +109,8 @@ class Classroom:
     def _planned(self, course: Course, like: dict[str, Timetable]) -> Plan:
         course.settings  # noqa: B018 (it may raise)
         roster = read_roster(course.roster) if course.roster.exists() else []
-        outlines = (self._outline(course, name) for name in course.lab_names())
+        names = tracked(course.lab_names(), "Working out the timetable")
+        outlines = (self._outline(course, name) for name in names)
         labs = {o.name: timetable(course, o, roster, like.get(o.name)) for o in outlines if o}
         return Plan(course, {person.id: person for person in roster}, labs)
 

@@ -6,6 +6,7 @@ from datetime import datetime
 from pathlib import Path
 
 from autograder.base.errors import CourseError
+from autograder.base.progress import tracked
 from autograder.base.sheets import heading
 from autograder.course.folder import Course
 from autograder.course.people import Person
@@ -109,7 +110,9 @@ def _take_in(
 ) -> tuple[Collected, Register]:
     # One unreadable file is that student's failed upload. A class of them is a wrong download.
     doubtful = not recognise(found) and len(found.bundles) > 1
-    uploads = [stored_upload(course, ledger, bundle) for bundle in found.bundles]
+    uploads = [
+        stored_upload(course, ledger, bundle) for bundle in tracked(found.bundles, "Taking in")
+    ]
     if not uploads:
         return Collected(strays=found.strays), Register(course, ledger)
     ledger.add(Download(found.name, uploads, found.by_hand, doubtful, found.strays))

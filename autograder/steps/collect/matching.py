@@ -1,5 +1,6 @@
 """Pairs submitters with the people on a class list, and leaves a doubtful pair unmade."""
 
+import functools
 import re
 import unicodedata
 from collections import defaultdict
@@ -22,11 +23,7 @@ class Matches:
 
 class RosterIndex:
     def __init__(self, roster: list[Person]) -> None:
-        self._roster = roster
-        self._positions: defaultdict[Key, list[int]] = defaultdict(list)
-        for position, person in enumerate(roster):
-            for key in set(_keys(person)):
-                self._positions[key].append(position)
+        self._roster, self._positions = roster, _positions(tuple(roster))
         platforms = {name for person in roster for name in person.platform_ids}
         self._lasting = {name for name in platforms if platform_named(name).lasting_ids}
 
@@ -74,6 +71,15 @@ class RosterIndex:
             if found := {position for key in keys for position in self._positions.get(key, [])}:
                 return sorted(found)
         return []
+
+
+@functools.lru_cache(maxsize=8)  # most labs of a course have one roster
+def _positions(roster: tuple[Person, ...]) -> Mapping[Key, list[int]]:
+    positions = defaultdict(list)
+    for position, person in enumerate(roster):
+        for key in set(_keys(person)):
+            positions[key].append(position)
+    return dict(positions)
 
 
 def match(roster: list[Person], submitters: Mapping[str, Submitter], ids_of: str = "") -> Matches:

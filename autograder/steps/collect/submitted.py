@@ -5,7 +5,7 @@ nbgrader's exchange collects into it, and instructors add and correct files in i
 
 import functools
 import shutil
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import Path
@@ -14,13 +14,15 @@ import msgspec
 
 from autograder.base.files import remove_if_empty, unused_path, write_folder, write_whole
 from autograder.base.limits import MB
+from autograder.base.progress import tracked
 from autograder.course.folder import Course
 from autograder.course.lab_folders import digest
 from autograder.course.store.facts import Download, Enrolment, HandInTime, Upload
 from autograder.course.store.ledger import Ledger, content_digest
+from autograder.course.verified import folder_stamp, has_settled, verified
 from autograder.platforms.interface import plain_bundle
 from autograder.steps.collect.counting import arrivals
-from autograder.steps.collect.handed_in import TIMESTAMP, handed_in
+from autograder.steps.collect.handed_in import TIMESTAMP, HandedIn, handed_in
 from autograder.steps.collect.register import Student
 from autograder.steps.collect.timestamps import stamp_path, stamp_text, stamped
 
@@ -45,19 +47,17 @@ def signature(files: Mapping[str, str], refusals: list[str]) -> str:
 def notice_submitted(course: Course, ledger: Ledger) -> None:
     """Adds facts for the files and times that someone else has put there."""
     lab, placed, uploads = ledger.lab, ledger.copies(Placed), []
-    seen_here = _seen_here(course, lab)
+    seen_here = functools.cache(lambda: _seen_here(course, lab))
     stored = functools.cache(lambda: {arrival.upload.work for arrival in arrivals(ledger)})
-    for student in course.submitted_students(lab):
-        found = handed_in(course.submitted(student, lab).parent, course.settings.limits)
-        files = {name: content_digest(content) for name, content in found.files.items()}
-        holds, time = signature(files, found.refusals), stamped(course, student, lab)
+    for student, found, files, time in _changed_folders(course, lab, placed):
+        holds = signature(files, found.refusals)
         old = placed.get(student)
         known = [one for one in (old, old and old.coming) if one and one.files == holds]
         if same := [one for one in known if one.time == time]:
             if old and old.coming:
                 ledger.note_copy(student, replace(same[-1], coming=None))
             continue
-        here = seen_here.get(student)
+        here = seen_here().get(student)
         if here and (here.files, here.time) == (holds, time) and here.upload.work in stored():
             ledger.note_copy(student, here)  # untouched, while another copy of the store moved on
             continue
@@ -73,6 +73,27 @@ def notice_submitted(course: Course, ledger: Ledger) -> None:
         ledger.note_copy(student, Placed(upload, holds, time))
     if uploads:
         ledger.add(Download(NAME, uploads, by_hand=True))
+
+
+def _changed_folders(
+    course: Course, lab: str, placed: Mapping[str, Placed]
+) -> Iterator[tuple[str, HandedIn, dict[str, str], datetime | None]]:
+    """Each student whose folder is not as it was placed: its files, their digests and its time."""
+    limits, unread = course.settings.limits, {}
+    with verified(course, "submitted", lab, limits) as in_order:
+        for student in course.submitted_students(lab):
+            stamps, old = folder_stamp(course, "submitted", student, lab), placed.get(student)
+            state = (stamps, old.files, old.time) if old and not old.coming else None
+            if not in_order.holds(student, state):
+                unread[student] = state, stamps and has_settled(stamps)
+        for student, (state, lasting) in tracked(unread.items(), "Reading submitted/"):
+            found = handed_in(course.submitted(student, lab).parent, limits)
+            files = {name: content_digest(content) for name, content in found.files.items()}
+            time = stamped(course, student, lab)
+            if not state or state[1:] != (signature(files, found.refusals), time):
+                yield student, found, files, time
+            elif lasting:
+                in_order.note(student, state)
 
 
 def _seen_here(course: Course, lab: str) -> dict[str, Placed]:
@@ -103,12 +124,11 @@ def plan_submitted(
     course: Course, ledger: Ledger, students: Mapping[str, Student]
 ) -> dict[str, Placed | None]:
     """The folders to change, once this transaction is stored. None for one to remove."""
-    placed = ledger.copies(Placed)
+    placed, there = ledger.copies(Placed), set(course.submitted_students(ledger.lab))
     plan: dict[str, Placed | None] = dict.fromkeys(placed.keys() - students.keys())
     for name, student in students.items():
         upload, time, old = student.counting.upload, student.counting.time, placed.get(name)
-        there = course.submitted(name, ledger.lab).parent.exists()
-        if not (there and old and not old.coming and old.upload.work == upload.work):
+        if not (name in there and old and not old.coming and old.upload.work == upload.work):
             new = Placed(upload, signature(upload.files, []), time)
         elif old.time != time:
             new = replace(old, time=time)
@@ -121,7 +141,7 @@ def plan_submitted(
 
 def place_submitted(course: Course, lab: str, plan: Mapping[str, Placed | None]) -> None:
     with course.store.ledger(lab, write=True) as ledger:
-        for student, new in plan.items():
+        for student, new in tracked(plan.items(), "Writing submitted/"):
             folder = course.submitted(student, lab).parent
             if new is None:
                 _clear(course, ledger, folder)

@@ -4,6 +4,7 @@ Each roster, and each lab's submitters, is a list of different people. Entries o
 are joined by the surest clue that they share, and a clue that fits two people joins nobody.
 """
 
+import functools
 import re
 import unicodedata
 from collections import Counter, defaultdict
@@ -176,12 +177,12 @@ def _person_clues(person: Person, platform: str) -> Iterator[Clue]:
     yield from _name_clues(person.name, platform)
 
 
-def _name_clues(name: str, platform: str) -> Iterator[Clue]:
+@functools.lru_cache(maxsize=2**14)  # each lab has much the same names
+def _name_clues(name: str, platform: str) -> tuple[Clue, ...]:
     """One platform always spells a name alike. Another may put the family name first."""
-    if words := re.findall(r"[^\W_]+", _folded(name))[:12]:
-        yield "spelling", platform, " ".join(words)
-    for start in range(len(words)):
-        yield "name", "".join(words[start:] + words[:start])
+    words = re.findall(r"[^\W_]+", _folded(name))[:12]
+    turns = [("name", "".join(words[start:] + words[:start])) for start in range(len(words))]
+    return (("spelling", platform, " ".join(words)), *turns) if words else ()
 
 
 def _folded(text: str) -> str:

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 from functools import cached_property, partial
 
+from autograder.base.progress import tracked
 from autograder.course.folder import Course
 from autograder.course.outline import Outline
 from autograder.course.scheme import scheme_for
@@ -24,27 +25,52 @@ from autograder.steps.marking.term import Term
 class LabClass:
     """It needs none of the lab's files, so marks can be read even when the lab will not load."""
 
-    def __init__(self, course: Course, ledger: Ledger) -> None:
+    def __init__(self, course: Course, ledger: Ledger, *, late_only: bool = False) -> None:
+        """With `late_only` it has standings only for late work: all that another lab can affect."""
         self.course, self.read_with = course, [self]
         self.lab = graded_outline(course, ledger)
         self.scheme = with_granted(scheme_for(course, self.lab), ledger, course.settings.time_zone)
         self.register = Register(course, ledger)
         self.matches = self.register.matches
-        self.shown = ledger.copies(Shown)
         self.extensions, self.unused_extensions = assign_extensions(self.scheme, self.register)
         self.adjustments = assign_adjustments(self.lab.name, self.register, ledger.all(Adjustment))
         answered = ledger.subjects(Reply)
         self.open_appeals = [one for one in ledger.all(Appeal) if str(one.number) not in answered]
+        best_counts = course.settings.term.attempt == "best"
+        self._attempts = attempts_by_student(self.register, every_one=best_counts)
+        syllabus = ledger.latest(Syllabus)
+        self._graded_version = syllabus.lab_version if syllabus else ""
         self._given = defaultdict[str, list[GivenMark]](list)
+        self._gradings: dict[str, Grading | None] = {}
+        self.shown = ledger.copied_for(Shown)
+        if late_only:
+            self._attempts = {n: tried for n, tried in self._attempts.items() if self._is_late(n)}
+            for name in self._attempts:
+                self._read_student(ledger, name)
+        else:
+            self._read_everyone(ledger)
+        self.last_fact = ledger.last
+
+    def _is_late(self, name: str) -> bool:
+        """In any attempt that could count."""
+        student, extension = self.register.students[name], self.extensions.get(name)
+        tried = (with_counting(student, arrival) for arrival in self._attempts[name])
+        return any(standing_of(who, self.scheme, None, [], extension).overdue for who in tried)
+
+    def _read_everyone(self, ledger: Ledger) -> None:
         for mark in ledger.all(GivenMark):
             if student := self.register.by_account.get(mark.account):
                 self._given[student.id].append(mark)
-        best_counts = course.settings.term.attempt == "best"
-        self._attempts = attempts_by_student(self.register, every_one=best_counts)
         works = {arrival.upload.work for theirs in self._attempts.values() for arrival in theirs}
         self._gradings = {work: ledger.latest(Grading, work) for work in works}
-        syllabus = ledger.latest(Syllabus)
-        self._graded_version = syllabus.lab_version if syllabus else ""
+
+    def _read_student(self, ledger: Ledger, student: str) -> None:
+        notice_gradebook(ledger, student)
+        accounts = self.register.students[student].accounts
+        given = [mark for account in accounts for mark in ledger.all(GivenMark, account)]
+        self._given[student] = sorted(given, key=lambda mark: mark.number)
+        for arrival in self._attempts[student]:
+            self._gradings[arrival.upload.work] = ledger.latest(Grading, arrival.upload.work)
 
     @cached_property
     def students(self) -> dict[str, Student]:
@@ -53,9 +79,11 @@ class LabClass:
 
     @cached_property
     def term(self) -> Term:
-        """This lab with all the others, which are read only when first wanted."""
-        read = {group.lab.name for group in self.read_with}
-        others = read_classes(self.course, sorted(set(self.course.labs_in_use()) - read))
+        """This lab with the late work of all the others, which is read only when first wanted."""
+        unread = set(self.course.labs_in_use()) - {group.lab.name for group in self.read_with}
+        with self.course.store.ledger(""):
+            labs = tracked(sorted(unread), "Reading the other labs")
+            others = [_late_work(self.course, lab) for lab in labs]
         term = Term(self.course, [*self.read_with, *others])
         for other in term.labs.values():
             other.term = term
@@ -63,7 +91,7 @@ class LabClass:
 
     @cached_property
     def _standings(self) -> dict[str, Standing]:
-        return {name: self._standing(student) for name, student in self.register.students.items()}
+        return {name: self._standing(self.register.students[name]) for name in self._attempts}
 
     def _standing(self, student: Student) -> Standing:
         name, tried = student.id, []
@@ -102,13 +130,8 @@ class LabClass:
 
     def reread(self, ledger: Ledger, student: str) -> Standing:
         """With their latest grading and marks, in a time that does not grow with the class."""
-        notice_gradebook(ledger, student)
-        who = self.register.students[student]
-        given = [mark for account in who.accounts for mark in ledger.all(GivenMark, account)]
-        self._given[student] = sorted(given, key=lambda mark: mark.number)
-        for arrival in self._attempts[student]:
-            self._gradings[arrival.upload.work] = ledger.latest(Grading, arrival.upload.work)
-        standing = self._standings[student] = self._standing(who)
+        self._read_student(ledger, student)
+        standing = self._standings[student] = self._standing(self.register.students[student])
         self.students[student] = standing.who
         for one in standing.who.members or [standing.who]:
             self._member_standings[one.id] = self._personal(standing, one)
@@ -136,6 +159,10 @@ class LabClass:
     def member_standing(self, student: str) -> Standing:
         return self._member_standings[student]
 
+    def slip_days_of(self, student: str) -> float:
+        standing = self._member_standings.get(student)
+        return standing.slip_days if standing else 0
+
     @property
     def marks_left_over(self) -> dict[str, list[str]]:
         """Who was marked on each item that has since left the lab."""
@@ -157,10 +184,16 @@ def read_class(course: Course, lab: str) -> LabClass:
         return LabClass(course, ledger)
 
 
+def _late_work(course: Course, lab: str) -> LabClass:
+    with course.store.ledger(lab) as ledger:
+        notice_submitted(course, ledger)
+        return LabClass(course, ledger, late_only=True)
+
+
 def read_classes(course: Course, labs: list[str]) -> list[LabClass]:
     """As of one moment. They share one `term`."""
     with course.store.ledger(""):
-        groups = [read_class(course, lab) for lab in labs]
+        groups = [read_class(course, lab) for lab in tracked(labs, "Reading the labs")]
     for group in groups:
         group.read_with = groups
     return groups

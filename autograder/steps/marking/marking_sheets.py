@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from difflib import SequenceMatcher
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from autograder.base.errors import CourseError
 from autograder.base.markup import without_pictures
@@ -17,12 +18,14 @@ from autograder.base.sheets import (
     read_sheet,
     shown,
 )
-from autograder.course.lab import Lab
 from autograder.course.results import WrittenAnswer
 from autograder.course.scheme import Item
 from autograder.course.store.facts import GivenMark
 from autograder.steps.marking.lab_class import LabClass
 from autograder.steps.marking.standing import Standing
+
+if TYPE_CHECKING:
+    from autograder.course.lab import Lab
 
 HEADER = ["Key", "Answer", "Mark", "Out of", "Comment"]
 MAX_ANSWER = 30_000  # characters: a spreadsheet's cell holds little more
@@ -81,7 +84,7 @@ def _text(answer: WrittenAnswer) -> str:
 
 
 def question_sheets(
-    group: LabClass, lab: Lab, item: Item, parts: int, marked_too: bool
+    group: LabClass, lab: "Lab", item: Item, parts: int, marked_too: bool
 ) -> list[bytes]:
     """Rows carry a key in place of a name, so marking is blind."""
     rows = []

@@ -96,7 +96,7 @@ class Standing:
     def raw(self) -> float:
         return sum(self.score(item) or 0 for item in self.scheme.items)
 
-    @property
+    @cached_property
     def earned(self) -> float:
         return sum(item.counted(self.score(item) or 0) for item in self.scheme.items)
 
@@ -106,7 +106,7 @@ class Standing:
         return sum(item.counted(self.score(item) or 0) for item in items)
 
     @cached_property
-    def _overdue(self) -> float:
+    def overdue(self) -> float:
         """Graded or not. A file that came by email is as late as their upload was."""
         counting = self.who.counting
         own = counting.upload.submitter.platform and not counting.download.by_hand
@@ -115,17 +115,17 @@ class Standing:
 
     @property
     def days_late(self) -> float:
-        return self._overdue if self.result else 0
+        return self.overdue if self.result else 0
 
     @cached_property
     def slip_days(self) -> float:
-        if not self._overdue or self.settled or not self.scheme.counts:
+        if not self.overdue or self.settled or not self.scheme.counts:
             return 0
-        return min(self._overdue, self.slip_days_left())
+        return min(self.overdue, self.slip_days_left())
 
     @property
     def days_charged(self) -> float:
-        return 0 if self.settled else self._overdue - self.slip_days
+        return 0 if self.settled else self.overdue - self.slip_days
 
     @property
     def penalty(self) -> float:

@@ -88,7 +88,7 @@ class Term:
             if earlier == lab:
                 break
             if earlier in one.work:
-                left -= group.member_standing(one.work[earlier].id).slip_days
+                left -= group.slip_days_of(one.work[earlier].id)
         most = self.policy.slip_days_per_lab
         return left if most is None else min(left, most)
 

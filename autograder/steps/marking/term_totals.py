@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from autograder.base.progress import tracked
 from autograder.course.people import Person
 from autograder.steps.marking.identities import Individual
 from autograder.steps.marking.standing import Standing
@@ -25,7 +26,7 @@ class TermTotal:
 
 def term_totals(term: Term, labs: list[str]) -> list[TermTotal]:
     """Over these labs. Slip days are those of the whole term."""
-    totals = (_total(term, labs, one) for one in term.people)
+    totals = (_total(term, labs, one) for one in tracked(term.people, "Adding up"))
     return sorted(totals, key=lambda total: total.person.id.casefold())
 
 
@@ -45,5 +46,5 @@ def _total(term: Term, labs: list[str], one: Individual) -> TermTotal:
         dropped = sorted(droppable[: min(term.policy.drop_lowest, len(counting) - 1)])
         weights = {lab: schemes[lab].weight for lab in counting if lab not in dropped}
         total = sum(known[lab] * weight for lab, weight in weights.items()) / sum(weights.values())
-    used = sum(term.labs[lab].member_standing(s.id).slip_days for lab, s in one.work.items())
+    used = sum(term.labs[lab].slip_days_of(s.id) for lab, s in one.work.items())
     return TermTotal(one.person, bool(one.rows), outcomes, percents, dropped, total, used)

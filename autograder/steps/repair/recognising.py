@@ -9,9 +9,9 @@ from pathlib import Path
 import nbformat
 
 from autograder.base.errors import CourseError, SubmissionError
-from autograder.base.joining import split
+from autograder.base.joining import KEY, split
 from autograder.base.limits import Limits
-from autograder.base.notebooks import Notebook, grade_id, is_answer, is_task_cell
+from autograder.base.notebooks import Cell, Notebook, grade_id, is_answer, is_task_cell
 from autograder.course.folder import Course
 from autograder.course.lab import Lab
 from autograder.course.lab_folders import shipped_folders, shipped_labs
@@ -33,7 +33,7 @@ class Features:
 
     @classmethod
     def of(cls, *joined: Notebook) -> "Features":
-        books = [book.cells for one in joined for book in split("", one).values()]
+        books = [cells for one in joined for cells in _cells_by_notebook(one)]
         texts = {cell.source.strip() for cells in books for cell in cells if not is_answer(cell)}
         answers = [
             {grade_id(cell) for cell in cells if is_answer(cell) or is_task_cell(cell)}
@@ -51,6 +51,12 @@ class Features:
             if names
         )
         return max(shares, default=same / max(len(self.texts), 1)), same
+
+
+def _cells_by_notebook(joined: Notebook) -> list[list[Cell]]:
+    if KEY not in joined.metadata:  # which spares `split` its copy
+        return [joined.cells]
+    return [book.cells for book in split("", joined).values()]
 
 
 def recognise(course: Course, lab: Lab, download: Opened) -> bool:

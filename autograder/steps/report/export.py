@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from autograder.base.progress import tracked
 from autograder.base.sheets import new_sheet, shown
 from autograder.course.scheme import Item
 from autograder.steps.marking.adjustments import adjustment_text
@@ -17,7 +18,7 @@ TOTALS = ["Raw total", "Weighted total", "Days late", "Late penalty", "Total", "
 def marks_as_sheet(groups: list[LabClass]) -> bytes:
     """A row for each student and lab. The last two columns are there only if anyone needs them."""
     names = list(dict.fromkeys(item.name for group in groups for item in group.scheme.items))
-    rows = [row for group in groups for row in _rows(group, names)]
+    rows = [row for group in tracked(groups, "Adding up") for row in _rows(group, names)]
     header = ["Student", "Name", "Email", "Lab", *TOTALS, *names, "Slip days", "Adjustment"]
     in_use = any(row[-2] not in ("", "0") or row[-1] for row in rows)
     return new_sheet(row if in_use else row[:-2] for row in [header, *rows])
@@ -63,7 +64,7 @@ def adjustment_entry(one: Standing | Absence) -> dict[str, Any] | None:
 
 def marks_as_json(groups: list[LabClass]) -> bytes:
     entries = []
-    for group in groups:
+    for group in tracked(groups, "Adding up"):
         entries += [_entry(group, s.student, s) for s in group.member_standings()]
         entries += [_entry(group, absent.person.id, absent) for absent in absences(group)]
     return as_json(entries)

@@ -1,7 +1,7 @@
 """A student's feedback, as one self-contained page and as plain text."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from autograder.course.catalogue import SHIPPED_CATALOGUES, translator
@@ -15,6 +15,7 @@ from autograder.course.results import (
     WrittenAnswer,
 )
 from autograder.course.scheme import Scheme
+from autograder.course.store.facts import Adjustment
 from autograder.steps.explain.wording import say
 from autograder.steps.marking.marks import Mark
 from autograder.steps.marking.standing import Standing
@@ -58,6 +59,27 @@ class Line:
         return 1 if self.mark.comment or (self.mark.score or 0) < self.part.max_points else 2
 
 
+@dataclass(frozen=True)
+class Totals:
+    """All of a standing that its page may show, besides the result and the marks."""
+
+    scheme: Scheme = field(repr=False)  # which the whole class shares
+    total: float | None
+    complete: bool
+    members_differ: bool
+    days_late: float
+    slip_days: float
+    days_charged: float
+    penalty: float
+    adjustment: Adjustment | None
+    excused: bool
+    settled: bool
+
+    @classmethod
+    def of(cls, standing: Standing) -> "Totals":
+        return cls(*(getattr(standing, name) for name in cls.__dataclass_fields__))
+
+
 def feedback_page(
     result: Result,
     marks: Mapping[str, Mark],
@@ -81,7 +103,7 @@ def feedback_page(
         _=wording(translator(result.language, result.lab, catalogues)),
         language=result.language,
         result=result,
-        standing=standing,
+        standing=standing and Totals.of(standing),
         tasks=tasks,
         written=written,
         held_notice=held_notice,

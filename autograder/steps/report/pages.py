@@ -3,7 +3,7 @@
 import functools
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from jinja2 import Environment, FileSystemBytecodeCache, FileSystemLoader, StrictUndefined, nodes
 from markupsafe import Markup, escape
@@ -11,7 +11,9 @@ from markupsafe import Markup, escape
 from autograder.base.markup import inert, rendered, without_pictures
 from autograder.base.user_cache import cache_folder
 from autograder.course.outline import without_points
-from labkit.phrases import Phrasebook
+
+if TYPE_CHECKING:  # labkit loads pandas, which an export does not need
+    from labkit.phrases import Phrasebook
 
 TEMPLATES = Path(__file__).with_name("templates")
 
@@ -64,7 +66,7 @@ def compile_templates(folder: Path = TEMPLATES) -> None:
         environment.get_template(name)
 
 
-def wording(phrasebook: Phrasebook) -> Callable[..., str]:
+def wording(phrasebook: "Phrasebook") -> Callable[..., str]:
     """A template's `_`: translates a finished message, or a wording with values for its slots."""
 
     def translate(text: str, *values: Any) -> str:

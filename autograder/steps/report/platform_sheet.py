@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from autograder.base.errors import CourseError
+from autograder.base.progress import tracked
 from autograder.base.sheets import Sheet, cell_of, number_in
 from autograder.course.people import Person, Submitter
 from autograder.course.store.facts import HandInTime
@@ -44,7 +45,7 @@ def fill_sheet(
     columns = [platform.mark_column(sheet, group.lab, title) for group in groups]
     if len({column.position for column in columns}) < len(columns):
         raise CourseError("Two labs fit one column. Export them one by one, with --column.")
-    pairs = zip(groups, columns, strict=True)
+    pairs = tracked(zip(groups, columns, strict=True), "Filling the sheet")
     filled = [_fill(platform, sheet, people, group, column) for group, column in pairs]
     return sheet, filled
 

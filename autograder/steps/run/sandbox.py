@@ -26,9 +26,9 @@ from autograder.steps.run import grants, users
 from autograder.steps.run.support import WAYS_FORWARD, missing_landlock, require_support
 
 # -S keeps .pth files, and with them an editable checkout, off the student's path.
-# Importing, or drawing a figure, makes many thousands of objects and no garbage.
+# Importing makes many thousands of objects and no garbage.
 BOOT = """import gc, sys
-gc.set_threshold(50_000)
+gc.disable()
 sys.path += {libraries!r} + [{project!r}]
 from autograder.steps.run.inside import warm_parent
 sys.path.pop()

@@ -48,8 +48,9 @@ def warm_up() -> Any:
     display.show_figures()
     shell.display_formatter.format(pd.DataFrame({"a": [0.5]}))
     display.OUTPUTS.start(0, 0)
-    gc.collect()
     gc.freeze()  # or each child's collector would copy every page of the parent
+    gc.set_threshold(50_000)  # drawing a figure makes many thousands of objects
+    gc.enable()
     return shell
 
 
