@@ -121,15 +121,21 @@ class Visitor:
 
     def upload(self, lab, content):
         """The receipt, with the attempt's number and address."""
-        token = next(one.value for name, one in self._cookies.items() if name.endswith("csrf"))
         edge = b"--edge-of-the-form"
         head = b'\r\nContent-Disposition: form-data; name="files"; filename="lab.ipynb"\r\n\r\n'
         body = edge + head + content + b"\r\n" + edge + b"--\r\n"
         kind = "multipart/form-data; boundary=edge-of-the-form"
+        return self._posted(f"/lab/{lab}/upload", body, kind)
+
+    def post(self, path, sent):
+        return self._posted(path, json.dumps(sent).encode(), "application/json")
+
+    def _posted(self, path, body, kind):
+        token = next(one.value for name, one in self._cookies.items() if name.endswith("csrf"))
         headers = {"x-csrftoken": token, "content-type": kind}
-        status, text = self._request("POST", f"/lab/{lab}/upload", body, headers)
+        status, text = self._request("POST", path, body, headers)
         if status != 200:
-            raise RuntimeError(f"An upload was refused: {status} {text}")
+            raise RuntimeError(f"{path} was refused: {status} {text}")
         return json.loads(text)
 
     def feedback(self, receipt, patience=600):
