@@ -32,6 +32,7 @@ class Batch:
     # Functions that replace the student's own for the length of these calls.
     stand_ins: Mapping[str, Callable[..., Any]] = field(default_factory=dict)
     trial: Trial | None = None
+    room_mb: float = 0  # if set, all the memory that it may take
     # Filled in from the reply: by call, the positions of the arguments that it changed in place.
     changed: dict[int, tuple[int, ...]] = field(default_factory=dict, init=False, compare=False)
 

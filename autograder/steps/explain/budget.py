@@ -13,7 +13,7 @@ from typing import Any
 from autograder.base.calls import Batch, Runner, Trial
 from autograder.base.faults import Fault
 from autograder.base.limits import Limits
-from autograder.steps.explain.values import is_stream, is_whole, size_of
+from autograder.steps.explain.values import Arguments, bulk, is_stream, is_whole, size_of
 
 PER_BATCH = 1e-3
 PER_CALL = 3e-5
@@ -27,6 +27,7 @@ PER_STAGE = 3e-3
 PER_RESTART = 0.5
 LEAST_CPU = 0.15  # that a call is allowed
 SLOWDOWN = 40  # a call is stopped when it takes this many times its estimate
+LEAST_MB, MB_PER_SECOND = 64, 1500  # that edited code is allowed, by its estimated cost
 MOST_SLOW_CALLS = 5  # in one batch
 COUNTING_CPU = 5
 
@@ -53,7 +54,9 @@ class Metered:
 
     def cost(self, batch: Batch) -> float:
         """Of one of its calls. Calls on arguments of like sizes are taken to cost alike."""
-        call = max(batch.calls[:: max(1, len(batch.calls) // 3)], key=size_of)
+        return self._cost(batch, max(batch.calls[:: max(1, len(batch.calls) // 3)], key=size_of))
+
+    def _cost(self, batch: Batch, call: Arguments) -> float:
         key = (len(batch.stand_ins), *map(_magnitude, call))
         if key not in self._costs:
             # Sending a generator moves it on, and the call itself must get the usual numbers.
@@ -73,11 +76,15 @@ class Metered:
 
     def call(self, batch: Batch) -> list[Any]:
         cost = self.cost(batch)
-        self.charge(PER_BATCH + cost * len(batch.calls))
+        seconds = cost * len(batch.calls)
         if self.edit:
+            # One huge count among small ones can outweigh them all.
+            heaviest = self._cost(batch, max(batch.calls, key=lambda call: bulk(call)[1]))
+            seconds = max(seconds, heaviest)
             # A check that counts steps must still get its count from the edited code.
-            trial = batch.trial or Trial([], LEAST_CPU + SLOWDOWN * cost)
-            batch = replace(batch, trial=replace(trial, edits=[self.edit]))
+            trial = batch.trial or Trial([], LEAST_CPU + SLOWDOWN * max(cost, heaviest))
+            batch = replace(batch, trial=replace(trial, edits=[self.edit]), room_mb=_room(seconds))
+        self.charge(PER_BATCH + seconds)
         return self._call(batch)
 
     def screen(self, batch: Batch, edits: Sequence[Change]) -> list[Any]:
@@ -88,7 +95,8 @@ class Metered:
         # An edit can hang inside LAPACK, where only the end of the process stops it.
         allowed = MOST_SLOW_CALLS * cpu + SLOWDOWN * cost * len(batch.calls)
         self._runner.start_stage(min(1, allowed / Limits().check_cpu_seconds))
-        values = self._call(replace(batch, trial=Trial(edits, cpu, screening=True)))
+        room = _room(cost * len(batch.calls)) if any(edits) else 0
+        values = self._call(replace(batch, trial=Trial(edits, cpu, screening=True), room_mb=room))
         self.left -= cpu * sum(getattr(value, "type_name", "") == "TooSlow" for value in values)
         return values
 
@@ -101,6 +109,11 @@ class Metered:
             if "TooSlow" in fault.message:
                 self.left -= LEAST_CPU
             raise
+
+
+def _room(seconds: float) -> float:
+    """An edit that squares a size then fails at once, and does not run for seconds in NumPy."""
+    return LEAST_MB + MB_PER_SECOND * seconds
 
 
 def _magnitude(argument: Any) -> int:

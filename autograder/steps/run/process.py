@@ -6,7 +6,7 @@ import select
 import tempfile
 import time
 from collections.abc import Callable, Mapping
-from contextlib import suppress
+from contextlib import AbstractContextManager, nullcontext, suppress
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +16,7 @@ from autograder.base.faults import Fault
 from autograder.base.limits import MB
 from autograder.base.wire import Packer, WireError, read_message
 from autograder.steps.run.inside.faults import CRASH_FILE, PROGRESS_FILE
+from autograder.steps.run.memory_cap import memory_cap
 from autograder.steps.run.places import TaskPlace
 from autograder.steps.run.sandbox import Sandbox
 from autograder.steps.run.scratch import furnish
@@ -83,6 +84,10 @@ class StudentProcess:
     def charge(self, cpu_seconds: float) -> None:
         """Count work that the grader did at the student's request."""
         self._deadline -= cpu_seconds
+
+    def squeezed(self, room_mb: float) -> AbstractContextManager[None]:
+        """With 0, it keeps its usual limit."""
+        return memory_cap(room_mb, self._process) if room_mb else nullcontext()
 
     def ask(self, request: dict[str, Any], packer: Packer | None = None) -> None:
         self._ticket += 1

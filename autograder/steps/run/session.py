@@ -204,9 +204,9 @@ class Session:
             if self._new_stage:
                 process.allow(self._stage_seconds)
                 self._new_stage = False
-            return self._call(
-                process, batch, {"at_self_check": at_self_check, "shielded": shielded}
-            )
+            with process.squeezed(batch.room_mb):
+                view = {"at_self_check": at_self_check, "shielded": shielded}
+                return self._call(process, batch, view)
         except Fault as fault:
             if fault.fatal:
                 self._abandon(process, fault)
@@ -219,8 +219,9 @@ class Session:
         reply, block = self._receive(process)
         if "callback" in reply:
             # The student chooses these calls' arguments, and so how much they cost.
+            room_mb = batch.room_mb or self.limits.memory_mb
             try:
-                with memory_cap(self.limits.memory_mb), cpu_limit(process.cpu_left()):
+                with memory_cap(room_mb), cpu_limit(process.cpu_left()):
                     while "callback" in reply:
                         started = time.process_time()
                         answer = self._answer_callback(functions, reply, self._unpacker(block))
