@@ -94,13 +94,6 @@ def strong_prior(rng: Generator, n_dry: int, n_rainy: int, terms: int) -> Proble
     return Problem(X, y, rain, prior)
 
 
-def whole_nights(rng: Generator) -> tuple[Array, Array, Any, dict[str, Any]]:
-    """X, y, rain and a prior, whose arrays hold whole numbers."""
-    X, y = np.vander(np.arange(5.0), 2), rng.normal(20, 9, 5).round()
-    prior = {"b0": np.array([9.0, 2]), "sd0": np.array([5.0, 3]), "a0": 2, "d0": 31}
-    return X, y, np.array([0, 1, 0, 0, 1]), prior
-
-
 def wide_forecasts(rng: Generator, draws: int, nights: int) -> tuple[Array, Array]:
     """mu and sd, as (draw, night), from a posterior too wide for either to be averaged."""
     mu = rng.uniform(400, 700, nights) + rng.normal(0, 45, (draws, nights))

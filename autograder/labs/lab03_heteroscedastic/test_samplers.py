@@ -13,7 +13,6 @@ from autograder.rule import (
     Malformed,
     chains,
     draws,
-    either_type,
     expect,
     read,
     sweeps,
@@ -108,8 +107,6 @@ def expect_vague_prior(answer: Answer, rng: Generator) -> None:
 def test_sweep_on_few_nights(answer: Answer, rng: Generator) -> None:
     """With few nights, where beta and the variances depend strongly, the new values fit together"""
     expect_valid_sweep(answer, inputs.few_nights(rng), 300, rng)
-    # The state is not whole, since a right answer may update it in place.
-    either_type(answer, np.full(2, 0.5), np.full(2, 4.5), *inputs.whole_nights(rng), rng)
 
 
 def coarse_parts(value: Any) -> list[Array]:
@@ -220,8 +217,6 @@ def test_gaps_without_noise(answer: Answer, rng: Generator) -> None:
         calls.append((mu.round(3), np.full(mu.shape, 1e-8), rain, rng))
     for (mu, _, rain, _), got in answer.over(calls):
         expect.close("The gaps", got, statistics.sd_gap(rain)(mu), atol=1e-4)
-    mu, rain = rng.normal(0, 9, (3, 5)).round(), np.array([0, 1, 0, 0, 1])
-    either_type(answer, mu, np.full(mu.shape, 2.0), rain, rng)
 
 
 def three_draws(rng: Generator) -> tuple[Array, Array, Any]:

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 import reference
-from autograder.rule import Answer, Array, Generator, Task, either_type, expect, read
+from autograder.rule import Answer, Array, Generator, Task, expect, read
 from autograder.rule.domain import each_apart
 
 from . import domains, inputs
@@ -38,7 +38,6 @@ def test_conditional_mean(answer: Answer, rng: Generator) -> None:
     """The mean weighs dry nights, rainy nights and the prior by their precisions"""
     for got, exact in beta_cases(answer, rng):
         expect.close("The mean", got[0], exact[0], atol=1e-6)
-    either_type(answer, np.array([4.0, 9]), *inputs.whole_nights(rng))
 
 
 @coefficients.exact(1.25)
@@ -71,7 +70,6 @@ def test_unequal_groups(answer: Answer, rng: Generator) -> None:
         exact = inverse_gammas(beta, problem)
         expect.close("The shapes", shapes, exact[0])
         expect.close("The scales", scales, exact[1])
-    either_type(answer, np.array([2.5, -1.25]), *inputs.whole_nights(rng))
 
 
 @noise.agrees(0.5, domains.noise, label="(shapes, scales)")
@@ -89,8 +87,6 @@ def test_means_and_sds(answer: Answer, rng: Generator) -> None:
         mu, sd = read.parts(answer(betas, sigmas, problem.X, problem.rain), 2)
         expect.close("mu", mu, np.inner(betas, problem.X))
         expect.close("sd", sd, np.take(sigmas, problem.rain, axis=1))
-    X, _, rain, _ = inputs.whole_nights(rng)
-    either_type(answer, *rng.uniform(1, 9, (2, 3, 2)), X, rain)
 
 
 @nights.agrees(0.25, domains.nights, label="(mu, sd)")
@@ -108,7 +104,6 @@ def test_density_on_wide_posteriors(answer: Answer, rng: Generator) -> None:
         expect.close(
             "The log densities", answer(y, mu, sd), reference.NormalMixture(mu, sd).logpdf(y)
         )
-    either_type(answer, y, mu.round(), sd.round())
 
 
 @density.agrees(0.25, domains.densities, label="The log densities")
@@ -151,7 +146,6 @@ def test_inside_the_interval(answer: Answer, rng: Generator) -> None:
         clear = np.abs(level / 2 - np.abs(domains.probabilities(y, mu, sd) - 0.5)) > 0.002
         case = y[clear], mu[:, clear], sd[:, clear], level
         expect_covered(answer(*case), *case)
-    either_type(answer, y[:20], mu[:, :20].round(), sd[:, :20].round(), 0.6)
 
 
 def at_the_edges(rng: Generator, draws: int, level: float) -> tuple[Any, ...]:

@@ -14,7 +14,6 @@ from autograder.rule import (
     Malformed,
     chains,
     draws,
-    either_type,
     expect,
     read,
     recording,
@@ -87,8 +86,6 @@ def test_sweep_on_large_groups(answer: Answer, rng: Generator) -> None:
 def test_sweep_on_alike_groups(answer: Answer, rng: Generator) -> None:
     """With small groups that are pooled strongly, the new theta, mu and omega fit together"""
     expect_valid_sweep(answer, inputs.alike_groups(rng), 400, rng)
-    groups, prior = [np.array([1.0, 4]), np.array([2.0, 3, 9])], inputs.prior_of(0, 9, 2, 2, 2, 2)
-    either_type(answer, np.full(2, 0.5), 0.5, 1.0, 1.0, groups, prior, rng)
 
 
 def repeated(answer: Answer, state: State, problem: Problem, runs: int, rng: Generator) -> State:

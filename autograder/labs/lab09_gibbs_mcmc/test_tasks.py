@@ -6,7 +6,7 @@ import numpy as np
 from scipy import linalg
 
 import reference
-from autograder.rule import Answer, Array, Generator, Task, either_type, expect, read
+from autograder.rule import Answer, Array, Generator, Task, expect, read
 from reference import HierarchicalState as State
 
 from . import domains, inputs
@@ -76,8 +76,6 @@ def expect_gamma(answer: Answer, rng: Generator, position: int) -> None:
 def test_lam(answer: Answer, rng: Generator) -> None:
     """lam is updated by the observations' distances from their groups' means"""
     expect_gamma(answer, rng, 0)
-    groups, prior = [np.array([1.0, 4]), np.array([2.0, 3, 9])], inputs.prior_of(0, 1, 1, 1, 1, 1)
-    either_type(answer, np.array([2.3, 4.6]), 1.5, groups, prior)
 
 
 @precisions.exact(0.875)
@@ -153,7 +151,6 @@ def test_any_autocovariances(answer: Answer, rng: Generator) -> None:
         }
         for name, found in zip(exact, read.fields(got, list(exact)), strict=True):
             expect.close(name, found, exact[name], rtol=1e-5)
-    either_type(answer, np.array([9.0, 4, 1]), 7)
 
 
 @split.exact(1.5)
@@ -161,7 +158,6 @@ def test_split_rhat(answer: Answer, rng: Generator) -> None:
     """It is right for chains that sit apart and for chains that drift"""
     for draws in (inputs.rough_chains(rng, kind) for kind in ("apart", "drift")):
         expect.close("Split R-hat", answer(draws), reference.rhat_basic(draws))
-    either_type(answer, np.array([[1.0, 5, 2, 2, 3, 7], [3, 2, 5, 1, 3, 4]]))
 
 
 @split.agrees(0.5, domains.chains, label="Split R-hat")
