@@ -96,3 +96,12 @@ def test_results_stuck_at_0_or_1_do_not_show_a_changed_argument(bench):
     text = explained(bench, "posterior_probability", source, "lab04_bayes_factors").explanation.text
     assert "`np.clip(" in text
     assert "as if" not in text
+
+
+def test_a_table_is_not_blamed_for_what_is_done_with_it(bench):
+    source = """def variance_split(mu, sigma):
+    table = pd.DataFrame({"mu": mu, "sigma": sigma})
+    return table["sigma"].mean() ** 2 + table["sigma"].var(), table["mu"].var()"""
+    found = explained(bench, "variance_split", source, "lab00_prediction").explanation
+    assert "`[0]`" in found.text
+    assert "DataFrame" not in found.text

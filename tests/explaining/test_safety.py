@@ -7,11 +7,13 @@ import pytest
 from explained import explained
 from plain_lab import NAME, function
 
+from autograder.base.calls import Batch, Trial
 from autograder.course.results import TaskResult
 from autograder.operations.sample_class import filled_in
 from autograder.steps.engine import Engine
 from autograder.steps.explain import explainer
 from autograder.steps.explain.diagnosis import Diagnostician
+from autograder.steps.run.session import Session
 
 RANKING = (
     "words = text.lower().split()\nreturn sorted(set(words), key=lambda w: (-words.count(w), w))"
@@ -72,3 +74,12 @@ def test_a_result_of_format_1_gives_its_explanation(stored, problem, kind, text)
     task["checks"] = [check | {"evidence": {"problem": problem}}]
     found = msgspec.json.decode(msgspec.json.encode(task), type=TaskResult).explanation
     assert (found.kind, found.text) == (kind, text)
+
+
+def test_a_batch_with_little_room_fails_at_once_and_the_next_has_it_back(bench):
+    with Session(bench.sandbox, bench.sandbox.stock({}), seed=0) as session:
+        session.run_cells({1: "import numpy as np\ndef fill(n):\n    return np.ones(n).sum()"})
+        large = Batch("fill", [(20_000_000,)], 0, trial=Trial([None], 5, screening=True))
+        [squeezed] = session.call(dataclasses.replace(large, room_mb=16))
+        assert squeezed.type_name == "MemoryError"
+        assert session.call(large) == [20_000_000]

@@ -7,7 +7,7 @@ import numpy as np
 from scipy import special
 
 import reference
-from autograder.rule import Array, Domain, Generator
+from autograder.rule import Array, Domain, Formula, Generator
 from autograder.rule.domain import generator, integers, reals, size
 
 Draw = Callable[[int, Generator], tuple[Array, Array]]
@@ -62,12 +62,16 @@ def tails(mu: Array, sigma: Array, threshold: float) -> Array:
 
 def decisive_posterior(threshold: float) -> Draw:
     """Only the draws are left to chance: each one decides its night."""
-    return lambda n_draws, rng: draws_at(rng, threshold, rng.choice([-9, 9], n_draws), scale=0.02)
+    return Formula(
+        "lambda n_draws, rng: (centre + (sd := rng.lognormal(-3.9, 0.8, n_draws))"
+        " * (18 * rng.integers(0, 2, n_draws) - 9), sd)",
+        centre=threshold,
+    )
 
 
 def known_posterior(mu: float) -> Draw:
     """Only the nights are left to chance: every draw has this mean, and an sd of 1."""
-    return lambda n_draws, rng: (np.full(n_draws, float(mu)), np.ones(n_draws))
+    return Formula("lambda n_draws, rng: (np.full(n_draws, mu), np.ones(n_draws))", mu=float(mu))
 
 
 class Posterior:

@@ -23,6 +23,7 @@ from autograder.steps.explain.place.expressions import called
 WIDEST = 0.7  # of a function's body: pointing at more says nothing
 MOST_PLACES = 3
 ROUNDINGS = {"round", "rint", "int", "floor", "ceil", "astype"}
+CONTAINERS = {"DataFrame", "Series"}
 SMALL_STEP = 5  # tokens
 PLACINGS = {Hint.MISSING, Hint.BEFORE, Hint.AFTER, Hint.OTHERWISE, Hint.NESTING, Hint.ORDER}
 
@@ -32,6 +33,8 @@ def claim(repair: Repair, model: Definition) -> Edit | None:
     edit, definition = repair.edit, repair.edit.definition
     if any(rival.definition is not definition for rival in repair.rivals):
         return None
+    if edit.only_removes and CONTAINERS & (-edit.tokens_changed).keys():
+        return None  # every later step then goes by NumPy's defaults, and any may be the mistake
     known = as_far_as_known(edit, model)
     if not repair.is_exact and not edit.only_removes:
         # Beside a statement that is added or moved there may be nothing wrong to compare.
