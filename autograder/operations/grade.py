@@ -1,14 +1,12 @@
 """Grades a class: collected, graded side by side, recorded one by one."""
 
 import traceback
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 
 from autograder.base.errors import CourseError, SubmissionError
 from autograder.base.progress import tracked
-from autograder.base.sheets import shown
 from autograder.base.workers import in_parallel
 from autograder.course.folder import Course
 from autograder.course.handouts import remember_handout
@@ -28,6 +26,7 @@ from autograder.steps.marking.standing import Standing
 from autograder.steps.marking.worths import follow_worths
 from autograder.steps.repair.recognising import recognise
 from autograder.steps.report.class_report import write_report
+from autograder.steps.report.moves import all_moves
 from autograder.steps.report.returning import refresh_pages
 from autograder.steps.report.status import Note, cautions, roster_notes
 from autograder.steps.run.sandbox import Sandbox
@@ -89,7 +88,7 @@ def grade_class(
         if figures:
             draw_class(engine, group, jobs)
     outcome = _outcome(group, collected, set(pending))
-    outcome.moved = [*collected.regrouped, *_all_moves(group, before)]
+    outcome.moved = [*collected.regrouped, *all_moves(group, before)]
     outcome.report = write_report(group, group.standings())
     return outcome
 
@@ -199,37 +198,3 @@ def _outcome(group: LabClass, collected: Collected, regraded: set[str]) -> Class
     outcome.notes = [passed_over, (doubtful, collected.doubtful), *roster_notes(group)]
     outcome.notes += cautions(group, group.standings())
     return outcome
-
-
-def _all_moves(group: LabClass, before: dict[str, Shown]) -> Iterator[str]:
-    owners = {a.upload.work: a.upload.account for a in group.register.arrivals}
-    with group.course.store.ledger(group.lab.name) as ledger:
-        for name, was in sorted(before.items()):
-            student = group.register.by_account.get(owners.get(was.work, ""))
-            if student is None:
-                continue
-            if student.id != name:
-                by = "groups" if student.members else "roster"
-                yield f"{name}'s work is now {student.id}'s, by the {by}"
-            now = group.standing(student.id)
-            if now.grading and now.grading.number != was.grading:
-                old = ledger.numbered(Grading, was.grading)
-                yield from _moves(old.result, now) if old and old.result else ()
-
-
-def _moves(old: Result, now: Standing) -> Iterator[str]:
-    if now.result is None:
-        return
-    points = {task.function: task.points for task in old.tasks}
-    for task in now.result.tasks:
-        if points.get(task.function) != task.points:
-            was, mark = shown(points.get(task.function)) or "new", now.marks[task.cell]
-            kept = f" (the override of {shown(mark.score)} stands)" if mark.by_person else ""
-            became = "waits for staff" if task.held else shown(task.points)
-            yield f"{now.student}, {task.function}: {was} → {became}{kept}"
-    digests = {answer.cell: answer.digest for answer in old.written if answer.digest}
-    for answer in now.result.written:
-        if digests.get(answer.cell, answer.digest) != answer.digest:
-            mark = now.marks[answer.cell]
-            state = "needs marking" if mark.score is None else f"now has {shown(mark.score)}"
-            yield f"{now.student}, {answer.cell}: the answer changed, and {state}"
