@@ -26,7 +26,7 @@ from autograder.steps.collect.site import site_download, site_upload
 from autograder.steps.collect.timestamps import stamp_path, stamp_text
 from autograder.steps.engine import Engine
 from autograder.steps.marking.lab_class import changing
-from autograder.steps.repair.answers import text_digest
+from autograder.steps.repair.digests import text_digest
 from autograder.steps.report.returning import refresh_pages
 from autograder.steps.run.sandbox import Sandbox
 

@@ -2,11 +2,11 @@
 
 import functools
 import re
-import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 
+from autograder.base.text import caseless
 from autograder.course.people import Person, Submitter
 from autograder.platforms import platform_named
 
@@ -108,14 +108,14 @@ def contradicts(submitter: Submitter, person: Person) -> bool:
 def _is_surely(person: Person, submitter: Submitter) -> bool:
     if person.platform_ids.get(submitter.platform) == submitter.platform_id:
         return True
-    return bool(set(map(_folded, submitter.aliases)) & set(map(_folded, person.aliases)))
+    return bool(set(map(caseless, submitter.aliases)) & set(map(caseless, person.aliases)))
 
 
 def _has_other_number(person: Person, submitter: Submitter) -> bool:
     """Namesakes are common, and the one who handed in may be missing from the list."""
-    aliases = (_folded(alias).replace(".", "") for alias in person.aliases)
+    aliases = (caseless(alias).replace(".", "") for alias in person.aliases)
     numbers = {alias.lstrip("0") for alias in aliases if re.search(r"\d{5}", alias)}
-    own = _folded(submitter.platform_id).lstrip("0")
+    own = caseless(submitter.platform_id).lstrip("0")
     return own not in numbers and any(len(number) == len(own) for number in numbers)
 
 
@@ -123,7 +123,7 @@ def _numbers_differ(person: Person, submitter: Submitter) -> bool:
     """Both have an id of one pattern, such as 2021005 or S1004, and they have none in common."""
 
     def numbers(aliases: tuple[str, ...]) -> set[str]:
-        plain = (_folded(alias).replace(".", "").lstrip("0") for alias in aliases)
+        plain = (caseless(alias).replace(".", "").lstrip("0") for alias in aliases)
         return {alias for alias in plain if re.fullmatch(r"[a-z]*\d{4,}", alias)}
 
     ours, theirs = numbers(submitter.aliases), numbers(person.aliases)
@@ -135,7 +135,7 @@ def _id_tiers(aliases: tuple[str, ...]) -> list[list[Key]]:
     """A spreadsheet drops a number's leading zeros, and may set off its thousands."""
     numbers = (alias for alias in aliases if re.fullmatch(r"\d+|\d{1,3}(\.\d{3})+", alias))
     return [
-        [("id", _folded(alias)) for alias in aliases],
+        [("id", caseless(alias)) for alias in aliases],
         [("number", number.replace(".", "").lstrip("0")) for number in numbers],
     ]
 
@@ -168,9 +168,5 @@ def _keys(person: Person) -> Iterator[Key]:
         yield "name", "".join(given_first)
 
 
-def _folded(text: str) -> str:
-    return unicodedata.normalize("NFC", text).casefold()
-
-
 def _words(name: str) -> list[str]:
-    return re.findall(r"[^\W_]+", _folded(name))
+    return re.findall(r"[^\W_]+", caseless(name))

@@ -6,11 +6,11 @@ are joined by the surest clue that they share, and a clue that fits two people j
 
 import functools
 import re
-import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
+from autograder.base.text import caseless
 from autograder.course.people import Person
 from autograder.course.store.facts import Adjustment
 from autograder.platforms import platform_named
@@ -171,7 +171,7 @@ def _person_clues(person: Person, platform: str) -> Iterator[Clue]:
         if platform_named(name).lasting_ids:
             yield "platform", name, number
     for alias in person.aliases:
-        yield "id", _folded(alias)
+        yield "id", caseless(alias)
         if alias.isdigit():  # a spreadsheet drops leading zeros
             yield "number", alias.lstrip("0")
     yield from _name_clues(person.name, platform)
@@ -180,10 +180,6 @@ def _person_clues(person: Person, platform: str) -> Iterator[Clue]:
 @functools.lru_cache(maxsize=2**14)  # each lab has much the same names
 def _name_clues(name: str, platform: str) -> tuple[Clue, ...]:
     """One platform always spells a name alike. Another may put the family name first."""
-    words = re.findall(r"[^\W_]+", _folded(name))[:12]
+    words = re.findall(r"[^\W_]+", caseless(name))[:12]
     turns = [("name", "".join(words[start:] + words[:start])) for start in range(len(words))]
     return (("spelling", platform, " ".join(words)), *turns) if words else ()
-
-
-def _folded(text: str) -> str:
-    return unicodedata.normalize("NFC", text).casefold()
