@@ -102,7 +102,8 @@ def _mixture_log_density(f: Function) -> None:
     require(
         np.allclose(far, exact - shift),
         f"lowering one night's log densities by 1,000 should lower its result by 1,000, but gives "
-        f"{far}. Take out each night's largest log value before you leave the log scale.",
+        f"{far}. Take out each night's largest log value, among the models whose weight is not 0, "
+        "before you leave the log scale.",
     )
 
 

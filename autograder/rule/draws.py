@@ -16,6 +16,7 @@ from autograder.rule.types import Array
 MOST_ENTRIES = 6  # of each call, to compare one by one
 SEEDS = 1e6  # a right answer may seed its repeats from a range as small as this
 NEVER = 1e-7
+REPEATS = 620  # some 19 pairs of so many share a seed below 10,000, and `unshared` allows 5
 FARTHEST = 9  # sds, which no normal draw reaches
 TINY = 1e-10  # an sd below the usual floors and epsilons
 FEW, MORE = 3, 24  # entries along each axis, in the calls that show whether an answer loops
@@ -155,12 +156,13 @@ def picks(label: str, picked: Any, weights: Array) -> None:
 def unshared(label: str, results: ArrayLike) -> None:
     """Each row is one repeat's result, which only the same random numbers would give again.
 
-    With 300 rows, seeds from a range of a few thousand or less show. It needs no retest.
+    With `REPEATS` rows, seeds from a range of 10,000 or less show. It needs no retest.
     """
     rows = np.asarray(results, float)
     count, different = len(rows), len(np.unique(rows, axis=0))
     by_chance = count * (count - 1) / 2 / SEEDS
     expect.that(
         different == count or special.pdtrc(count - different - 1, by_chance) > NEVER,
-        f"Several of {label} used the same random numbers, as when seeds come from a small range.",
+        f"Several of {label} used the same random numbers, as when one is reused, or seeds come "
+        "from a small range.",
     )

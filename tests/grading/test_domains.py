@@ -189,3 +189,34 @@ def test_words_repeat_and_rows_tie_in_one_field(secret):
 
     assert passes(table, ranked, ranked, secret)
     assert not passes(table, ranked, lambda rows: sorted(rows, key=lambda row: -row[1]), secret)
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_default_text_is_ascii_with_signs_long_words_and_many_repeats(seed):
+    def drawn(kind):
+        cases = Domain(n=size(0, 300), prose=kind("n")).cases(np.random.default_rng(seed))
+        assert all(prose.isascii() for (prose,) in cases)
+        assert all(any(sign in prose for (prose,) in cases) for sign in '$"_\r\f')
+        return [prose for (prose,) in cases]
+
+    strings, sentences = drawn(text), [Counter(s.split()) for s in drawn(domain.sentence)]
+    assert any(s[-1:] * 256 in s for s in strings if s)
+    assert any("aA" in s for s in strings)
+    assert any(len(word) > 70 for counts in sentences for word in counts)
+    assert any({9, 10} < set(c.values()) and max(c.values()) > 256 for c in sentences)
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_each_field_of_a_tuple_is_zero_alone(seed):
+    pair = domain.tuples(integers(-(10**6), 10**6), integers(-(10**6), 10**6))
+    cases = Domain(pair=pair).cases(np.random.default_rng(seed))
+    assert {(True, False), (False, True)} <= {(a == 0, b == 0) for ((a, b),) in cases}
+
+
+@pytest.mark.parametrize("secret", "abc")
+def test_a_range_of_logs_has_two_close_leaders(secret):
+    def clipped(logs):
+        return special.softmax(np.minimum(logs - np.median(logs), 700))
+
+    logs = Domain(n=size(1, 7), logs=reals(-1000, 0, "n"))
+    assert not passes(logs, special.softmax, clipped, secret)

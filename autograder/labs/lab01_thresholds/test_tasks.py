@@ -252,11 +252,13 @@ def test_every_repeat_has_new_nights(answer: Answer, rng: Generator) -> None:
         averaged_exceedance=Formula("lambda mu, sigma, threshold: float(mu[0])"),
     )
     draw = Formula("lambda n_draws, rng: (rng.uniform(2, 1e7, n_draws), np.ones(n_draws))")
-    if (table := telling.attempt(draw, 0.0, 2, 310, rng)) is not None:
+    if (table := telling.attempt(draw, 0.0, 2, draws.REPEATS, rng)) is not None:
         with expect.side_condition():
-            for column in read.columns(table, COLUMNS, 310):
-                if column.min() >= 2:
-                    draws.unshared("the repeats", column)
+            told = [c for c in read.columns(table, COLUMNS, draws.REPEATS) if c.min() >= 2]
+            for column in told:
+                draws.unshared("the repeats", column)
+            if len(told) == 2:  # one seed for a repeat's draws and its nights makes them equal
+                draws.unshared("the repeats", np.concatenate(told))
 
 
 @repeat.repeats_differ(0.5)

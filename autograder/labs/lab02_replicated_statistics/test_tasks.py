@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 import reference
-from autograder.rule import Answer, Array, Generator, Task, draws, expect, plots, read
+from autograder.rule import Answer, Array, Formula, Generator, Task, draws, expect, plots, read
 from reference import statistics
 
 from . import inputs
@@ -74,6 +74,11 @@ def test_replicates_of_any_design(answer: Answer, rng: Generator) -> None:
     draws.confined(
         "the nights", read.array(answer(quiet, np.eye(3, 2), 4, rng), (4, 3)), draws.TINY
     )
+    # If one seed starts both the posterior draws and the noise, each night is twice its mean.
+    unit = Formula("lambda n_draws, rng: (rng.standard_normal((n_draws, 1)), np.ones(n_draws))")
+    with expect.side_condition():
+        single = read.array(answer(unit, np.ones((1, 1)), 300, rng), 300)
+        expect.spread("Standard deviation of one night over replicates", single, np.sqrt(2))
 
 
 @replicate.repeats_differ(0.5)

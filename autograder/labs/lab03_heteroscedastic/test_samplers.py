@@ -168,7 +168,10 @@ def test_which_sweeps_are_kept(answer: Answer, rng: Generator) -> None:
 
 def expect_long_chain(answer: Answer, clock: Clock, rng: Generator) -> None:
     """Under a sweep that only counts. An answer with a sweep of its own shows nothing here."""
-    counter = Formula("lambda beta, variances, X, y, rain, prior, rng: (beta + 0.25, variances)")
+    counter = Formula(  # the second coefficient gives the sweep's random numbers away
+        "lambda beta, variances, X, y, rain, prior, rng: "
+        "(np.array([beta[0] + 0.25, rng.uniform(0, 1e7)]), variances)"
+    )
     counting, start = answer.using(gibbs_sweep=counter), (np.array([-3.0, 2]), np.array([9.0, 4]))
     trial = counting.attempt(*start, *clock.arguments, 1, 2, rng)
     if trial is None or not np.allclose(pairs([trial], (2, 2), (2, 2))[1], [3, 2]):
@@ -176,6 +179,7 @@ def expect_long_chain(answer: Answer, clock: Clock, rng: Generator) -> None:
     [betas], _ = pairs([counting(*start, *clock.arguments, 1010, 2010, rng)], (2010, 2), (2010, 2))
     label = "The number of sweeps behind each kept draw"
     expect.close(label, 4 * (betas[:, 0] + 3), np.arange(1011, 3021))
+    draws.unshared("the sweeps", betas[:, 1])
 
 
 @chain.stochastic(0.5)

@@ -6,6 +6,7 @@ import numpy as np
 
 import reference
 from autograder.rule import Answer, Array, Generator, Task, draws, either_type, expect, read
+from autograder.rule.domain import lone_outliers, nearly_equal
 
 from . import inputs
 
@@ -66,7 +67,9 @@ def test_lppd_without_underflow(answer: Answer, rng: Generator) -> None:
     some_draws[:3, 0] -= 900
     nearly = inputs.NEARLY_UNDERFLOWS + rng.uniform(-1, 1, (4, 2))
     cases = everywhere - rng.uniform(900, 1500), one_night, some_draws, nearly, one_night[:1]
-    expect_lppd(answer, [(matrix,) for matrix in cases])
+    pairs = np.column_stack(lone_outliers(rng, 15, together=2))
+    alike = nearly_equal(rng, -9000, 6).reshape(3, 2)
+    expect_lppd(answer, [(matrix,) for matrix in (*cases, pairs, alike)])
 
 
 @penalty.exact(1.5)
@@ -218,5 +221,7 @@ def test_weights_without_underflow(answer: Answer, rng: Generator) -> None:
     nearly = inputs.NEARLY_UNDERFLOWS + rng.uniform(-1, 1, 3)
     # Totals that are large and close are still not tied.
     twins = rng.uniform(-9000, -8000) + np.array([0, 0.004, -11])
-    for (elpd,), got in answer.over((case,) for case in (close, apart, scattered, nearly, twins)):
+    cases = [close, apart, scattered, nearly, twins, nearly_equal(rng, -8000, 3)]
+    cases += [3 * logs - 1200 for logs in lone_outliers(rng, 7, together=2)]
+    for (elpd,), got in answer.over((case,) for case in cases):
         expect.close("The weights", got, reference.pseudo_weights(elpd).values)

@@ -96,8 +96,8 @@ def density_in_a_loop(log_densities: Array, weights: Array) -> Any:
     """Plain loops that take out each night's largest term."""
     result = []
     for night in log_densities.T:
-        top, total = max(night), 0.0
-        for weight, value in zip(weights, night, strict=True):
+        top, total = max(night[weights > 0]), 0.0
+        for weight, value in zip(weights[weights > 0], night[weights > 0], strict=True):
             total += weight * math.exp(value - top)
         result.append(top + math.log(total))
     return result

@@ -7,7 +7,7 @@ from scipy import special
 
 import reference
 from autograder.rule import Answer, Array, Generator, Task, expect, read, recording
-from autograder.rule.domain import each_apart
+from autograder.rule.domain import each_apart, lone_outliers, nearly_equal
 from labkit.lab07_evidence import waic_elpd
 
 from . import inputs
@@ -34,6 +34,8 @@ def test_weights_for_many_nights(answer: Answer, rng: Generator) -> None:
     cases = [rng.normal(rng.uniform(-9000, -1000) - np.array(behind), 2) for behind in gaps]
     cases.append(inputs.NEARLY_UNDERFLOWS + rng.uniform(-1, 1, 3))
     cases.append(rng.uniform(-1100, -900) + np.array([0, 0.004, -11]))  # close, but not tied
+    cases += [logs - 600 for logs in lone_outliers(rng, 7, together=2)]
+    cases.append(nearly_equal(rng, -1000, 3))
     for (elpd,), got in answer.over((case,) for case in cases):
         expect.close("The weights", got, reference.pseudo_weights(elpd).values)
 
@@ -145,6 +147,11 @@ def test_density_with_zero_weights(answer: Answer, rng: Generator) -> None:
         log_densities = rng.uniform(-9, -4, (len(weights), 3))
         log_densities[weights > 0.01, 0] -= 120
         expect_density(answer, log_densities, weights)
+    with expect.side_condition(0.5):
+        for weights in (np.array([0, 0.3, 0.7]), np.array([0.6, 0, 0.4, 0])):
+            log_densities = rng.uniform(-9, -4, (len(weights), 2))
+            log_densities[weights > 0, 1] -= rng.uniform(980, 1000)
+            expect_density(answer, log_densities, weights)
 
 
 @density.exact(0.5)
@@ -163,6 +170,9 @@ def test_density_far_out(answer: Answer, rng: Generator) -> None:
     with expect.side_condition(0.5):
         for log_densities in each_apart(usual, -990):
             expect_density(answer, log_densities, weights)
+        nights = np.column_stack(lone_outliers(rng, 7, together=2))
+        expect_density(answer, nights, rng.dirichlet(np.full(7, 3)))
+        expect_density(answer, nearly_equal(rng, -1000, 4).reshape(2, 2), np.array([0.4, 0.6]))
 
 
 @bma.agrees(1, inputs.evidence, label="The weights")
@@ -186,11 +196,13 @@ def test_probabilities_for_many_nights(answer: Answer, rng: Generator) -> None:
     logs = rng.uniform(-1, 1, 5) - [9000, 1200, 6000, 1200, 7000]
     prior = np.array([0.5, 0.05, 0.15, 0.1, 0.2])
     with expect.side_condition(0.5):
-        expect_probabilities(answer, [nearly])
+        expect_probabilities(answer, [nearly, (nearly_equal(rng, -9000, 3), nearly[1])])
         # Task 1 promises less, so an answer that builds on it is given one that copes.
-        got = answer.using(pseudo_weights=softmax).attempt(logs, prior)
-        got = answer(logs, prior) if got is None else got
-        expect.close("The weights", got, reference.bma_weights(logs, prior).values)
+        pairs = [(3 * each - 1200, prior) for each in lone_outliers(rng, 5, together=2)]
+        for case in ((logs, prior), *pairs):
+            got = answer.using(pseudo_weights=softmax).attempt(*case)
+            got = answer(*case) if got is None else got
+            expect.close("The weights", got, reference.bma_weights(*case).values)
 
 
 def softmax(elpd: Array) -> Array:

@@ -45,6 +45,7 @@ def awkward_days(rng: Generator) -> pd.DataFrame:
     orders[3], orders[5], orders[12] = orders[3] + 2500, orders[6], 0
     days["orders"] = orders
     days.iloc[9, 1:] = days.iloc[8, 1:]
+    days["day_id"] = 20 + 2 * days["day_id"]  # only the index is promised to count the rows
     return days
 
 

@@ -56,9 +56,9 @@ def test_repeats_use_new_draws(answer: Answer, rng: Generator) -> None:
     # Hundreds of repeats cost little if PSIS-LOO only hands back some of its draws.
     quick = answer.using(psis_loo=Formula("lambda loglik: (loglik[0], loglik[1])"))
     draw = Formula("lambda n_draws, rng: rng.normal(-5, 1, (n_draws, 2))")
-    if (result := quick.attempt(draw, np.zeros(2), 25, 310, rng)) is not None:
+    if (result := quick.attempt(draw, np.zeros(2), 25, draws.REPEATS, rng)) is not None:
         with expect.side_condition():
-            k, errors = read.arrays(read.parts(result, 2), (310, 2))
+            k, errors = read.arrays(read.parts(result, 2), (draws.REPEATS, 2))
             draws.unshared("the repeats", np.hstack([k, errors]))
 
 

@@ -9,7 +9,7 @@ from scipy import special
 
 import reference
 from autograder.rule import Answer, Array, Generator, Task, draws, either_type, expect, read
-from autograder.rule.domain import each_apart, lone_outliers
+from autograder.rule.domain import each_apart, lone_outliers, nearly_equal
 from labkit.design import chapter_prior, design_matrix
 
 from . import inputs
@@ -76,7 +76,8 @@ def test_weights_keep_their_digits(answer: Answer, rng: Generator) -> None:
     """They are right when exp only just copes, and when the draws disagree by hundreds"""
     near = inputs.NEARLY_UNDERFLOWS + rng.uniform(-1, 1, 4)
     # The task bounds their distance from the mean, so a shift by that stays safe.
-    days = near, -near, inputs.far_apart(rng), *lone_outliers(rng, 3)
+    days = [near, -near, inputs.far_apart(rng), *lone_outliers(rng, 3)]
+    days += [*lone_outliers(rng, 7, together=2), nearly_equal(rng, -1000, 3)]
     for (loglik,), got in answer.over((day,) for day in days):
         expect.close("The weights", got, exact_weights(loglik))
 
@@ -178,6 +179,9 @@ def test_density_does_not_underflow(answer: Answer, rng: Generator) -> None:
     with expect.side_condition(0.5):
         near = inputs.NEARLY_UNDERFLOWS + rng.uniform(-1, 1, 4)
         expect_density(answer, [near, inputs.far_apart(rng), *lone_outliers(rng, 15)], rng)
+        expect_density(
+            answer, [*lone_outliers(rng, 7, together=2), nearly_equal(rng, 1000, 3)], rng
+        )
         # Each draw in turn is far behind or far ahead, and a weight of 1e-200 still counts.
         usual, weights = rng.uniform(-1, 1, 4), np.array([0.2, 0.5, 1e-200, 0.3])
         cases = [(each, weights) for gap in (-900, 900) for each in each_apart(usual, gap)]

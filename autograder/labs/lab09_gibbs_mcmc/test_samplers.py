@@ -190,7 +190,8 @@ def test_independent_chains(answer: Answer, rng: Generator) -> None:
         "A kept state does not come from a sweep of the kept state before it.",
     )
     shake = Formula("lambda state, rng: rng.normal(state, 100)")
-    kept = read.array(answer(shake, np.zeros((310, 2)), 0, 1, rng), (310, 1, 2))
+    many = draws.REPEATS
+    kept = read.array(answer(shake, np.zeros((many, 2)), 0, 1, rng), (many, 1, 2))
     with expect.side_condition():
         draws.unshared("the chains", kept[:, 0])
 

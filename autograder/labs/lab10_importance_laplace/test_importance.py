@@ -198,6 +198,10 @@ any_draws = Domain(
         (np.array([5.0, 2, -1]), np.array([-3.0, -2000, -2])),
         (np.array([4e8, -3e8, 1e8]), np.array([0.0, 1, -1])),
         (np.array([1.0, 2, 1e15]), np.array([0, 0.5, -33])),  # a tiny weight that still counts
+        # Weights that differ, although `np.allclose` calls their logs equal.
+        (np.array([40.0, -30, 5]), np.array([1000.009, 1000, 1000.004])),
+        (np.array([40.0, -30, 5]), np.array([-1000.009, -1000, -1000.004])),
+        (np.arange(7.0), np.array([-1000.0, 1000, -1000, -999, 999, -1001, -1000])),
     ],
 )
 

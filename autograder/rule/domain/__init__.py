@@ -5,13 +5,26 @@ from autograder.rule.domain.awkward import (
     gapped_weights,
     lone_outliers,
     met_exactly,
+    nearly_equal,
     uneven_lengths,
 )
 from autograder.rule.domain.cases import Case, Domain, generator, size
 from autograder.rule.domain.numeric import flags, integers, reals, weights
-from autograder.rule.domain.plain import dicts, lists, one_of, record, sentence, text, tuples
+from autograder.rule.domain.plain import (
+    CHARACTERS,
+    SEPARATORS,
+    dicts,
+    lists,
+    one_of,
+    record,
+    sentence,
+    text,
+    tuples,
+)
 
 __all__ = [
+    "CHARACTERS",
+    "SEPARATORS",
     "Case",
     "Domain",
     "dicts",
@@ -23,6 +36,7 @@ __all__ = [
     "lists",
     "lone_outliers",
     "met_exactly",
+    "nearly_equal",
     "one_of",
     "reals",
     "record",

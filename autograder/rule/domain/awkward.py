@@ -17,15 +17,22 @@ def each_apart(values: Array, gap: float, axis: int = 0) -> list[Array]:
     return copies
 
 
-def lone_outliers(rng: Generator, count: int) -> list[Array]:
+def lone_outliers(rng: Generator, count: int, together: int = 1) -> list[Array]:
     """Logs between -1000 and 0, of which one is far ahead of the rest, or far behind.
 
     `exp` overflows after a shift by their median and, with six or more, by their mean too.
+    With `together=2` a close pair stands apart, which a clip after either shift would tie.
     """
     ahead, behind = rng.uniform(-1, 1, (2, count)) - [[905], [5]]
-    ahead[rng.integers(1, count - 1)] += 900
-    behind[rng.integers(1, count - 1)] -= 900
+    for logs, gap in ((ahead, 900), (behind, -900)):
+        first = rng.integers(1, count - together)
+        logs[first : first + together] += gap
     return [ahead, behind]
+
+
+def nearly_equal(rng: Generator, level: float, count: int) -> Array:
+    """Values near `level`, far from 0, that differ although `np.allclose` calls them equal."""
+    return level * (1 + rng.permutation(np.linspace(0, 9e-6, count)))
 
 
 def met_exactly(values: Array, fitted: Array) -> list[Array]:

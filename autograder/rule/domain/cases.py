@@ -2,6 +2,7 @@
 
 import functools
 import inspect
+import itertools
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
@@ -10,10 +11,11 @@ import numpy as np
 from numpy.random import Generator
 
 from autograder.rule.domain.features import Feature, features_of, leaves
-from autograder.rule.domain.kind import Draw, Kind, Style
+from autograder.rule.domain.kind import Draw, Extra, Kind, Style
 
 ATTEMPTS = 60
 FEW = 5  # entries along an axis, in the cases that vary the values
+SEVERAL, MANY = 7, 300  # and in the extra cases: the second is more than a byte can count
 MOST_ENTRIES = 50_000  # in a case whose sizes are all large
 # These also go to one argument at a time: whole-numbered means with fractional sds, say.
 ONE_AT_A_TIME = Style.WHOLE, Style.ZERO, Style.CONSTANT, Style.LOW, Style.HIGH, Style.EQUAL
@@ -75,6 +77,7 @@ class Recipe:
     styles: Mapping[str, Style] = field(default_factory=dict)
     turn: int = 0
     usual: bool = False
+    extras: Mapping[str, Extra] = field(default_factory=dict)
 
 
 class Domain:
@@ -107,7 +110,9 @@ class Domain:
     def _make_cases(self, seed: int) -> tuple[Case, ...]:
         rng = np.random.Generator(np.random.PCG64(seed))
         specials: dict[str, int] = {}
-        drawn = [self._case(recipe, rng, specials) for recipe in self._plan(specials)]
+        extras: dict[str, Mapping[Extra, int]] = {}
+        plan = itertools.chain(self._plan(specials), self._extra_plan(extras))
+        drawn = [self._case(recipe, rng, specials, extras) for recipe in plan]
         cases = [case for case in drawn if case is not None]
         if 2 * len(cases) < len(drawn):
             raise ValueError("`where` refuses most cases: derive one argument from another")
@@ -146,6 +151,14 @@ class Domain:
                 yield Recipe(few, {name: Style.SPECIAL}, turn)
         yield Recipe(unequal(11), dict.fromkeys(varied, Style.CONSTANT))  # a run of two digits
 
+    def _extra_plan(self, extras: Mapping[str, Mapping[Extra, int]]) -> Iterator[Recipe]:
+        several = {name: span.near(SEVERAL) for name, span in self._sizes.items()}
+        longest = [several | {name: span.near(MANY)} for name, span in self._sizes.items()]
+        for name, wanted in list(extras.items()):
+            for extra, turns in wanted.items():
+                for sizes in longest if extra in (Extra.REPEATS, Extra.NEIGHBOURS) else [several]:
+                    yield from (Recipe(sizes, turn=t, extras={name: extra}) for t in range(turns))
+
     def _extreme_sizes(
         self, few: dict[str, int], fewer: dict[str, int]
     ) -> Iterator[dict[str, int]]:
@@ -158,7 +171,13 @@ class Domain:
         found.append({name: span.near(each + i) for i, (name, span) in enumerate(spans.items())})
         yield from (sizes for i, sizes in enumerate(found) if sizes not in found[:i])
 
-    def _case(self, recipe: Recipe, rng: Generator, specials: dict[str, int]) -> Case | None:
+    def _case(
+        self,
+        recipe: Recipe,
+        rng: Generator,
+        specials: dict[str, int],
+        extras: dict[str, Mapping[Extra, int]],
+    ) -> Case | None:
         for _ in range(ATTEMPTS):
             named: dict[str, Any] = dict(recipe.sizes)
             noted: list[Feature] = []
@@ -166,6 +185,7 @@ class Domain:
                 value = _by_name(part, {"rng": rng} | named) if callable(part) else part
                 if isinstance(value, Kind):
                     specials[name] = max(value.specials, specials.get(name, 0))
+                    extras.setdefault(name, value.extras)
                     how = self._how(recipe, name, named, rng)
                     value = value.draw(how)
                     if name in self._passed:
@@ -180,7 +200,8 @@ class Domain:
     def _how(self, recipe: Recipe, name: str, named: Mapping[str, Any], rng: Generator) -> Draw:
         style = recipe.styles.get(name, Style.PLAIN)
         before = [named[n] for n in self._parts if n in named] if style is Style.EQUAL else []
-        return Draw(rng, style, recipe.sizes, recipe.turn, leaves(before))
+        extra = recipe.extras.get(name)
+        return Draw(rng, style, recipe.sizes, recipe.turn, leaves(before), extra=extra)
 
 
 def _by_name(function: Callable[..., Any], values: Mapping[str, Any]) -> Any:

@@ -34,6 +34,16 @@ class Style(Enum):
     SPECIAL = auto()  # one of the values that the author listed
 
 
+class Extra(Enum):
+    """A case that only some kinds have a use for, and so ask for."""
+
+    ODD_PAIR = auto()  # two close entries or rows at one end of the range, the rest at the other
+    REPEATS = auto()  # at a large size, items that occur 9 times, 10 times and very often
+    NEIGHBOURS = auto()  # at that size too, each character twice and then in the other case
+    LONG_WORDS = auto()
+    ZERO_FIELD = auto()  # in one field of a tuple, and not the others
+
+
 @dataclass(frozen=True)
 class Draw:
     rng: Generator
@@ -42,6 +52,7 @@ class Draw:
     turn: int = 0  # which special value
     earlier: Sequence[Any] = ()  # the numbers and strings in the arguments before this one
     notes: set[str] = field(default_factory=set)  # features that only the kind can know
+    extra: Extra | None = None
 
     def length(self, length: Length) -> int:
         return length if isinstance(length, int) else self.sizes[length]
@@ -52,6 +63,11 @@ class Kind(ABC):
     def specials(self) -> int:
         """How many listed values there are, each of which gets a case."""
         return 0
+
+    @property
+    def extras(self) -> Mapping[Extra, int]:
+        """How many cases of each sort it asks for. `Draw.turn` counts them."""
+        return {}
 
     @abstractmethod
     def draw(self, how: Draw) -> Any: ...

@@ -1,18 +1,19 @@
 """Numbers and arrays of them."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from autograder.rule.domain.features import is_number
-from autograder.rule.domain.kind import Draw, Kind, Length, Style
+from autograder.rule.domain.kind import Draw, Extra, Kind, Length, Style
 from autograder.rule.types import Array
 
 WIDE = 1000  # a positive range that spans this factor is drawn on the log scale
 CLOSE = 4  # log densities this close together all count in their sum
+LOG_LIKE = 100  # a range that goes far below minus this, and not above it, may hold logs
 PASTEABLE = 50  # arrays up to this size get few digits
 ROOMY = 12  # an axis this long can spare two entries for twins of another
 
@@ -75,10 +76,16 @@ class Numbers(Kind):
     def specials(self) -> int:
         return len(self.also)
 
+    @property
+    def extras(self) -> Mapping[Extra, int]:
+        logs = self.low < -2 * LOG_LIKE and self.low + LOG_LIKE < self.high <= LOG_LIKE
+        return {Extra.ODD_PAIR: 2} if logs and self.shape and not self.distinct else {}
+
     def draw(self, how: Draw) -> Any:
         shape = [how.length(length) for length in self.shape]
         values = self.several(how, math.prod(shape)).reshape(shape)
-        if how.style in (Style.ODD_ROW, Style.ODD_COLUMN) and values.size > 1 and not self.distinct:
+        odd = how.style in (Style.ODD_ROW, Style.ODD_COLUMN) or how.extra is Extra.ODD_PAIR
+        if odd and values.size > 1 and not self.distinct:
             values = self._one_apart(how, shape)
         if how.style is Style.WHOLE and not self.distinct:
             # Twins in the same places in every argument, so that a draw or a night recurs.
@@ -112,7 +119,10 @@ class Numbers(Kind):
             for start in (self.low, self.high - reach)
         )
         values, odd, axis = (high, low, 0) if how.style is Style.ODD_ROW else (low, high, -1)
-        place = how.rng.integers(shape[axis])
+        place: Any = how.rng.integers(shape[axis])
+        if how.extra is Extra.ODD_PAIR:
+            values, odd, axis = (high, low, 0) if how.turn else (low, high, 0)
+            place = how.rng.permutation(shape[0])[:2]
         np.moveaxis(values, axis, 0)[place] = np.moveaxis(odd, axis, 0)[place]
         values = values.clip(self.low, self.high)
         return values.astype(np.int64) if self.whole else values + 0.0
