@@ -17,31 +17,40 @@ LOCKED = {"deletable": False, "editable": False}
 HIDDEN = {"cellView": "form", "jupyter": {"source_hidden": True}}  # Colab's way, and the others'
 
 # labkit gets a new folder, ahead of any other labkit. The lab's own files go beside the notebook.
+# A kernel keeps its folder even if that is deleted, since what it has imported reads files there.
 KIT = """\
 # @title {title} (bayeslab)
 def _bayeslab_start():
-    import atexit, base64, pathlib, shutil, sys, tempfile, zlib
+    import atexit, base64, importlib, pathlib, shutil, sys, tempfile, zlib
     files = {{
 {files}
     }}
     prefix = "labkit-{version}-"
-    loaded = getattr(sys.modules.get("labkit"), "__file__", None) or ""
-    if prefix in loaded and pathlib.Path(loaded).exists():
-        home = pathlib.Path(loaded).parents[1]
-    else:
-        home = pathlib.Path(tempfile.mkdtemp(prefix=prefix))
-        atexit.register(shutil.rmtree, home, ignore_errors=True)
-        sys.path.insert(0, str(home))
-        for name in [name for name in sys.modules if name.partition(".")[0] == "labkit"]:
-            del sys.modules[name]
+    homes = vars(sys).setdefault("_bayeslab_homes", {{}})
+    if prefix not in homes:
+        homes[prefix] = pathlib.Path(tempfile.mkdtemp(prefix=prefix))
+        atexit.register(shutil.rmtree, homes[prefix], ignore_errors=True)
+    home = homes[prefix]
+    home.mkdir(0o700, parents=True, exist_ok=True)
+    stale = getattr(sys.modules.get("labkit"), "__file__", "") != str(home / "labkit/__init__.py")
     for name, text in files.items():
-        path = home / name if name.startswith("labkit/") else pathlib.Path(name)
+        ours = name.startswith("labkit/")
+        path = home / name if ours else pathlib.Path(name)
         content = zlib.decompress(base64.b64decode(text))
+        if path.exists() and (path.is_dir() or path.read_bytes() != content):
+            if ours:
+                path.unlink()
+                stale = True
+            else:
+                print({kept!r}.format(path))
         if not path.exists():
             path.parent.mkdir(parents=True, exist_ok=True)
             path.write_bytes(content)
-        elif path.is_dir() or path.read_bytes() != content:
-            print({kept!r}.format(path))
+    sys.path[:] = [str(home), *(entry for entry in sys.path if entry != str(home))]
+    importlib.invalidate_caches()
+    if stale:
+        for name in [name for name in sys.modules if name.partition(".")[0] == "labkit"]:
+            del sys.modules[name]
 {packages}_bayeslab_start()"""
 PACKAGES = "    import labkit.environment\n    labkit.environment.PACKAGES = {!r}\n"
 

@@ -70,6 +70,33 @@ def test_it_spares_own_files_and_passes_over_any_other_labkit(tmp_path):
     assert kept == ["n = 0", "theirs", "new"]
 
 
+@pytest.mark.parametrize(
+    "mishap",
+    [
+        "shutil.rmtree(kit.parent)",
+        "shutil.rmtree(kit.parents[1])",
+        "shutil.rmtree(kit.parent)\nwith suppress(ImportError): import labkit.later",
+        "(kit / 'bank').unlink()",
+        "(kit / 'bank').write_text('damaged')",
+        "(kit / 'later.py').write_text('')\nimport labkit.later",
+    ],
+)
+def test_running_it_again_restores_its_own_folder_without_a_word(tmp_path, mishap):
+    files = {
+        "labkit/__init__.py": b"import pathlib\nkit = pathlib.Path(__file__).parent",
+        "labkit/bank": b"whole",
+        "labkit/later.py": b"n = 1",
+    }
+    cell = kit_cell(files, "Start", "Kept {0}", []).source
+    setup = "import shutil\nfrom contextlib import suppress\nfrom labkit import kit"
+    use = "from labkit.later import n\nprint(n, (kit / 'bank').read_text())"
+    (temporary := tmp_path / "temporary").mkdir()
+    env = os.environ | {"PYTHONPATH": "", "TMPDIR": str(temporary)}
+    command = [sys.executable, "-S", "-c", "\n".join([cell, setup, mishap, cell, use])]
+    assert subprocess.check_output(command, cwd=tmp_path, env=env, text=True) == "1 whole\n"
+    assert not list(temporary.iterdir())
+
+
 def test_a_file_too_large_to_carry_stays_beside_it(tiny, monkeypatch):
     monkeypatch.setattr(one_file, "MAX_CARRIED_MB", 0.01)
     lab = replace(
