@@ -1,6 +1,7 @@
 """Lab 8's model answers reproduce R's values, and the figures that its text quotes."""
 
 import json
+from collections import Counter
 from pathlib import Path
 
 import numpy as np
@@ -12,7 +13,7 @@ import reference
 from autograder.labs.lab08_loo_psis import case_solutions
 from autograder.labs.lab08_loo_psis.test_case import analyse, case, regression
 from labkit import load_delivery
-from labkit.lab08_case import BUDGET, MODELS, my_case
+from labkit.lab08_case import BANK, BUDGET, MODELS, my_case, study_of
 from labkit.lab08_plots import REFITS
 from labkit.model import fit
 
@@ -142,3 +143,10 @@ def test_every_refit_read_off_labkit_earns_nothing_without_psis(route):
             "best_psis": facts.best.psis.sum(),
         }
         assert passes(found | psis, facts)[1:] == [True, True]
+
+
+def test_the_best_model_has_no_usual_place_in_the_psis_ranking():
+    # An entry lists its models in that ranking.
+    studies = (study_of(entry, list(MODELS), np.arange(30), 1) for entry in BANK)
+    best = Counter(analyse(study).best.model for study in studies)
+    assert max(best.values()) < 2 / 3 * len(BANK)

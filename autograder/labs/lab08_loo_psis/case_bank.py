@@ -26,6 +26,7 @@ from .test_case import (
 
 ODD_INPUTS = 8
 RUNS = 40  # of the sampler, among which to look for draws that make a model clear-cut
+RUNNERS_UP_KEPT = 0.25  # so that the best model is about as often third by PSIS as second
 
 
 def simulated(rng: Generator) -> dict[str, Any]:
@@ -37,8 +38,12 @@ def simulated(rng: Generator) -> dict[str, Any]:
     extremes = np.exp(rng.uniform(np.log(20), np.log(200))) * rng.uniform(0.6, 1.6, ODD_INPUTS)
     np.fill_diagonal(inputs[:, 1:], extremes)
     # A model without the first input falls so far behind that it needs no refit.
-    first = [True, True, rng.random() < 0.5, False]
-    uses = [[True, one, *(rng.permutation(ODD_INPUTS) < rng.integers(2, 5))] for one in first]
+    # The other three have few enough odd inputs that the budget can repair them all.
+    first, odd = [True, True, True, False], [2, *rng.integers(2, 4, 2), rng.integers(4, 6)]
+    uses = [
+        [True, one, *(rng.permutation(ODD_INPUTS) < count)]
+        for one, count in zip(first, odd, strict=True)
+    ]
     return {
         "inputs": np.int16(100 * inputs),
         "response": np.int16(1000 * response / response.std()),
@@ -55,7 +60,7 @@ def entry(rng: Generator) -> dict[str, Any] | None:
     fits = [regression(study, model) for model in MODELS]
     exact = [reference.exact_loo(fit).pointwise for fit in fits]
     second, most = np.sort(np.sum(exact, axis=1))[-2:]
-    if most < second + LEAD or made["uses"][:, 2:].sum() < BUDGET + 2:
+    if most < second + LEAD:
         return None  # cheaply, before any draws are made
     for place, fit in enumerate(fits):
         forecast = left_out_predictive(fit)
@@ -63,8 +68,9 @@ def entry(rng: Generator) -> dict[str, Any] | None:
             [forecast.location - USUAL_SALES, forecast.scale]
         )
     every = [scores(study, model, one) for model, one in zip(MODELS, exact, strict=True)]
-    sold, best = int(np.argmax([one.psis.sum() for one in every])), int(np.argmax(np.sum(exact, 1)))
-    if sold == best:
+    sold, runner_up, *_ = np.argsort([-one.psis.sum() for one in every]).tolist()
+    best = int(np.argmax(np.sum(exact, 1)))
+    if best == sold or (best == runner_up and rng.random() > RUNNERS_UP_KEPT):
         return None
     for place in (sold, best):
         for _ in range(RUNS):

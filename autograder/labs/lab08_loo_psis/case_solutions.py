@@ -10,7 +10,7 @@ from scipy import special, stats
 
 import reference
 from autograder.rule import Array, Generator
-from labkit.lab08_case import BUDGET, DAYS, DRAWS, MODELS, PRIOR_A, Study
+from labkit.lab08_case import DAYS, DRAWS, MODELS, PRIOR_A, Study
 from labkit.pareto import fit_pareto
 
 from .test_case import K_LIMIT, case
@@ -106,16 +106,9 @@ def screening(study: Study, rng: Generator) -> Found:
 
 
 @case.sound(sampler=True)
-def several_budgets(study: Study, rng: Generator) -> Found:
-    """A tail of 20%, and refits of every model's eight hardest days, over several budgets"""
-    shortcut = with_tail(DRAWS // 5, fit_pareto)
-    results = {model: shortcut(loglik) for model, loglik in study.loglik.items()}
-    scores = {model: pair[0].copy() for model, pair in results.items()}
-    for model, loglik in study.loglik.items():
-        account = replace(study, spent=set())
-        for place in np.argsort(loglik.var(axis=0))[-BUDGET:]:
-            scores[model][place] = refitted(account, model, place)
-    return report(study, results, scores)
+def long_tail(study: Study, rng: Generator) -> Found:
+    """A tail of 20%, fitted by the lab's own routine"""
+    return repairing(study, with_tail(DRAWS // 5, fit_pareto))
 
 
 def without_psis(study: Study, stand_in: Callable[[Array], Array] | None) -> Found:
