@@ -7,7 +7,7 @@ import signal
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor, as_completed
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any, TypeVar
 
 Item = TypeVar("Item")
@@ -17,8 +17,20 @@ Value = TypeVar("Value")
 _job: Callable[[int], Any]
 
 
+def own_cores() -> list[int]:
+    """Those that this process may run on, where the system says."""
+    return sorted(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else []
+
+
+def keep_on(cores: list[int], pid: int = 0) -> None:
+    """Only for speed, so a refusal does not matter."""
+    if cores:
+        with suppress(OSError):
+            os.sched_setaffinity(pid, cores)
+
+
 def available_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return len(own_cores()) or os.cpu_count() or 1
 
 
 @contextmanager
@@ -33,7 +45,11 @@ def in_parallel(
     _job = lambda index: function(items[index])  # noqa: E731
     fork = multiprocessing.get_context("fork")
     others = set(multiprocessing.active_children())
-    pool = ProcessPoolExecutor(min(jobs, len(items)), fork, initializer=follow_parent)
+    count, cores = min(jobs, len(items)), fork.SimpleQueue()
+    # A worker and its student's process take turns, so they are quickest on one core.
+    for number in range(count):
+        cores.put(own_cores()[number : number + 1] if count == available_cores() else [])
+    pool = ProcessPoolExecutor(count, fork, initializer=lambda: _start(cores.get()))
     try:
         finished = as_completed([pool.submit(_run, index) for index in range(len(items))])
         yield (future.result() for future in finished)
@@ -41,6 +57,11 @@ def in_parallel(
         for worker in set(multiprocessing.active_children()) - others:
             worker.kill()  # after an error or Ctrl-C, nobody wants the rest
         pool.shutdown(cancel_futures=True)
+
+
+def _start(cores: list[int]) -> None:
+    keep_on(cores)
+    follow_parent()
 
 
 def _run(index: int) -> Any:

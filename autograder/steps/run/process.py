@@ -15,6 +15,7 @@ import psutil
 from autograder.base.faults import Fault
 from autograder.base.limits import MB
 from autograder.base.wire import Packer, WireError, read_message
+from autograder.base.workers import keep_on, own_cores
 from autograder.steps.run.inside.faults import CRASH_FILE, PROGRESS_FILE
 from autograder.steps.run.memory_cap import memory_cap
 from autograder.steps.run.places import TaskPlace
@@ -48,6 +49,7 @@ class StudentProcess:
         self._process: psutil.Process | None = None
         try:
             self._process = psutil.Process(self.receive()[0]["pid"])
+            keep_on(own_cores(), self._process.pid)
             setup = sandbox.setup(kit, self.scratch, seed, user)
             setup["tasks"] = {name: vars(place) for name, place in tasks.items()}
             self.send(Packer(0).message(setup))
