@@ -80,12 +80,14 @@ class Posterior:
     def __init__(self, rng: Generator) -> None:
         self.exact = reference.NormalInverseGamma([rng.uniform(500, 800)], 0.3, 5, 4 * 60**2)
         self.threshold = float(np.round(self.exact.b[0] + rng.uniform(25, 40)))
-        self.firsts: list[float] = []  # the first sigma of each call
-
-    def draw(self, n_draws: int, rng: Generator) -> tuple[Array, Array]:
-        sigma = np.sqrt(self.exact.d / rng.gamma(self.exact.a, size=n_draws))
-        self.firsts += sigma[:1].tolist()
-        return rng.normal(self.exact.b[0], sigma * np.sqrt(self.exact.V[0, 0])), sigma
+        self.draw = Formula(
+            "lambda n_draws, rng: (b + root_v * (sd := np.sqrt(d / rng.gamma(a, size=n_draws)))"
+            " * rng.standard_normal(n_draws), sd)",
+            a=self.exact.a,
+            d=self.exact.d,
+            b=self.exact.b[0],
+            root_v=np.sqrt(self.exact.V[0, 0]),
+        )
 
     def per_draw(self) -> tuple[float, dict[str, float]]:
         """The exact probability, and the sd of one draw's contribution to each estimator."""

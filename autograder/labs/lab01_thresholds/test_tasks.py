@@ -201,8 +201,6 @@ def test_repeats_are_independent_estimates(answer: Answer, rng: Generator) -> No
         expect.mean(f"Mean of the {name} column", column, p, se)
         expect.spread(f"Standard deviation of the {name} column", column, se)
         expect.uncorrelated(f"Correlation of neighbouring {name} rows", column[:-1], column[1:])
-    with expect.side_condition():
-        draws.unshared("the repeats", posterior.firsts)
 
 
 @repeat.exact(0.25, extra=True)
@@ -246,15 +244,16 @@ def test_every_repeat_has_new_nights(answer: Answer, rng: Generator) -> None:
         "With all posterior draws equal, every repeat gave the same share. Each repeat needs "
         "new noise for its nights.",
     )
-    # Each stand-in gives its random numbers away. An answer that calls neither shows nothing here.
+    # Each stand-in gives its random numbers away. So does an average that is not rounded.
     telling = answer.using(
-        simulated_exceedance=Formula("lambda mu, sigma, threshold, rng: rng.uniform(2, 1e7)"),
-        averaged_exceedance=Formula("lambda mu, sigma, threshold: float(mu[0])"),
+        simulated_exceedance=Formula("lambda mu, sigma, threshold, rng: 2 + 1e7 * rng.random()"),
+        averaged_exceedance=Formula("lambda mu, sigma, threshold: 2 + 1e7 * float(mu[0])"),
     )
-    draw = Formula("lambda n_draws, rng: (rng.uniform(2, 1e7, n_draws), np.ones(n_draws))")
-    if (table := telling.attempt(draw, 0.0, 2, draws.REPEATS, rng)) is not None:
+    draw = Formula("lambda n_draws, rng: (rng.random(n_draws), np.ones(n_draws))")
+    if (table := telling.attempt(draw, 0.5, 2, draws.REPEATS, rng)) is not None:
+        columns = read.columns(table, COLUMNS, draws.REPEATS)
+        told = [c for c in columns if c.min() >= 2 or np.abs(c - c.round(6)).max() > 1e-7]
         with expect.side_condition():
-            told = [c for c in read.columns(table, COLUMNS, draws.REPEATS) if c.min() >= 2]
             for column in told:
                 draws.unshared("the repeats", column)
             if len(told) == 2:  # one seed for a repeat's draws and its nights makes them equal

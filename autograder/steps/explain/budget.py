@@ -13,14 +13,15 @@ from typing import Any
 from autograder.base.calls import Batch, Runner, Trial
 from autograder.base.faults import Fault
 from autograder.base.limits import Limits
+from autograder.rule.answer import COUNTING_CPU
 from autograder.steps.explain.values import Arguments, bulk, is_stream, is_whole, size_of
+from autograder.steps.run.model_calls import BLOCK
 
 PER_BATCH = 1e-3
 PER_CALL = 3e-5
 PER_STEP = 1e-6
 PER_NUMBER = 4e-8
 PER_BLOCK = 1e-4  # of memory held at once
-BLOCK = 2**16
 PER_EDIT = 2e-4  # to compile it
 PER_PLOT = 0.01
 PER_STAGE = 3e-3
@@ -29,7 +30,6 @@ LEAST_CPU = 0.15  # that a call is allowed
 SLOWDOWN = 40  # a call is stopped when it takes this many times its estimate
 LEAST_MB, MB_PER_SECOND = 64, 1500  # that edited code is allowed, by its estimated cost
 MOST_SLOW_CALLS = 5  # in one batch
-COUNTING_CPU = 5
 
 Change = tuple[str, int, str] | None
 

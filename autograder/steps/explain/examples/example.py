@@ -116,7 +116,7 @@ def _small_calls(subject: Subject, probe: Probe) -> Iterator[Arguments]:
     """Short and round forms of the call, which the model answer can still take."""
     limit = MOST_MARKING_NUMBERS if probe.marking else MOST_NUMBERS
     options = [rounded(cut_to(probe.arguments, most), 2) for most in (4, 12, 30)]
-    if any(map(_is_hidden, probe.arguments)):  # a count decides how much is replayed
+    if any(map(callable, probe.arguments)):  # a count decides how often it is called
         fewer = [tuple(min(x, 3) if is_whole(x) else x for x in option) for option in options]
         options = [*fewer[:1], *options]
     options.append(rounded(probe.arguments, 6))

@@ -13,7 +13,7 @@ from autograder.steps.explain.probing import Probe, Subject
 from autograder.steps.explain.values import Arguments, numbers, part, part_names
 from autograder.steps.explain.wording import say
 
-SECONDS = 0.03
+SECONDS, MOST_SECONDS = 0.03, 0.4  # for the answer's runs
 GROUPS = 10  # the runs are split into these, for a statistic's standard error
 FEWEST_RUNS = 4 * GROUPS
 CLEAR = 6  # standard errors
@@ -37,7 +37,10 @@ class Statistic:
 
 
 def telling_statistic(subject: Subject, probe: Probe, call: Arguments) -> Statistic | None:
-    count = GROUPS * int(np.clip(SECONDS / subject.cost(probe, call), FEWEST_RUNS, 500) / GROUPS)
+    cost = subject.cost(probe, call)
+    if FEWEST_RUNS * cost > MOST_SECONDS:
+        return None
+    count = GROUPS * int(np.clip(SECONDS / cost, FEWEST_RUNS, 500) / GROUPS)
     yours = subject.samples(subject.runner, probe, call, count, salted=False)
 
     @functools.cache
