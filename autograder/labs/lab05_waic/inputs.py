@@ -11,6 +11,9 @@ Pair = tuple[Array, Array]
 # More than the notebook's 4,000 draws and 220 nights, so that a cap on either shows.
 MANY_DRAWS, MANY_NIGHTS = 4100, 260
 
+# Four values that `np.allclose` calls equal. Binary fractions keep a one-pass variance exact.
+ALIKE = -8192 + np.array([1, 0, 4, 3]) / 64
+
 # exp of this is not 0, but has lost nearly all its digits.
 NEARLY_UNDERFLOWS = -742
 
@@ -33,8 +36,8 @@ logliks, logliks_that_vary = (
 )
 scored_nights = Domain(
     nights=size(1, MANY_NIGHTS),
-    lppd=reals(-40, 4, "nights", also=[-900], floats_only=True),
-    p_waic=reals(0, 1.2, "nights", also=[0.3999999, 0.4, 0.4000001, 30], floats_only=True),
+    lppd=reals(-40, 4, "nights", also=[-9000], floats_only=True),
+    p_waic=reals(0, 1.2, "nights", also=[0.3999999, 0.4, 0.4000001, 3000], floats_only=True),
 )
 totals = Domain(models=size(1, 12), elpd=reals(-14, 5, "models", floats_only=True))
 
@@ -63,13 +66,14 @@ def rivals(rng: Generator, nights: int) -> Pair:
 
 
 def unusual_rivals(rng: Generator) -> list[Pair]:
-    """Many nights; scores of both signs; a disastrous night among some that tie; near twins."""
+    """Many nights; both signs; a disastrous night among ties; near twins; a steady lead."""
     first, second = rivals(rng, 40)
     second[5:15] = first[5:15]
     first[20] -= rng.uniform(150, 300)
     one, other = rivals(rng, 30)
     twins = one, one + 1e-4 * (other - one)
-    return [rivals(rng, MANY_NIGHTS), (one + 6.5, other + 6.5), (first, second), twins]
+    pairs = [rivals(rng, MANY_NIGHTS), (one + 6.5, other + 6.5), (first, second), twins]
+    return [*pairs, (ALIKE, np.full(4, -8192.0)), (np.full(4, -5.0), ALIKE)]
 
 
 def drifting_rivals(rng: Generator) -> Pair:

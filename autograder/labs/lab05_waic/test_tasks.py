@@ -29,9 +29,11 @@ def expect_loglik(answer: Answer, cases: list[tuple[Array, ...]]) -> None:
 def test_loglik(answer: Answer, rng: Generator) -> None:
     """Each entry is the log density of its night's orders, under its own draw"""
     typical, sharp = inputs.wide_draws(rng, 6, 4), inputs.sharp_draws(rng, 4, 5)
-    rescaled = [tuple(unit * part for part in typical) for unit in (1e-12, 1e6)]
+    rescaled = [tuple(unit * part for part in typical) for unit in (1e-18, 1e12)]
+    y, mu, sigma = (part.round() for part in typical)
+    rescaled.append((y + 2**23, mu + 2**23, sigma))  # `np.isclose` sees no residual here
     expect_loglik(answer, [typical, *inputs.nights_and_draws.cases(rng), sharp, *rescaled])
-    either_type(answer, *(part.round() for part in typical))
+    either_type(answer, y, mu, sigma)
 
 
 @loglik.exact(0.5)
@@ -55,6 +57,7 @@ def expect_lppd(answer: Answer, cases: list[tuple[Array, ...]]) -> None:
 def test_lppd(answer: Answer, rng: Generator) -> None:
     """It is the log of each night's density, averaged over the draws"""
     expect_lppd(answer, [(inputs.wide_loglik(rng, 6, 4),), *inputs.logliks.cases(rng)])
+    either_type(answer, np.array([[-3.0, -7], [-5, -6]]))
 
 
 @lppd.exact(1)
@@ -77,7 +80,8 @@ def test_penalty(answer: Answer, rng: Generator) -> None:
     """It is the variance of each night's log likelihood over the draws"""
     typical = inputs.wide_loglik(rng, 9, 4)
     surprising = rng.normal([-900, -5, -8000, -6], [60, 0.03, 400, 0.0005], (9, 4))
-    cases = [(typical,), *inputs.logliks_that_vary.cases(rng), (surprising,)]
+    extremes = np.column_stack([inputs.ALIKE, [-10_000, -1, -5000, -3]])
+    cases = [(typical,), *inputs.logliks_that_vary.cases(rng), (surprising,), (extremes,)]
     for (matrix,), got in answer.over(cases):
         exact, (count, nights) = matrix.var(axis=0, ddof=1), matrix.shape
         # The divisor is left to the next check.
@@ -130,8 +134,8 @@ def test_error_is_paired(answer: Answer, rng: Generator) -> None:
 
 @difference.exact(0.5)
 def test_error_of_few_nights(answer: Answer, rng: Generator) -> None:
-    """The variance divides by n - 1, and is right for a handful of nights"""
-    for pair, result in answer.over(inputs.few_nights.cases(rng)):
+    """The variance divides by n - 1, for a handful of nights and for a thousand"""
+    for pair, result in answer.over([*inputs.few_nights.cases(rng), inputs.rivals(rng, 1100)]):
         _, got = read.parts(result, 2)
         # A one-pass variance can be off by 1e-13, and its root by 3e-7.
         expect.close("The standard error", got, reference.paired_difference(*pair)[1], atol=1e-6)
@@ -198,6 +202,17 @@ def test_resamples_of_few_nights(answer: Answer, rng: Generator) -> None:
         )
     only = answer(np.full(2, gaps[0] - 6), np.full(2, -6.0), 1, rng)
     expect.close("The one resample of two equal gaps", only, [2 * gaps[0]])
+    with expect.side_condition():
+        expect_equal_gaps(answer, rng)
+
+
+def expect_equal_gaps(answer: Answer, rng: Generator) -> None:
+    """A huge gap, and one that is tiny beside the scores. No cap on the resamples, either."""
+    low = np.full(2, -8192.0)
+    many = 3 if answer.loops((low, low, 3, rng), (low, low, 24, rng), 21) else 10_100
+    cases = [(low + 8000, low, 3, rng), (low + 1 / 32, low, many, rng)]
+    for (first, second, count, _), got in answer.over(cases):
+        expect.close("The resamples of two equal gaps", got, np.full(count, np.sum(first - second)))
 
 
 @bootstrap.repeats_differ(0.5)
@@ -225,3 +240,4 @@ def test_weights_without_underflow(answer: Answer, rng: Generator) -> None:
     cases += [3 * logs - 1200 for logs in lone_outliers(rng, 7, together=2)]
     for (elpd,), got in answer.over((case,) for case in cases):
         expect.close("The weights", got, reference.pseudo_weights(elpd).values)
+    either_type(answer, np.array([-1201.0, -1200, -1203]))
