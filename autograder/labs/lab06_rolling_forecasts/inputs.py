@@ -80,10 +80,10 @@ def forecast_columns(rng: Generator, nights: int, threshold: float) -> Columns:
     lower, upper = mean - rng.uniform(60, 110, nights), mean + rng.uniform(60, 110, nights)
     orders[2:8] = np.round([lower[2], upper[3], lower[4], upper[5], lower[6] - 30, upper[7] + 900])
     orders[-1], mean[-1] = 0, -rng.uniform(20, 40)
-    lower[2], upper[3], lower[4], upper[5] = orders[2:6] + np.array([0, 0, 0.003, -0.003])
+    lower[2], upper[3], lower[4], upper[5] = orders[2:6] + np.array([0, 0, 1e-4, -1e-4])
     p_peak, log_density = rng.uniform(0, 1, nights), rng.uniform(-9, -5, nights)
     p_peak[[0, 1, 6, 7]] = *rng.uniform(0.05, 0.25, 2), 1, 0
-    log_density[[6, 7]] = rng.uniform(0.5, 1), rng.uniform(-900, -800)
+    log_density[[6, 7]] = rng.uniform(0.5, 1), rng.uniform(-9000, -8000)
     return {
         "orders": orders,
         "mean": mean,
@@ -100,7 +100,7 @@ def forecast_tables(rng: Generator) -> list[tuple[pd.DataFrame, float]]:
     In the last, the windows differ in length and overlap, so that some nights have two rows.
     """
     cases = []
-    for windows, horizon, fraction in ((1, int(rng.integers(9, 15)), 0), (9, 27, 0.75)):
+    for windows, horizon, fraction in ((1, int(rng.integers(9, 15)), 0), (9, 27, 0.999)):
         threshold = int(rng.integers(600, 680)) + fraction
         columns = forecast_columns(rng, windows * horizon, threshold)
         cases.append((pd.DataFrame(_calendar(rng, windows, horizon) | columns), threshold))
@@ -151,7 +151,7 @@ def uneven_rivals(rng: Generator) -> tuple[pd.DataFrame, pd.DataFrame, int]:
     first, second = rival_tables(rng, [-0.25] * lengths[0] + [0.25] * sum(lengths[1:]), 1)
     steps = [int(rng.integers(30, 60)), 3, 1, *rng.integers(1, 9, len(lengths) - 3)]
     origin = np.repeat(np.cumsum(steps), lengths)
-    for table, disaster in ((first, -900), (second, -800)):
+    for table, disaster in ((first, -9000), (second, -8900)):
         table["origin"] = origin
         table["day_id"] = origin + np.concatenate([np.arange(n) + 1 for n in lengths])
         table["orders"] = 500 + table["day_id"] * 37 % 200

@@ -156,12 +156,14 @@ def draws_passed_on(
 @rolling.stochastic(0.5)
 def test_draws_reach_the_table(answer: Answer, rng: Generator) -> None:
     """Each window's table comes from `n_draws` draws of its own posterior, for any origins"""
-    first, last, n_draws = int(rng.integers(4, 9)), int(rng.integers(225, 240)), 4100
+    first, last, n_draws = int(rng.integers(4, 9)), int(rng.integers(510, 530)), 5100
     origins = [first, first + 1, last]
     days = inputs.business(rng, last + 1, origins)
     days["orders"] -= 400  # a quiet start, so that some intervals reach below 0
     # A closed night, a rush, and nights with equal orders all belong to the training data.
     days.loc[[30, 90], "orders"], days.loc[120:124, "orders"] = [0, 9000], 300
+    for column in days.columns.drop("day_id"):  # and so do nights that repeat earlier ones
+        days.loc[450:489, column] = days.loc[10:49, column].to_numpy()
     passed = draws_passed_on(answer, days, origins, 1, n_draws, rng)
     windows = dict(zip(origins, inputs.exact_windows(days, "quadratic", origins, 1), strict=True))
     for origin, (mu, sigma) in passed.items():
@@ -171,8 +173,8 @@ def test_draws_reach_the_table(answer: Answer, rng: Generator) -> None:
         scores = np.nan_to_num(np.column_stack([noise, levels]), posinf=99, neginf=-99)
         expect.mean(f"Mean z-scores of mu and of sigma at origin {origin}", scores, 0, 1)
         expect.spread(f"Sd of the z-scores of mu and of sigma at origin {origin}", scores, 1)
-    # More origins than the notebook's, unevenly spaced.
-    draws_passed_on(answer, days, [first, 40, 70, 105, 140, 190], int(rng.integers(24, 30)), 7, rng)
+    # More origins than the notebook's, unevenly spaced, and windows of over a month.
+    draws_passed_on(answer, days, [first, 50, 90, 135, 180, 240], int(rng.integers(32, 38)), 7, rng)
 
 
 @rolling.exact(1, extra=True)

@@ -38,11 +38,12 @@ def test_split(answer: Answer, rng: Generator) -> None:
     """Training ends at the origin, and the test nights are the ones that follow it"""
     short, long = int(rng.integers(3, 10)), int(rng.integers(15, 40))
     cases = (long, short, int(rng.integers(5, 20))), (long, short, 0), (1, 1, 200), (short, 130, 3)
-    for origin, horizon, spare in (*cases, (500 + long, short, 9)):
+    for origin, horizon, spare in (*cases, (1000 + long, short, 9)):
         days = inputs.business(rng, origin + horizon + spare)
         if spare == 9:
             days["riders"] = days["orders"] // 12  # "all the columns" are not always our six
             days["weather"] = np.where(days["rain"], "wet", "dry")
+            days["tips"] = np.where(days["day_id"] % 2, 1.5, np.nan)  # with gaps
             days.loc[[3, origin + 1], "orders"] = 0
         [rows] = reference.rolling_splits(len(days), [origin], horizon)
         tables = read.parts(answer(days, origin, horizon), 2)
@@ -52,7 +53,7 @@ def test_split(answer: Answer, rng: Generator) -> None:
 
 def expect_rows(name: str, table: Any, wanted: pd.DataFrame) -> None:
     size = np.size(read.fields(table, list(wanted.columns), name)[0])
-    numbers = [column for column in wanted.columns if column != "weather"]
+    numbers = [column for column in wanted.columns if column not in ("weather", "tips")]
     found = np.column_stack(read.columns(table, numbers, size, name))
     nights, (first, last) = found[:, 0], wanted["day_id"].iloc[[0, -1]]
     in_order = np.all(np.diff(nights) == 1)
@@ -124,6 +125,8 @@ def test_every_draw_is_used_once(answer: Answer, rng: Generator) -> None:
         expect.close("The ends, when one draw alone is noisy", ends, [means, means], atol=12)
     narrow = answer(rng.normal(600, 1, (51, 64)), np.full(51, 60.0), 0.04, rng)
     quantiles.in_order(*read_ends(narrow, 64))
+    quiet = answer(np.zeros((21, 2)), np.full(21, draws.TINY), 0.8, rng)
+    draws.confined("the ends", read_ends(quiet, 2), draws.TINY)
     few = np.arange(9.0)[:, None] ** 2
     either_type(answer, few, np.full(9, 2.0), 0.6, rng)
     if (got := answer.attempt(few, np.full(9, 0.01), 0.95, rng)) is not None:
@@ -158,7 +161,9 @@ def test_density_on_any_input(answer: Answer, rng: Generator) -> None:
     # So little noise that the log densities are above 0.
     y, sigma = np.array([-0.02, 0.01]), rng.uniform(0.002, 0.02, 5)
     sharp = y, y + sigma[:, None] * rng.uniform(-1.5, 1.5, (5, 2)), sigma
-    rescaled = [tuple(unit * part for part in sharp) for unit in (1e-8, 1e9)]
+    rescaled = [tuple(unit * part for part in sharp) for unit in (1e-14, 1e12)]
+    # So far from 0 that `np.isclose` sees no residual.
+    rescaled.append((2**23 + np.array([0.0, 30]), 2**23 + np.array([[9.0, 5]]), np.array([8.0])))
     expect_density(answer, [*inputs.nights_and_draws.cases(rng), sharp, *rescaled])
 
 
@@ -176,7 +181,7 @@ def test_density_far_out(answer: Answer, rng: Generator) -> None:
     # One draw alone is far off. Then the draw with the nearest mean is the least likely.
     cases = [(np.array([640.0, 590]), apart, sigma[:3]) for apart in each_apart(mu[:3, :2], 9000)]
     nearest = np.array([600.0]), np.array([[650.0], [605], [540]]), np.array([40, 0.1, 50])
-    expect_density(answer, [*cases, nearest])
+    expect_density(answer, [*cases, nearest, (np.array([1e7]), mu[:2, :1], sigma[:2])])
 
 
 def with_repeated_index(answer: Answer, table: pd.DataFrame, threshold: float) -> Iterator[Any]:
@@ -229,7 +234,7 @@ def test_wins(answer: Answer, rng: Generator) -> None:
         expect.close("The number of windows won", found, np.sum(np.array(leads) > 0))
     # Log densities above 0, and the narrowest of leads.
     first, second = inputs.rival_tables(rng, [0, 0, 0], 1)
-    first["log_density"], second["log_density"] = [0.25 + 2**-23, 1.5, -0.5], [0.25, 0.5, 0.25]
+    first["log_density"], second["log_density"] = [2**-34, 1.5, -0.5], [0, 0.5, 0.25]
     with expect.side_condition(0.5):
         [found] = read.fields(answer(first, second), ["wins"])
         expect.close("The number of windows won", found, 2)
@@ -260,7 +265,12 @@ def test_gap_and_its_error(answer: Answer, rng: Generator) -> None:
     raised = tuple(table.assign(log_density=table["log_density"] + 5.75) for table in level)
     with expect.side_condition():
         pair = inputs.rival_tables(rng, [one, -other], 1)
-        expect_gaps(answer, [level, raised, pair, inputs.uneven_rivals(rng)[:2]])
+        # Scores that `np.allclose` calls equal.
+        scores = np.array([[1, 4], [2, 0]]) / 64 - 8192
+        alike = tuple(
+            table.assign(log_density=row) for table, row in zip(pair, scores, strict=True)
+        )
+        expect_gaps(answer, [level, raised, pair, alike, inputs.uneven_rivals(rng)[:2]])
 
 
 def expect_gaps(answer: Answer, cases: Iterable[tuple[pd.DataFrame, ...]]) -> None:
@@ -303,6 +313,7 @@ def test_design_with_little_room(answer: Answer, rng: Generator) -> None:
     ]
     rooms += [(1, 1, 0), (2, 1, 1), (60, 7, 0), (60, 7, 59), (3, 400, 0), (3, 400, 4)]
     rooms += [(1, 30, 1), (1, 2, 600), (45, 1, 900), (22, 110, 0), (7, 21, 6), (7, 22, 0)]
+    rooms += [(120, 800, 0), (365, 1100, 3)]
     calendars = [(train + 5 * nights + spare, nights, train) for nights, train, spare in rooms]
     for calendar, value in answer.over(calendars):
         expect_design(value, *calendar)
