@@ -143,6 +143,12 @@ def near_twins(rng: Generator) -> Array:
     return np.asarray(rng.permutation(np.log(densities)) + rng.uniform(-8, -5, nights))
 
 
+def slow_loser(rng: Generator) -> Array:
+    """A model that is a little worse on every night, and keeps too much after 1,000 rounds."""
+    nights = int(rng.integers(200, 210))
+    return np.asarray(rng.permutation([[0.0], [-0.004]]) + rng.uniform(-8, -5, nights))
+
+
 def rare_specialists(rng: Generator) -> Array:
     """Two poor models earn about 0.013 and 0.004, on two nights that surprise them all."""
     nights = int(rng.integers(60, 70))

@@ -159,11 +159,23 @@ def probabilities_by_reweighting(log_marginals: Array, prior: Array) -> Any:
 
 @task.stacking.correct
 def stacking_by_sharing_credit(log_densities: Array) -> Any:
-    """A plain loop of the hint's 5,000 rounds."""
+    """A plain loop of 5,000 rounds."""
     densities, weights = np.exp(log_densities), np.ones(len(log_densities)) / len(log_densities)
     for _ in range(5000):
         weights = weights * (densities @ (1 / (weights @ densities))) / densities.shape[1]
     return list(weights)
+
+
+@task.stacking.correct
+def stacking_as_hinted(log_densities: Array) -> Any:
+    """Shares out the credit until the hint says to stop."""
+    n_models, nights = log_densities.shape
+    densities, weights = np.exp(log_densities), np.ones(n_models) / n_models
+    while True:
+        credit = weights[:, None] * densities
+        old, weights = weights, (credit / credit.sum(axis=0)).mean(axis=1)
+        if np.all(weights <= old * (1 + 0.005 / nights)):
+            return weights
 
 
 @task.stacking.correct

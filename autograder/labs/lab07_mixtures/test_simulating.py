@@ -56,6 +56,7 @@ def test_rows_follow_the_weights(answer: Answer, rng: Generator) -> None:
     with expect.side_condition():
         expect_large_inputs(answer, rng)
         expect_awkward_weights(answer, rng)
+        expect_slight_model(answer, rng)
 
 
 def expect_awkward_weights(answer: Answer, rng: Generator) -> None:
@@ -69,6 +70,15 @@ def expect_awkward_weights(answer: Answer, rng: Generator) -> None:
     # As many draws as rows, from one model, are still taken with replacement.
     rows = read.array(answer(np.arange(80.0).reshape(2, 40, 1), np.array([0.0, 1]), 40, rng), 40)
     expect.that(len(set(rows)) < 40, "No row was chosen twice. Choose them with replacement.")
+
+
+def expect_slight_model(answer: Answer, rng: Generator) -> None:
+    """A weight of 0.005 takes many rows to show, so an answer that loops in Python is let pass."""
+    two, weights, n_draws = np.arange(2.0).reshape(2, 1, 1), np.array([0.995, 0.005]), 10_100
+    if not answer.loops((two, weights, 3, rng), (two, weights, 43, rng), 40):
+        models = read.array(answer(two, weights, n_draws, rng), n_draws)
+        label = "Share of rows from the model with weight 0.005"
+        expect.proportion(label, np.mean(models > 0), 0.005, n_draws)
 
 
 def expect_large_inputs(answer: Answer, rng: Generator) -> None:
@@ -136,9 +146,11 @@ def test_mean_log_density(answer: Answer, rng: Generator) -> None:
     ordinary = logs.copy()
     logs[1:3, 0] -= 120
     far_out = logs - [0, 1000, 0]
+    far_out[1:3, 2] -= 1000
     cases = [(np.zeros(3), draws, case, weights, 100, rng) for case in (ordinary, logs, far_out)]
-    slight = weights * 0.9999 + [1e-4, 0, 0, 0]
-    cases.append((np.zeros(3), draws, logs, slight, 100, rng))
+    for slight in (1e-4, 1e-30):
+        shares = weights * (1 - slight) + [slight, 0, 0, 0]
+        cases.append((np.zeros(3), draws, logs, shares, 100, rng))
     with expect.side_condition(0.5):
         for case, result in answer.over(cases):
             [found] = read.fields(result, ["log_density"])

@@ -6,7 +6,7 @@ import numpy as np
 from scipy import special
 
 import reference
-from autograder.rule import Answer, Array, Generator, Task, expect, read, recording
+from autograder.rule import Answer, Array, Generator, Task, either_type, expect, read, recording
 from autograder.rule.domain import each_apart, lone_outliers, nearly_equal
 from labkit.lab07_evidence import waic_elpd
 
@@ -38,6 +38,7 @@ def test_weights_for_many_nights(answer: Answer, rng: Generator) -> None:
     cases.append(nearly_equal(rng, -1000, 3))
     for (elpd,), got in answer.over((case,) for case in cases):
         expect.close("The weights", got, reference.pseudo_weights(elpd).values)
+    either_type(answer, np.array([-1001.0, -1000, -1003]))
 
 
 @training.stochastic(1.25)
@@ -61,7 +62,7 @@ def test_weights_match_the_exact_ones(answer: Answer, rng: Generator) -> None:
 @training.exact(1)
 def test_only_training_nights_count(answer: Answer, rng: Generator) -> None:
     """The weights respond to the first and last training nights, and to no test night"""
-    n_train = int(rng.integers(225, 240))
+    n_train = int(rng.integers(370, 385))
     days = inputs.changing_business(rng, n_train, 15)
     # Without the term that separates the two models, neither weight is lost to rounding.
     days["orders"] -= 130 * days["rain"] * days["weekend"]
@@ -90,7 +91,8 @@ def test_scores_become_weights(answer: Answer, rng: Generator) -> None:
     """Each elpd comes from `n_draws` draws, and the weights follow from them exactly"""
     days = inputs.changing_business(rng, 12, 9)
     days.loc[[2, 7], "orders"] = 0, 1500  # a closed night and a rush count as any others
-    cases = (days, ["quadratic", "linear"], 4100), (days.head(12), ["subsidy_weekend"], 30)
+    days.iloc[4, 1:] = days.iloc[3, 1:]  # and so do twins
+    cases = (days, ["quadratic", "linear"], 5100), (days.head(12), ["subsidy_weekend"], 30)
     for table, models, n_draws in cases:
         # An answer that works out WAIC for itself shows nothing here. Other checks judge it.
         recorder = recording.Recorded(waic_elpd, "waic_elpd")
@@ -152,6 +154,8 @@ def test_density_with_zero_weights(answer: Answer, rng: Generator) -> None:
             log_densities = rng.uniform(-9, -4, (len(weights), 2))
             log_densities[weights > 0, 1] -= rng.uniform(980, 1000)
             expect_density(answer, log_densities, weights)
+        # A weight that rounds to 1, beside one that matters only on the first night.
+        expect_density(answer, np.array([[-600.0, -5], [-4, -6]]), np.array([1, 1e-200]))
 
 
 @density.exact(0.5)
@@ -170,8 +174,8 @@ def test_density_far_out(answer: Answer, rng: Generator) -> None:
     with expect.side_condition(0.5):
         for log_densities in each_apart(usual, -990):
             expect_density(answer, log_densities, weights)
-        nights = np.column_stack(lone_outliers(rng, 7, together=2))
-        expect_density(answer, nights, rng.dirichlet(np.full(7, 3)))
+        pairs = np.column_stack(lone_outliers(rng, 7, together=2))
+        expect_density(answer, pairs, rng.dirichlet(np.full(7, 3)))
         expect_density(answer, nearly_equal(rng, -1000, 4).reshape(2, 2), np.array([0.4, 0.6]))
 
 
@@ -188,6 +192,7 @@ def test_probabilities_for_many_nights(answer: Answer, rng: Generator) -> None:
     # A model far behind, a tie, and one whose evidence makes up for its prior probability.
     cases.append((np.array([-500, 1, 1, rng.uniform(30, 32)]), np.array([4, 2, 1, 1e-13])))
     cases.append((np.array([0, rng.uniform(68, 70)]), np.array([1, 1e-30])))
+    cases.append((np.array([rng.uniform(574, 577), 0]), np.array([1e-250, 1])))
     cases.append((rng.normal(0, 0.5, 3), np.array([1.004, 1, 0.997])))  # all but uniform
     for centre in (rng.uniform(-1500, -1000), rng.uniform(-9900, -9000)):
         expect_probabilities(answer, [(centre + offsets, odds) for offsets, odds in cases])
@@ -199,7 +204,7 @@ def test_probabilities_for_many_nights(answer: Answer, rng: Generator) -> None:
         expect_probabilities(answer, [nearly, (nearly_equal(rng, -9000, 3), nearly[1])])
         # Task 1 promises less, so an answer that builds on it is given one that copes.
         pairs = [(3 * each - 1200, prior) for each in lone_outliers(rng, 5, together=2)]
-        for case in ((logs, prior), *pairs):
+        for case in ((logs, prior), (logs - 30_000, prior), *pairs):
             got = answer.using(pseudo_weights=softmax).attempt(*case)
             got = answer(*case) if got is None else got
             expect.close("The weights", got, reference.bma_weights(*case).values)
@@ -257,3 +262,5 @@ def test_stacking_goes_all_the_way(answer: Answer, rng: Generator) -> None:
     """It comes within 0.01 when two models are nearly alike, and when a model is seldom needed"""
     expect_stacking(answer, inputs.near_twins(rng))
     expect_stacking(answer, inputs.rare_specialists(rng))
+    with expect.side_condition(0.5):
+        expect_stacking(answer, inputs.slow_loser(rng))
