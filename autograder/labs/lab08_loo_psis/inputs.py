@@ -42,7 +42,7 @@ def awkward_days(rng: Generator) -> pd.DataFrame:
     """Too many days to pass for few, with an outlier, a closed day, equal orders, and twins."""
     days = some_days(rng, 52)
     orders = days["orders"].to_numpy(copy=True)
-    orders[3], orders[5], orders[12] = orders[3] + 2500, orders[6], 0
+    orders[3], orders[5], orders[12] = orders[3] + 9000, orders[6], 0
     days["orders"] = orders
     days.iloc[9, 1:] = days.iloc[8, 1:]
     days["day_id"] = 20 + 2 * days["day_id"]  # only the index is promised to count the rows
@@ -91,7 +91,8 @@ def all_kinds_of_weights(rng: Generator, *, truncated: bool) -> list[Array]:
         np.sort(weights(25, 0.3, 0.6)) * rng.uniform(200, 900),
         np.sort(weights(200, 0.1, 0.3))[::-1] * rng.uniform(0.1, 0.3),
         weights(400, 1.5, 1.8),
-        weights(211, 0.3, 0.6) * 1e-13,
+        weights(120, 3, 3.5),
+        weights(211, 0.3, 0.6) * 1e-30,
         weights(241, 0.3, 0.6) * 1e9,
         1 + weights(60, 0.3, 0.6) / 100,  # all but equal
         weights(awkward_count(rng, 10_100, 10_300), -0.7, -0.6),
@@ -107,6 +108,11 @@ def nearly_exponential(rng: Generator) -> Array:
         largest = np.sort(weights)[-reference.tail_length(300) - 1 :]
         shape -= 1.25 * (reference.fit_generalized_pareto(largest[1:] - largest[0])[0] - 5e-4)
     return np.asarray(weights / weights.sum())
+
+
+def whole_weights(rng: Generator) -> Array:
+    """Whole numbers without ties, small enough for a lost fraction to show."""
+    return np.asarray(rng.permutation(np.arange(1, 31) + np.round(1.13 ** np.arange(30))))
 
 
 def days_of_every_kind(rng: Generator, draws: int, days: int) -> Array:

@@ -36,14 +36,14 @@ class Stream:
 def test_repeats_use_new_draws(answer: Answer, rng: Generator) -> None:
     """Each row holds k and the signed error from that repeat's own draws"""
     few = inputs.awkward_count(rng, 60, 120)
-    cases = (3, few, 2), (3, few, 3), (1, inputs.MANY_DRAWS, 2), (26, 25, 1), (2, 400, 4)
+    cases = (3, few, 2), (3, few, 3), (1, 5100, 2), (26, 25, 1), (2, 400, 4)
     for n_repeats, n_draws, days in cases:
         stream = Stream(inputs.some_loglik(rng, (n_repeats + 1) * n_draws, days))
         exact = rng.uniform(-9, -6, days) + np.where(np.arange(days) % 2, -6, 4)
         if days == 4:  # scores above 0 and far below it, and k from below 0 to above 1
             levels = np.array([20, 20, -1000, 0])
             stream = Stream(inputs.days_of_every_kind(rng, len(stream.rows), days) + levels)
-            exact += levels
+            exact += levels + np.array([0, 0, 0, 300])  # and one huge error
         source = recording.Recorded(stream.draw, "draw_loglik")
         found = read.parts(answer(source, exact, n_draws, n_repeats, rng), 2)
         shape = n_repeats, days

@@ -75,11 +75,12 @@ def test_weights_do_not_overflow(answer: Answer, rng: Generator) -> None:
 def test_weights_keep_their_digits(answer: Answer, rng: Generator) -> None:
     """They are right when exp only just copes, and when the draws disagree by hundreds"""
     near = inputs.NEARLY_UNDERFLOWS + rng.uniform(-1, 1, 4)
-    # The task bounds their distance from the mean, so a shift by that stays safe.
-    days = [near, -near, inputs.far_apart(rng), *lone_outliers(rng, 3)]
-    days += [*lone_outliers(rng, 7, together=2), nearly_equal(rng, -1000, 3)]
+    days = [near, -near, inputs.far_apart(rng), *lone_outliers(rng, 15)]
+    days += [*lone_outliers(rng, 15, together=2), nearly_equal(rng, -1000, 3)]
+    days.append(rng.uniform(-1, 1, 4) + np.array([900, -900, -900, 900]))
     for (loglik,), got in answer.over((day,) for day in days):
         expect.close("The weights", got, exact_weights(loglik))
+    either_type(answer, np.array([-3.0, -5, -4]))
 
 
 @forecast.stochastic(1)
@@ -237,6 +238,7 @@ def test_tail_is_replaced(answer: Answer, rng: Generator) -> None:
     expect_smoothed(answer, inputs.all_kinds_of_weights(rng, truncated=False))
     with expect.side_condition():
         expect_smoothed(answer, [inputs.nearly_exponential(rng)])
+    either_type(answer, inputs.whole_weights(rng))
 
 
 @smooth.exact(1)
@@ -273,7 +275,7 @@ def test_psis_far_from_zero(answer: Answer, rng: Generator) -> None:
     """It is right when some days' log likelihoods are near ±1000"""
     for levels in ([0, -1000, 1000], [-1000, -1000]):
         loglik = inputs.some_loglik(rng, 60, len(levels)) + levels
-        loglik[[7, 8], -1] += -45, 300  # and two draws lie far from the rest
+        loglik[[7, 8], -1] += -45, 520  # and two draws lie far from the rest
         (scores, k), exact = read.parts(answer(loglik), 2), exact_psis(loglik)
         expect.close("The log densities", scores, exact[0])
         expect.close("The values of k", k, exact[1])
