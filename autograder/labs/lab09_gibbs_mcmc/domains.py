@@ -10,6 +10,7 @@ from autograder.rule.domain import integers, one_of, reals, record, size
 
 from .inputs import prior_of
 
+FAR = 2.0**20
 floats = partial(reals, floats_only=True)
 place, precision = floats(-50, 50), floats(1e-4, 1e4)
 prior = record(
@@ -38,7 +39,7 @@ GROUPS: dict[str, Any] = {
 def rescaled(*names: str) -> list[tuple[Any, ...]]:
     """These arguments of one example in tiny and huge units, where an epsilon or a floor shows."""
     cases = []
-    for unit in (1e-4, 1e5):
+    for unit in (1e-7, 1e-4, 1e5, 1e9):
         square = unit**2
         example = {
             "theta": unit * np.array([2.0, -5]),
@@ -73,7 +74,11 @@ precisions = Domain(
     mu=place,
     groups=cut_into_groups,
     prior=prior,
-    including=rescaled("theta", "mu", "groups", "prior"),
+    including=[
+        *rescaled("theta", "mu", "groups", "prior"),
+        # So far from 0 that `np.isclose` sees no distance.
+        (FAR + np.array([1, -2]), FAR, [FAR + np.array([0, 2])] * 2, prior_of(0, 1, 2, 3, 5, 7)),
+    ],
 )
 
 
@@ -93,7 +98,8 @@ errors = Domain(
         (np.array([1.01, -0.5]), 40),  # an ESS of 101 M
         (np.array([2.0, 0, 0, 1]), 9),  # the first zero is not the last lag
         (0.9 ** np.arange(400), 2100),
-        (np.array([3e-14, 1e-14]), 7),  # only the ESS is of an ordinary size
+        (np.array([1 + 2**-11, -0.5]), 450),  # and of 2,049 M, for a chain far longer than its lags
+        (np.array([3e-24, 1e-24]), 7),  # only the ESS is of an ordinary size
     ],
 )
 
@@ -112,6 +118,7 @@ def halves_vary(chains: Array) -> bool:
     return all(np.ptp(x.reshape(2 * len(x), -1), axis=1).any() for x in both)
 
 
+UNEQUAL = np.array([[1.0, 5, 3, 2, 6, 4, 8, 7], [3, 2, 4, 3, 0, 1, 2, 5]])
 chains = Domain(
     C=size(1, 40),
     n=size(3, 1300),
@@ -127,5 +134,8 @@ chains = Domain(
             np.array([[-8.5, -8, -7, -9, -6, -8], [90, 91.5, 89, 90.5, 92, 88]]),
         ),  # the chains never meet
         (np.array([[1.0, -2, 4, 3, 0, 9000], [2, -700, 5, -1, 6, 7]]),),  # heavy tails
+        (UNEQUAL + np.array([[0], [9000]]),),  # an R-hat in the thousands
+        (2.0**-50 * UNEQUAL,),
+        (FAR + UNEQUAL,),  # `np.allclose` calls these equal
     ],
 )

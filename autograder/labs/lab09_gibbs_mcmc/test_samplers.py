@@ -54,7 +54,7 @@ def test_newest_values(answer: Answer, rng: Generator) -> None:
     sweeps.drawn_once(UNKNOWNS, steps)
     if all(step.explained.all() for step in steps):
         with expect.side_condition():
-            sweeps.drawn_once(UNKNOWNS, long_steps(answer, rng, [0.01, 1e8]))
+            sweeps.drawn_once(UNKNOWNS, long_steps(answer, rng, [1e-7, 1e12]))
 
 
 def expect_valid_sweep(answer: Answer, problem: Problem, runs: int, rng: Generator) -> None:
@@ -158,7 +158,7 @@ def test_which_states_are_kept(answer: Answer, rng: Generator) -> None:
         add_one = Formula("lambda state, rng: np.add(state, 1)")
         kept = answer(add_one, np.zeros((1, 1)), 1100, 2100, rng)
         expect.close("The kept states", kept, np.arange(1101.0, 3201).reshape(1, -1, 1))
-        starts = rng.normal(size=(2, 3)) * [1e-3, 1, 1e7]
+        starts = rng.normal(size=(2, 3)) * [1e-3, 1, 1e12]
         kept = read.array(answer(stay, starts, 1, 3, rng), (2, 3, 3))
         expect.close("The kept states", kept, np.repeat(starts[:, None], 3, axis=1))
         # A sweep that stays put half the time, in the warm-up and after it: 7 sds either way.
