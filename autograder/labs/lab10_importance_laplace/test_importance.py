@@ -70,6 +70,18 @@ def test_draws_follow_the_proposal(answer: Answer, rng: Generator) -> None:
     scores = (np.array([weighted_draws(value, 8)[0] for value in values]) - mean) / sd
     expect.mean("Mean of the z-scores of a narrow proposal's draws", scores.ravel(), 0, 1)
     expect.spread("Standard deviation over calls of the z-scores' mean", scores.mean(1), 8**-0.5)
+    expect_full_tails(answer, rng)
+
+
+def expect_full_tails(answer: Answer, rng: Generator) -> None:
+    """An answer that loops in Python, or refuses so many draws, is let pass."""
+    flat, count = Formula("lambda theta: np.multiply(theta, 0)"), 100_000
+    small, large, most = ((flat, 0.0, 1.0, n, rng) for n in (draws.FEW, draws.MORE, count))
+    if answer.loops(small, large, draws.MORE - draws.FEW):
+        return
+    with expect.side_condition():
+        if (got := answer.attempt(*most)) is not None:
+            draws.full_tails("the draws", weighted_draws(got, count)[0])
 
 
 def combination(terms: Array, values: Array) -> Array | None:
@@ -105,7 +117,7 @@ def test_extreme_targets(answer: Answer, rng: Generator) -> None:
     smooth, mean, sd = target_and_proposal(rng)
     calls = [
         (bounded(0.5, 0.25, -2), 0.5, 0.25, 90, rng),
-        (bounded(-mean, sd, -1500), -mean, sd, 40, rng),
+        (bounded(-mean, sd, -20_000), -mean, sd, 40, rng),
         (bounded(0, 4, 0, 900), 0, 4, 40, rng),
         (bounded(0, 1e10, 0), 0, 1e10, 20, rng),  # so wide that its density is tiny
         (bounded(0, 1e-10, 0), 0, 1e-10, 20, rng),
@@ -198,6 +210,7 @@ any_draws = Domain(
         (np.array([5.0, 2, -1]), np.array([-3.0, -2000, -2])),
         (np.array([4e8, -3e8, 1e8]), np.array([0.0, 1, -1])),
         (np.array([1.0, 2, 1e15]), np.array([0, 0.5, -33])),  # a tiny weight that still counts
+        (np.array([1.0, 2, 1e30, -1e30]), np.array([0, 0.5, -68, -np.inf])),
         # Weights that differ, although `np.allclose` calls their logs equal.
         (np.array([40.0, -30, 5]), np.array([1000.009, 1000, 1000.004])),
         (np.array([40.0, -30, 5]), np.array([-1000.009, -1000, -1000.004])),
@@ -247,4 +260,5 @@ def test_share_of_any_proposal(answer: Answer, rng: Generator) -> None:
     """It is right on any scale, for very wide proposals, and on both sides of the boundary"""
     near = sds(rng, (0.7076, 0.709), (0.711, 0.714), (0.704, 0.7066), (1.01, 1.03), (200, 300))
     near += [(1, 0.70705), (1, 0.7072), (1.0, 2000.0), (2e-9, 3e-9), (5e7, 4e7)]
+    near += [(1, 0.707107), (2e-15, 3e-15)]
     expect_shares(answer, [*near, (3, 3), (2, 3), (4, 3), (3, 2), (0.02, 0.015), (300.0, 216.0)])

@@ -53,6 +53,8 @@ def test_any_interval(answer: Answer, rng: Generator) -> None:
     others = [(7, 8, 0.97, 0.875), (150, 499, 0.3, 0.05), (6, 8, 1, 0.95), (6, 8, cut, 0.95)]
     ends += [(0, 0, 0.7, 0.9), (500, 500, 0.999, 0.9), (5, 10, 1, 0.9999), (3, 9, 0.6, 0.005)]
     others += [(200, 500, 1, 0.99), (250, 500, 0.5, 0.9)]
+    # A cut that takes next to nothing still moves the end of a very wide interval.
+    others += [(5, 10, 0.87, 0.9999), (5, 10, 0.94, 0.9999999)]
     expect_intervals(answer, [*ends, *others, *tiny])
 
 
@@ -158,6 +160,21 @@ def test_coverage_varies_as_it_should(answer: Answer, rng: Generator) -> None:
         hits = counts * read.arrays(answer.each([(*case, n, rng) for n in counts.tolist()]))
         expect.that(
             np.all(np.abs(hits - hits.round()) < 1e-3 + 5.1e-5 * counts),  # four decimals pass
+            "A result is no multiple of 1 / n_repeats, so it is not a share of that many.",
+        )
+        # Rounding would hide a cap at 10,000.
+        if np.allclose(hits, hits.round(), rtol=0, atol=1e-6):
+            expect_no_cap(answer, rng)
+
+
+def expect_no_cap(answer: Answer, rng: Generator) -> None:
+    """An answer that works out an interval for every experiment is let pass."""
+    count = 10_007
+    small, large, most = ((0.35, 1, 1.0, 0.5, n, rng) for n in (30, 130, count))
+    if not answer.loops(small, large, 100 * 8):
+        hits = count * read.number(answer(*most))
+        expect.that(
+            abs(hits - round(hits)) < 0.01,
             "A result is no multiple of 1 / n_repeats, so it is not a share of that many.",
         )
 

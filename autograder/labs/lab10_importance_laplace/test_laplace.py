@@ -34,9 +34,13 @@ def peaks(rng: Generator) -> list[tuple[Density, float, float, float, float]]:
         k=1 / scale,
         c=centre / scale,
     )
-    given = [(beta_kernel(rng), 0.0, 1.0, 0.8), (two_peaks, centre - 9, centre + 16, centre)]
-    fits = [(f, low, high, reference.laplace(f, start)) for f, low, high, start in given]
-    return [(f, low, high, fit.mode[0], fit.covariance[0, 0]) for f, low, high, fit in fits]
+    kernel = beta_kernel(rng)
+    a, b = (kernel.formula_constants[name] for name in "ab")
+    # z - log(1 + exp(3 z)) peaks where exp(3 z) is 1/2, with curvature 2.
+    return [
+        (kernel, 0.0, 1.0, a / (a + b), a * b / (a + b) ** 3),
+        (two_peaks, centre - 9, centre + 16, centre - scale * np.log(2) / 3, scale**2 / 2),
+    ]
 
 
 @laplace.exact(0.75)
@@ -59,6 +63,16 @@ def blunt(k: float, c: float, top: float = -900) -> Formula:
     """A long step finds this peak flatter than it is. Like the next, it has sd 1 / k."""
     return Formula(
         "lambda x: top - 2 * np.log1p((np.multiply(k, x) - c) ** 2 / 4)", top=top, k=k, c=c
+    )
+
+
+def walled(k: float, c: float) -> Formula:
+    """A blunt peak between 0 and 1. Just beyond them the density rises far above it."""
+    return Formula(
+        "lambda x: -900 - 2 * np.log1p((np.multiply(k, x) - c) ** 2 / 4) "
+        "+ 60 * np.tanh(50 * np.maximum(abs(np.subtract(x, 0.5)) - 0.51, 0)) ** 2",
+        k=k,
+        c=c,
     )
 
 
@@ -95,7 +109,7 @@ def test_narrow_peak(answer: Answer, rng: Generator) -> None:
             expect_peak(answer, partial(blunt, top=900), mode, 0.0104, 0, 1)
         # Nine sds from an end is well away from it, though near it as a share of the range.
         for mode in rng.uniform([0.088, 0.906], [0.094, 0.912]):
-            expect_peak(answer, blunt, mode, 0.0104, 0, 1)
+            expect_peak(answer, walled, mode, 0.0104, 0, 1)
 
 
 @laplace.exact(0.375)
@@ -135,7 +149,9 @@ def test_extreme_log_odds(answer: Answer, rng: Generator) -> None:
     high = Formula("lambda p: 2300 + 900 * np.log(p) + 1100 * np.log1p(-p)")
     with expect.side_condition(0.5):
         ends = [(f, u) for u in (-15, 15) for f in (sharp, PEAKED)]
-        expect_log_odds(answer, [*ends, (high, -0.25), (high, 6.0)])
+        low = Formula("lambda p: 9000 * np.log(p)")
+        cut = Formula("lambda p: np.where(np.less(p, 0.5), 0.7, -np.inf)[()]")
+        expect_log_odds(answer, [*ends, (high, -0.25), (high, 6.0), (low, -9.0), (cut, 1.0)])
 
 
 def expect_distances(answer: Answer, rng: Generator, centre: float, sd: float) -> None:
@@ -177,7 +193,7 @@ def bell(grid: Array, mean: float, sd: float) -> Array:
 def test_distance_of_any_densities(answer: Answer, rng: Generator) -> None:
     """It is right from equal densities to disjoint ones, with several peaks, and on any scale"""
     calls = []
-    for cells, length in ((1000, 3000.0), (2500, 0.01)):
+    for cells, length in ((1000, 3e13), (2500, 1e-9)):
         grid, shift = (np.arange(cells) + 0.5) / cells, rng.uniform(-0.01, 0.01)
         one, left, right = (bell(grid, mean + shift, 0.04) for mean in (0.5, 0.25, 0.75))
         bump = np.maximum(1 - ((grid - 0.5) / 0.1) ** 2, 0) ** 2
