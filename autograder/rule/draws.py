@@ -18,7 +18,7 @@ SEEDS = 1e6  # a right answer may seed its repeats from a range as small as this
 NEVER = 1e-7
 REPEATS = 620  # some 19 pairs of so many share a seed below 10,000, and `unshared` allows 5
 FARTHEST = 9  # sds, which no normal draw reaches
-TINY = 1e-10  # an sd below the usual floors and epsilons
+TINY = 1e-18  # an sd below the usual floors and epsilons, whose square fits single precision
 FEW, MORE = 3, 24  # entries along each axis, in the calls that show whether an answer loops
 
 NormalCall = tuple[tuple[Any, ...], ArrayLike, ArrayLike]  # arguments, means and sds
@@ -70,6 +70,11 @@ def full_tails(label: str, scores: Array) -> None:
     expect.plausible(
         np.exp(inside), f"The noise in {label} never gets far out, as if it were cut off."
     )
+
+
+def tiny_sds(count: int) -> Array:
+    """Sds for `confined`. The first is far above the rest, yet `np.allclose` calls them equal."""
+    return np.array([1e-9, *[TINY] * (count - 1)])
 
 
 def confined(label: str, values: Array, sd: ArrayLike) -> None:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from autograder.rule import Array, Domain, Generator
-from autograder.rule.domain import generator, reals, size
+from autograder.rule.domain import PAST_CAPS, generator, reals, size
 
 Regression = tuple[Array, Array, Array, Array, float, float]
 
@@ -54,6 +54,16 @@ def regression(rng: Generator, rows: int, terms: int) -> Regression:
     return X, y, b0, V0, rng.uniform(2, 6), rng.uniform(2e3, 2e4)
 
 
+def unseen_term(rng: Generator) -> Regression:
+    """A term that is 0 on every night keeps its vague prior, which a truncated inverse drops.
+
+    It is unrelated to the other terms, so a sound method loses no accuracy.
+    """
+    X, y, b0, _, a0, d0 = regression(rng, 8, 3)
+    X[:, -1] = 0
+    return X, y, b0, np.diag([0.1, 2, 1e9]), a0, d0
+
+
 def unusual_regressions(rng: Generator) -> list[Regression]:
     """Terms in very different units, which lose no accuracy, and a design of integers.
 
@@ -65,6 +75,7 @@ def unusual_regressions(rng: Generator) -> list[Regression]:
         cases.append(
             (X * units, y, b0 / units, dense_scale(rng, 3) / np.outer(units, units), a0, d0)
         )
+    cases.append(unseen_term(rng))
     X, y, b0, V0, _, _ = regression(rng, 9, 3)
     X[4], V0 = 0, np.eye(3) + rng.uniform(5e-4, 9e-4)
     return [*cases, ((3 * X).astype(int), y, b0, V0, 2, 301)]
@@ -111,6 +122,7 @@ any_limits = Domain(
         (np.array([[99.999, 500], [100.001, 899.999], [500, 900.001]]), 100, 900),
         (np.array([[0.0, 500], [400, 0], [300, 200]]), 100, 900),  # 0 is implausible, and falsy
         (np.full((2, 256), -5.0), 0, 900),
+        (np.linspace(500, 1000, PAST_CAPS)[:, None], 0, 900),
         (np.array([[-1e-13, 0], [0, 0], [0, 1e-13]]), 0, 0),
     ],
 )
@@ -125,9 +137,9 @@ any_regression = Domain(
     a0=reals(0.1, 50),
     d0=reals(1, 2e4),
 )
-any_draws = Domain(S=size(2, 4100), mu=reals(-900, 900, "S", floats_only=True), sigma=SIGMA)
+any_draws = Domain(S=size(2, PAST_CAPS), mu=reals(-900, 900, "S", floats_only=True), sigma=SIGMA)
 any_decision = Domain(
-    S=size(1, 4100),
+    S=size(1, PAST_CAPS),
     orders=reals(-100, 900, "S"),
     capacity=reals(-100, 900),
     cost=reals(0.01, 2000),

@@ -99,8 +99,8 @@ def test_beta_for_any_settings(answer: Answer, rng: Generator) -> None:
     for call, got in answer.over((*case, rng) for case in inputs.unusual_normals(rng)):
         white = whitened(got, *call[:3])
         expect.spread("Standard deviation of the standardised coefficients", white, 1)
-    beta = read.array(answer(np.zeros(2), np.eye(2), np.full(3, draws.TINY), rng), (3, 2))
-    draws.confined("the coefficients", beta, draws.TINY)
+    beta = read.array(answer(np.zeros(2), np.eye(2), draws.tiny_sds(3), rng), (3, 2))
+    draws.confined("the coefficients", beta, draws.tiny_sds(3)[:, None])
     # Every correlation is weak, yet together they leave the sum almost no room.
     V = np.eye(60) - 0.999 / 60
     beta = read.array(answer(np.zeros(60), V, np.ones(8), rng), (8, 60))
@@ -154,8 +154,8 @@ def test_nights_for_any_design(answer: Answer, rng: Generator) -> None:
         noise = orders - case.beta @ case.X.T
         scores.append(np.ravel(noise / case.sigma[:, None]))
     expect.standard_normal("the z-scores of the orders", np.concatenate(scores))
-    quiet = answer(np.ones((3, 1)), np.zeros((2, 1)), np.full(2, draws.TINY), rng)
-    draws.confined("the orders", read.array(quiet, (2, 3)), draws.TINY)
+    quiet = answer(np.ones((3, 1)), np.zeros((2, 1)), draws.tiny_sds(2), rng)
+    draws.confined("the orders", read.array(quiet, (2, 3)), draws.tiny_sds(2)[:, None])
     # Integers, as for the coefficients.
     X, beta, sigma = rng.integers(1, 4, (6, 2)), rng.integers(1, 9, (10, 2)), rng.integers(1, 4, 10)
     if (got := answer.attempt(X, beta, sigma, rng)) is not None:

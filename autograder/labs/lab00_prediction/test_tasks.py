@@ -7,6 +7,7 @@ import numpy as np
 
 import reference
 from autograder.rule import Answer, Array, Generator, Task, either_type, expect, quantiles, read
+from autograder.rule.domain import PAST_CAPS
 
 from . import inputs
 from .inputs import (
@@ -111,7 +112,8 @@ def test_interval_of_the_mean(answer: Answer, rng: Generator) -> None:
 @intervals.exact(0.25, extra=True)
 def test_intervals_use_every_draw(answer: Answer, rng: Generator) -> None:
     """Both intervals use every draw once, at any level, and for any x"""
-    for count, terms, level in ((201, 1, 0.2), (1000, 2, 0.95), (4100, 7, 0.998), (2000, 3, 0.683)):
+    settings = (201, 1, 0.2), (1000, 2, 0.95), (PAST_CAPS, 7, 0.998), (2000, 3, 0.683)
+    for count, terms, level in settings:
         x, beta = rng.uniform(-2, -0.5, terms), rng.gamma(2, 0.05, (count, terms))
         beta, sigma = beta[np.argsort(beta @ x)], np.full(count, 1e-7)
         if terms == 3:

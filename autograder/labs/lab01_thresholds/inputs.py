@@ -8,7 +8,7 @@ from scipy import special
 
 import reference
 from autograder.rule import Array, Domain, Formula, Generator
-from autograder.rule.domain import generator, integers, reals, size
+from autograder.rule.domain import PAST_CAPS, generator, integers, reals, size
 
 Draw = Callable[[int, Generator], tuple[Array, Array]]
 
@@ -17,19 +17,34 @@ SIGMA = reals(0.5, 300, "n", also=[0.01], floats_only=True)
 
 any_draws = Domain(n=size(1, 40), mu=MU, sigma=SIGMA, rng=generator)
 # One question in tiny and huge units, where an epsilon, a floor or a cap shows.
-RESCALED = [(u * np.array([1, -2, 4]), u * np.array([2, 5, 1]), 2 * u) for u in (1e-10, 1e9)]
+RESCALED = [(u * np.array([1, -2, 4]), u * np.array([2, 5, 1]), 2 * u) for u in (1e-18, 1e9)]
+# Draws that `np.allclose` calls equal, but whose tails differ.
+CLOSE_DRAWS = np.array([1024, 1024 + 1 / 128, 1024 + 1 / 256]), np.full(3, 1 / 128), 1024
 any_question = Domain(
-    n=size(1, 4500), mu=MU, sigma=SIGMA, threshold=reals(-900, 900), including=RESCALED
+    n=size(1, PAST_CAPS),
+    mu=MU,
+    sigma=SIGMA,
+    threshold=reals(-900, 900),
+    including=[CLOSE_DRAWS, *RESCALED],
 )
-any_share = Domain(estimate=reals(0, 1, also=[0.5, 1e-4]), n_draws=integers(2, 10**6))
+any_share = Domain(
+    estimate=reals(0, 1, also=[0.5, 1e-4]),
+    n_draws=integers(2, 10**6),
+    including=[(1, 2), (0.5, 10**8), (1e-6, 10**6), (1 - 1e-6, 10**6)],
+)
 varied_tails = Domain(
-    n=size(2, 4500),
+    n=size(2, PAST_CAPS),
     mu=MU,
     sigma=SIGMA,
     threshold=reals(-900, 900),
     # Where the tails all but agree, a one-pass variance may come out negative.
     where=lambda mu, sigma, threshold: tails(mu, sigma, threshold).std() > 1e-4,
-    including=[(np.full(3, 640.0), np.array([20.0, 50, 90]), 640), *RESCALED],
+    including=[
+        (np.full(3, 640.0), np.array([20.0, 50, 90]), 640),
+        (np.array([210.0, 150, 100]), np.full(3, 100.0), 640),  # tails that are all small
+        CLOSE_DRAWS,
+        *RESCALED,
+    ],
 )
 
 
@@ -69,9 +84,13 @@ def decisive_posterior(threshold: float) -> Draw:
     )
 
 
-def known_posterior(mu: float) -> Draw:
-    """Only the nights are left to chance: every draw has this mean, and an sd of 1."""
-    return Formula("lambda n_draws, rng: (np.full(n_draws, mu), np.ones(n_draws))", mu=float(mu))
+def known_posterior(mu: float, sd: float = 1) -> Draw:
+    """Only the nights are left to chance: every draw has this mean and sd."""
+    return Formula(
+        "lambda n_draws, rng: (np.full(n_draws, mu), np.full(n_draws, sd))",
+        mu=float(mu),
+        sd=float(sd),
+    )
 
 
 class Posterior:

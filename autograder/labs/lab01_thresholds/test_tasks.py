@@ -7,6 +7,7 @@ from scipy import special
 
 import reference
 from autograder.rule import Answer, Array, Formula, Generator, Task, draws, expect, read, recording
+from autograder.rule.domain import PAST_CAPS
 
 from . import inputs
 from .inputs import (
@@ -55,8 +56,8 @@ def test_nights_from_any_draws(answer: Answer, rng: Generator) -> None:
     mu, sigma = wide_draws(rng, 2)
     pairs = read.arrays(answer.repeat(120, mu, sigma, rng), 2)
     draws.across_calls("the z-scores of the orders", (pairs - mu) / sigma)
-    quiet = read.array(answer(np.zeros(5), np.full(5, draws.TINY), rng), 5)
-    draws.confined("the orders", quiet, draws.TINY)
+    quiet = read.array(answer(np.zeros(5), draws.tiny_sds(5), rng), 5)
+    draws.confined("the orders", quiet, draws.tiny_sds(5))
     if (got := answer.attempt(*whole_draws(rng), rng)) is not None:
         draws.continuous("the orders", read.array(got, 30))
 
@@ -109,9 +110,9 @@ def test_share_varies_as_it_should(answer: Answer, rng: Generator) -> None:
 @simulated.exact(0.5, extra=True)
 def test_every_draw_counts_once(answer: Answer, rng: Generator) -> None:
     """Every draw is used exactly once"""
-    for n, threshold in ((7, rng.uniform(-9, -1)), (1, 0), (4507, rng.uniform(500, 800))):
+    for n, threshold in ((7, rng.uniform(-9, -1)), (1, 0), (PAST_CAPS + 7, rng.uniform(500, 800))):
         above = (np.arange(n) % 3 == 0) | (np.arange(n) > 4200)
-        mu, sigma = draws_at(rng, threshold, np.where(above, 9, -9), scale=0.02)
+        mu, sigma = draws_at(rng, threshold, np.where(above, 9, -9), scale=0.001)
         got, share = read.number(answer(mu, sigma, threshold, rng)), above.mean()
         if abs(got - share) > 5e-4 * share * (1 - share) + 1e-12:  # allows four decimals
             expect.that(
@@ -120,10 +121,10 @@ def test_every_draw_counts_once(answer: Answer, rng: Generator) -> None:
                 "the share of all the means that are above it.",
             )
             return
-    # A floor under sigma lifts half of these nights over the threshold.
-    quiet = draws_at(rng, 0, np.full(40, -9), draws.TINY)
+    # A floor under sigma lifts half of these nights over the threshold, and a margin none.
+    quiet = draws_at(rng, 0, np.resize([-9, -9, -9, 9], 60), draws.TINY)
     with expect.side_condition():
-        expect.close("P(orders > threshold)", answer(*quiet, 0, rng), 0)
+        expect.close("P(orders > threshold)", answer(*quiet, 0, rng), 0.25)
     # Nights that take the type of whole-numbered means fall short of this threshold.
     whole = answer.attempt(np.resize([5, 4], 60), np.full(60, 0.02), 4.5, rng)
     if whole is not None:
@@ -207,7 +208,7 @@ def test_repeats_are_independent_estimates(answer: Answer, rng: Generator) -> No
 def test_every_repeat_redraws(answer: Answer, rng: Generator) -> None:
     """Every repeat has new posterior draws, which both estimates use"""
     threshold = rng.uniform(-9, -1)
-    for n_draws, n_repeats in ((int(rng.integers(260, 300)), 7), (1, 1), (1, 4), (4100, 1)):
+    for n_draws, n_repeats in ((int(rng.integers(260, 300)), 7), (1, 1), (1, 4), (PAST_CAPS, 1)):
         posterior = recording.Recorded(decisive_posterior(threshold), "draw_posterior")
         table = answer(posterior, threshold, n_draws, n_repeats, rng)
         shares, averages = read.columns(table, COLUMNS, n_repeats)
@@ -231,8 +232,9 @@ def test_every_repeat_redraws(answer: Answer, rng: Generator) -> None:
 @repeat.exact(0.25, extra=True)
 def test_every_repeat_has_new_nights(answer: Answer, rng: Generator) -> None:
     """Every repeat simulates one new night for each draw"""
-    mu, n_draws = rng.uniform(500, 800), 211
-    table = answer(known_posterior(mu), mu + 0.4, n_draws, 12, rng)
+    # In tiny units, where a floor under sigma or a rounded threshold shows.
+    mu, n_draws = draws.TINY * rng.uniform(5, 8), 211
+    table = answer(known_posterior(mu, draws.TINY), mu + 0.4 * draws.TINY, n_draws, 12, rng)
     shares, averages = read.columns(table, COLUMNS, 12)
     expect.close("The averaged column", averages, np.full(12, special.ndtr(-0.4)))
     expect.that(
@@ -275,11 +277,11 @@ def test_draws_needed(answer: Answer, rng: Generator) -> None:
         se, n_draws = 10 ** rng.uniform(-3.5, 1), int(rng.integers(100, 5000))
         solution = int(fewest * rng.uniform(1.01, 1.1)) + fraction
         calls.append((se, n_draws, se * math.sqrt(n_draws / solution)))
-    tiny = rng.uniform(1e-7, 2e-7)
+    tiny = draws.TINY * rng.uniform(1, 2)
     calls.append((tiny, 2, tiny * math.sqrt(2 / 70.5)))
     # Just more and just fewer than the pilot's.
-    for solution in (4000.3, 3998.7):
-        calls.append((0.02, 4000, 0.02 * math.sqrt(4000 / solution)))
+    for n_draws, solution in ((40_000, 40_000.3), (4000, 3998.7)):
+        calls.append((0.02, n_draws, 0.02 * math.sqrt(n_draws / solution)))
     for (se, n_draws, target), got in answer.over(calls):
         exact = reference.draws_needed(se * math.sqrt(n_draws), target)
         expect.close("The number of draws", got, exact, rtol=0)
@@ -287,7 +289,7 @@ def test_draws_needed(answer: Answer, rng: Generator) -> None:
     for few, many in ((30.5, 3000.5), (1000.5, 1_000_000.5)):
         if answer.loops(pilot_needing(few), pilot_needing(many), 500):
             return
-    solution = int(rng.uniform(2e10, 3e10)) + 0.5
+    solution = int(rng.uniform(2e13, 3e13)) + 0.5
     with expect.side_condition():
         if (got := answer.attempt(*pilot_needing(solution))) is not None:
             expect.close("The number of draws", got, math.ceil(solution))

@@ -7,7 +7,7 @@ from scipy import special
 
 import reference
 from autograder.rule import Array, Domain, Generator, expect
-from autograder.rule.domain import integers, reals, size
+from autograder.rule.domain import PAST_CAPS, integers, reals, size
 
 SCATTER = "the normal scores of each replicate's scatter"
 
@@ -127,7 +127,7 @@ any_capacity = Domain(
     ],
 )
 any_statistic = Domain(
-    S=size(1, 2100),
+    S=size(1, PAST_CAPS),
     replicated=reals(-900, 900, "S"),
     observed=reals(-900, 900),
     including=[

@@ -6,6 +6,7 @@ import numpy as np
 
 import reference
 from autograder.rule import Answer, Array, Formula, Generator, Task, draws, expect, plots, read
+from autograder.rule.domain import PAST_CAPS
 from reference import statistics
 
 from . import inputs
@@ -79,6 +80,13 @@ def test_replicates_of_any_design(answer: Answer, rng: Generator) -> None:
     with expect.side_condition():
         single = read.array(answer(unit, np.ones((1, 1)), 300, rng), 300)
         expect.spread("Standard deviation of one night over replicates", single, np.sqrt(2))
+    # With no noise to speak of, two replicates are equal only if they share a draw.
+    bare = Formula(
+        "lambda n_draws, rng: (rng.uniform(1, 1e7, (n_draws, 1)), np.full(n_draws, 1e-20))"
+    )
+    with expect.side_condition():
+        many = read.array(answer(bare, np.ones((1, 1)), PAST_CAPS, rng), PAST_CAPS)
+        draws.unshared("the replicates", many)
 
 
 @replicate.repeats_differ(0.5)
@@ -167,7 +175,7 @@ def test_p_value_of_any_statistic(replicated: Array, observed: float) -> float:
 @picture.exact(1)
 def test_histogram(answer: Answer, rng: Generator) -> None:
     """The bars are a histogram of all the replicated values"""
-    skewed = rng.uniform(300, 700) + rng.gamma(4, 8, 4100)
+    skewed = rng.uniform(300, 700) + rng.gamma(4, 8, PAST_CAPS)
     [ax] = plots.axes(answer(skewed, float(np.quantile(skewed, 0.9)), "busiest night"))
     in_order = any(np.array_equal(curve.y, skewed) for curve in ax.curves)
     expect.that(not in_order, "The values are drawn in their order, and not counted in bins.")
@@ -182,13 +190,17 @@ def test_histogram(answer: Answer, rng: Generator) -> None:
         [ax] = plots.axes(answer(few, 0, "gap in spread"))
         plots.histogram(ax, few, least_bins=2)
         plots.vertical(ax, 0)
-        # A count with three values, for which one bar to each value is too few. They are
-        # floats, since NumPy's own rules for bins never split an integer.
-        counts = rng.permutation(np.repeat([0.0, 1, 2], [900, 700, 400]))
-        [ax] = plots.axes(answer(counts, 1, "gap in spread"))
-        plots.histogram(ax, counts)
-        bars = sum(map(len, ax.bar_sets))
-        expect.that(not 0 < bars < 5, "There should be at least five bars, even for a count.")
+        # One bar to each value is too few for this count, and a rule of thumb gives too few
+        # for a handful of values.
+        counts = rng.permutation(np.repeat([0, 1, 2], [900, 700, 400]))
+        handful = rng.permutation(np.linspace(0, 2, 7) + rng.uniform(-0.03, 0.03, 7))
+        for values in (counts, handful):
+            [ax] = plots.axes(answer(values, 1, "gap in spread"))
+            bars = sum(map(len, ax.bar_sets))
+            expect.that(
+                not 0 < bars < 5, "There should be at least five bars, even for few values."
+            )
+            plots.histogram(ax, values, least_bins=2)
 
 
 @picture.exact(1)

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 from scipy import special
 
-from autograder.rule import Array, Domain
-from autograder.rule.domain import integers, met_exactly, one_of, reals, record, size
+from autograder.rule import Array, Domain, draws
+from autograder.rule.domain import PAST_CAPS, integers, met_exactly, one_of, reals, record, size
 
 floats = partial(reals, floats_only=True)
 NIGHTS: dict[str, Any] = {
@@ -36,6 +36,12 @@ def rescaled(beta_unit: float, y_unit: float) -> tuple[Any, ...]:
     return y_unit**2 * np.array([4.0, 16]), X, y, rain, prior
 
 
+def unseen_term() -> tuple[Any, ...]:
+    """A term that is 0 on every night keeps its vague prior, which a truncated inverse drops."""
+    variances, X, y, rain, prior = rescaled(1, 1)
+    return variances, X * [1, 0], y, rain, prior | {"sd0": np.array([4, 2e5])}
+
+
 def perfect_fits() -> list[tuple[Any, ...]]:
     """Arguments for the variances with residuals of 0, whose nights still count."""
     beta, (_, X, y, _, prior) = np.array([7.0, -2]), rescaled(1, 1)
@@ -45,7 +51,7 @@ def perfect_fits() -> list[tuple[Any, ...]]:
 coefficients = Domain(
     variances=floats(25, 1e7, 2),
     **NIGHTS,
-    including=[rescaled(1, 1e-5), rescaled(1e5, 1e5), rescaled(1e-4, 1)],
+    including=[rescaled(1, 1e-5), rescaled(1e5, 1e5), rescaled(1e-4, 1), unseen_term()],
 )
 noise = Domain(
     beta=floats(-300, 300, "p"),
@@ -88,7 +94,11 @@ def forecast_in(unit: float) -> tuple[Array, ...]:
     return tuple(unit * np.array(part) for part in (y, mu, sd))
 
 
-densities = Domain(**FORECASTS, including=[forecast_in(1e-10), forecast_in(1e9)])
+UNITS = draws.TINY, 1e9
+# The means drift, so that the first few thousand draws give another forecast than all of them.
+LONG_FORECAST = np.array([20.0]), np.linspace(0, 90, PAST_CAPS)[:, None], np.ones((PAST_CAPS, 1))
+
+densities = Domain(**FORECASTS, including=[*map(forecast_in, UNITS), LONG_FORECAST])
 
 
 def probabilities(y: Array, mu: Array, sd: Array) -> Array:
@@ -103,5 +113,5 @@ coverages = Domain(
     **FORECASTS,
     level=floats(0.02, 0.999, also=[0.9, 0.95]),
     where=off_the_edge,
-    including=[(*forecast_in(unit), 0.8) for unit in (1e-10, 1e9)],
+    including=[*((*forecast_in(unit), 0.8) for unit in UNITS), (*LONG_FORECAST, 0.545)],
 )

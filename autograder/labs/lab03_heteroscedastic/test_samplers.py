@@ -215,7 +215,7 @@ def test_chain_is_new(rng: Generator) -> tuple[object, ...]:
 def test_gaps_without_noise(answer: Answer, rng: Generator) -> None:
     """With almost no noise, each gap is that of its own draw's means, unrounded and unclipped"""
     calls = []
-    for n_draws, sizes in ((3, (4, 3)), (1, (2, 2)), (5, (2, 3)), (7, (140, 110))):
+    for n_draws, sizes in ((3, (4, 3)), (1, (2, 2)), (5, (2, 3)), (7, (140, 110)), (4100, (2, 2))):
         rain = rng.permutation(np.repeat([0, 1], sizes))
         mu = rng.normal(0, 1, (n_draws, len(rain))) * rng.uniform(1, 60, (n_draws, 2))[:, rain]
         calls.append((mu.round(3), np.full(mu.shape, 1e-8), rain, rng))
@@ -265,6 +265,10 @@ def test_each_night_is_normal(answer: Answer, rng: Generator) -> None:
         draws.across_calls("the z-scores of the orders", np.sqrt(2) * found / 50)
     quiet = read.array(answer(np.zeros((5, 4)), np.full((5, 4), draws.TINY), rain, rng), 5)
     draws.confined("the gaps", quiet, draws.TINY)
+    # Noise in the middle night of three barely moves their sd, unless the three share it out.
+    mu, sd = np.tile([-1000.0, 0, 1000], (12, 2)), np.tile([1e-8, 1, 1e-8], (12, 2))
+    steady = read.array(answer(mu, sd, np.repeat([0, 1], 3), rng), 12)
+    draws.confined("the gaps", steady, 0.005)
 
 
 @gaps.repeats_differ(0.5)

@@ -82,6 +82,11 @@ def test_counts_of_long_studies(answer: Answer, rng: Generator) -> None:
     exact = 2 * np.exp(reference.beta_binomial_log_marginal(0, 5001, 0.02, 0.02))
     label = "Share of studies in which all trials agree"
     expect.proportion(label, np.mean(counts % 5001 == 0), exact, 50)
+    # The two ends are equally likely. An epsilon under a ratio of gammas favours one of them.
+    counts = read.array(answer(3, 0.02, 1500, rng), 1500)
+    exact = np.exp(reference.beta_binomial_log_marginal(np.array([0, 3]), 3, 0.02, 0.02))
+    label = "Share of studies in which no trial succeeds, and in which all do"
+    expect.proportion(label, np.mean(counts[:, None] == [0, 3], axis=0), exact, 1500)
     # Even so narrow a prior adds a half to the variance that p = 1/2 would give.
     counts = read.array(answer(1010, 1001.0, 400, rng), 400)
     sd = np.sqrt(1010 / 4 * (1 + 1009 / 2003))
@@ -163,6 +168,8 @@ def test_probability_from_overwhelming_evidence(answer: Answer, rng: Generator) 
     """It is right for strong or overwhelming evidence, and for a prior very near 0 or 1"""
     strengths = 6, rng.uniform(10.5, 11.5), rng.uniform(15.2, 16), rng.uniform(720, 1000), 1000
     cases = [(sign * each, rng.uniform(0.2, 0.8)) for each in strengths for sign in (1, -1)]
+    # A Bayes factor that just fits a float, or is capped to fit, overflows with the prior odds.
+    cases += [(708.9, 0.9), (1000, 0.9), (1000, 1 - 1e-6), (-708.9, 0.1), (-1000, 1e-6)]
     # Evidence that just about cancels the prior shows any limit put on either.
     for log_odds in (rng.uniform(-9, -8), rng.uniform(-36, -34), -80, rng.uniform(11, 13)):
         cases.append((rng.uniform(-1, 1) - log_odds, 1 / (1 + np.exp(-log_odds))))

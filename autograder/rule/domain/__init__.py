@@ -1,6 +1,7 @@
 """Inputs that cover a task's domain, from a description of each argument."""
 
 from autograder.rule.domain.awkward import (
+    PAST_CAPS,
     each_apart,
     gapped_weights,
     lone_outliers,
@@ -24,6 +25,7 @@ from autograder.rule.domain.plain import (
 
 __all__ = [
     "CHARACTERS",
+    "PAST_CAPS",
     "SEPARATORS",
     "Case",
     "Domain",

@@ -5,6 +5,8 @@ from numpy.random import Generator
 
 from autograder.rule.types import Array
 
+PAST_CAPS = 10_500  # a count beyond the round ones at which an answer may thin or reuse its draws
+
 
 def each_apart(values: Array, gap: float, axis: int = 0) -> list[Array]:
     """A copy for each entry, row or column, in which that one alone is moved by `gap`.
