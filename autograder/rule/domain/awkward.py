@@ -34,7 +34,7 @@ def lone_outliers(rng: Generator, count: int, together: int = 1) -> list[Array]:
 
 def nearly_equal(rng: Generator, level: float, count: int) -> Array:
     """Values near `level`, far from 0, that differ although `np.allclose` calls them equal."""
-    return level * (1 + rng.permutation(np.linspace(0, 9e-6, count)))
+    return np.asarray(level * (1 + rng.permutation(np.linspace(0, 9e-6, count))))
 
 
 def met_exactly(values: Array, fitted: Array) -> list[Array]:
