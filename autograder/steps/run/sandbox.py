@@ -17,9 +17,10 @@ from typing import Any, Self
 import psutil
 
 import autograder
+from autograder.base.allocator import HUGE_PAGES, keep_freed_memory
 from autograder.base.blas import ONE_BLAS_THREAD
 from autograder.base.errors import CourseError
-from autograder.base.limits import MB, Limits
+from autograder.base.limits import Limits
 from autograder.base.user_cache import user_cache
 from autograder.course.folder import Course
 from autograder.steps.run import grants, users
@@ -59,6 +60,7 @@ class Sandbox:
         A `single_use` machine is root's, and is thrown away after one submission.
         """
         require_support(confined)
+        keep_freed_memory()  # the checks' arrays are as large as the answers'
         self.limits = limits or course.settings.limits
         # Called at each look at a student's process. The site's queue holds up long jobs there.
         self.give_way: Callable[[psutil.Process], None] = lambda process: None
@@ -112,15 +114,13 @@ class Sandbox:
         return {
             **loader,
             **ONE_BLAS_THREAD,
+            **HUGE_PAGES,
             "PATH": os.defpath,
             "HOME": str(self.folder),
             "IPYTHONDIR": str(self.folder),
             "MPLCONFIGDIR": str(user_cache() / "matplotlib"),  # keeps the font list between runs
             "MPLBACKEND": "agg",
             "MALLOC_ARENA_MAX": "2",  # or each thread reserves 64 MB of the memory limit
-            # Or a loop over large arrays gives its memory back, and faults it in again, each time.
-            "MALLOC_MMAP_THRESHOLD_": str(32 * MB),
-            "MALLOC_TRIM_THRESHOLD_": str(64 * MB),
             "PYTHONHASHSEED": "0",
             "PYTHONUTF8": "1",
         }

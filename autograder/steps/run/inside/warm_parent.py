@@ -20,6 +20,7 @@ from typing import Any
 import matplotlib.pyplot as plt
 import pandas as pd
 
+from autograder.base.allocator import keep_freed_memory
 from autograder.steps.run.inside import display
 from autograder.steps.run.inside.adapting import adapt_libraries
 from autograder.steps.run.inside.serve import Server
@@ -60,6 +61,7 @@ def main() -> None:
     if sys.argv[2] == "confined":
         confinement = importlib.import_module("autograder.steps.run.inside.confine")
         confine = confinement.confine
+    keep_freed_memory()
     shell = warm_up()
     if libraries := json.loads(Path(sys.argv[3], "libraries.json").read_bytes()):
         confinement.prepare(**libraries)
