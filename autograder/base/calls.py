@@ -18,8 +18,8 @@ class Trial:
     edits: Sequence[tuple[str, int, str] | None]
     cpu: float  # for each call
     screening: bool = False  # every call gets the same random numbers, and an error is a value
-    counting: bool = False  # a call gives the steps that it took, and the size of its value
-    weighing: bool = False  # and then the most bytes that it held, which stand for NumPy's work
+    counting: bool = False  # a call gives its steps, the size of its value, and its bytes or 0
+    weighing: bool = False  # the most bytes that it held are counted: they stand for NumPy's work
 
 
 @dataclass(frozen=True)

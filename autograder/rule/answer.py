@@ -102,7 +102,7 @@ class Answer:
         call = _with_stream(arguments, np.random.Generator(np.random.PCG64(0)))
         trial = Trial([None], COUNTING_CPU, screening=True, counting=True)
         match self._runner.call(replace(self._batch, calls=[call], seed=0, trial=trial)):
-            case [(int(steps), _)]:
+            case [(int(steps), _, _)]:
                 return steps
         return None
 

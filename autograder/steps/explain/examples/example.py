@@ -117,8 +117,9 @@ def _small_calls(subject: Subject, probe: Probe) -> Iterator[Arguments]:
     limit = MOST_MARKING_NUMBERS if probe.marking else MOST_NUMBERS
     options = [rounded(cut_to(probe.arguments, most), 2) for most in (4, 12, 30)]
     if any(map(callable, probe.arguments)):  # a count decides how often it is called
-        fewer = [tuple(min(x, 3) if is_whole(x) else x for x in option) for option in options]
-        options = [*fewer[:1], *options]
+        counts = (3,) if failed(probe.yours) else (3, 12)
+        fewer = [tuple(min(x, most) if is_whole(x) else x for x in options[0]) for most in counts]
+        options = [*fewer, *options]
     options.append(rounded(probe.arguments, 6))
     seen: set[bytes] = set()
     for call in options:

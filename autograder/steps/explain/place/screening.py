@@ -29,7 +29,8 @@ KEPT_FOR_CHECKS = 0.45  # of the budget, when screening cannot be sure
 PILOT_RUNS = 24
 USUAL_SQUARE = 1.15  # of a right value, standardised by that many runs
 LOOP_ROUNDS = 5000
-FEW_DRAWS = 150
+FEW_DRAWS, FEW_ROUNDS = 150, 20
+SLOW_CALL = 1e-3
 
 
 class Screen:
@@ -40,7 +41,7 @@ class Screen:
         self.matching: list[Edit] = []  # those that were right on other calls too
         self._call, self._yours, self._right = probe.arguments, probe.yours, probe.right
         for most in (60, 12) if subject.random else ():
-            if size_of(self._call) > 2000 or subject.cost(probe, self._call) > 1e-3:
+            if size_of(self._call) > 2000 or subject.cost(probe, self._call) > SLOW_CALL:
                 call = cut_to(probe.arguments, most)
                 [right] = subject.values(subject.rights[0], probe, [call])
                 if not failed(right):
@@ -59,8 +60,10 @@ class Screen:
         """An edit may square a count of draws, and then run for seconds inside NumPy."""
         subject, probe = self._subject, self._probe
         for position, count in enumerate(self._call):
-            if is_whole(count) and count > 2 * FEW_DRAWS:
-                call = with_argument(self._call, position, FEW_DRAWS + position)
+            is_slow = subject.cost(probe, self._call) > SLOW_CALL
+            few = FEW_ROUNDS if is_slow else FEW_DRAWS
+            if is_whole(count) and count > 2 * few:
+                call = with_argument(self._call, position, few + position)
                 [right] = subject.values(subject.rights[0], probe, [call])
                 [yours] = subject.yours(probe, [call])
                 is_cheaper = subject.cost(probe, call) < 0.9 * subject.cost(probe, self._call)
@@ -81,7 +84,8 @@ class Screen:
         possible = [(self._distance(value), edit) for edit, value in self._others]
         self._others = []
         near = [(not edit.only_removes, round(3 * far), edit) for far, edit in possible if far < 1]
-        yield from (entry[-1] for entry in sorted(near, key=lambda entry: entry[:2]))
+        ordered = [entry[-1] for entry in sorted(near, key=lambda entry: entry[:2])]
+        yield from self._agreeing(ordered) if self._subject.exact else ordered
 
     def matches(self, edits: list[Edit]) -> Iterator[Edit]:
         for chunk in _chunks(edits, max(4, int(CHUNK_SECONDS / self.cost))):

@@ -24,6 +24,7 @@ from autograder.steps.run.inside import seeding
 from autograder.steps.run.inside.imports import compile_leniently
 
 MOST_STEPS = 10**6
+WEIGHED_STEPS = 1000  # tracing memory makes a long loop several times as slow
 
 
 class TooSlow(BaseException):
@@ -34,9 +35,7 @@ def with_edits(function: Callable[..., Any], trial: dict[str, Any]) -> Callable[
     """`trial` is a `base.calls.Trial`. Its edits are used in turn, one for each call."""
     edits = itertools.cycle(trial["edits"])
     if trial["counting"]:
-        function = functools.partial(_counted, function)
-    if trial["weighing"]:
-        function = functools.partial(_weighed, function)
+        function = functools.partial(_counted, function, trial["weighing"])
 
     def call(*arguments: Any) -> Any:
         if trial["screening"]:
@@ -56,32 +55,35 @@ def with_edits(function: Callable[..., Any], trial: dict[str, Any]) -> Callable[
     return call
 
 
-def _counted(function: Callable[..., Any], *arguments: Any) -> tuple[int, int]:
+def _counted(function: Callable[..., Any], weighing: bool, *arguments: Any) -> tuple[int, int, int]:
     """A measure of its cost that, unlike a clock, is the same on every run."""
-    steps, value = 0, None
+    steps, held, value = 0, 0, None
+
+    def stop_weighing() -> None:
+        nonlocal held
+        if weighing and tracemalloc.is_tracing():
+            held = tracemalloc.get_traced_memory()[1]
+            tracemalloc.stop()
 
     def count(frame: FrameType, event: str, argument: Any) -> Any:
         nonlocal steps
         steps += 1
+        if steps == WEIGHED_STEPS:
+            stop_weighing()
         is_followed = steps < MOST_STEPS and frame.f_code.co_filename.startswith("<")
         return count if is_followed else None
 
+    if weighing:
+        tracemalloc.start()
     sys.settrace(count)
     try:
         with suppress(Exception):
             value = function(*arguments)
     finally:
         sys.settrace(None)
+        stop_weighing()
     parts = value if isinstance(value, tuple) else [value]
-    return steps, sum(part.size for part in parts if isinstance(part, np.ndarray))
-
-
-def _weighed(counted: Callable[..., tuple[int, ...]], *arguments: Any) -> tuple[int, ...]:
-    tracemalloc.start()
-    try:
-        return *counted(*arguments), tracemalloc.get_traced_memory()[1]
-    finally:
-        tracemalloc.stop()
+    return steps, sum(part.size for part in parts if isinstance(part, np.ndarray)), held
 
 
 def _call(function: Callable[..., Any], arguments: Any, edit: Any, cpu: float) -> Any:
