@@ -1,5 +1,6 @@
 """A threshold probability in closed form, with the exact precision of its two estimators."""
 
+import functools
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -84,9 +85,15 @@ def exact_exceedance(model: Regression, new: Rows, threshold: ArrayLike) -> Exac
     leverage = model.posterior.leverage(model.design.matrix(new))
     angle, central = np.arctan(1 / np.sqrt(1 + 2 * leverage)), t < 1
     lower, upper = np.where(central, 0, angle), np.where(central, angle, np.pi / 2)
-    nodes, weights = special.roots_sh_legendre(128)
+    nodes, weights = _quadrature()
     cosines = np.cos(lower[:, None] + (upper - lower)[:, None] * nodes)
     heights = np.exp(-predictive.df / 2 * np.log1p((t[:, None] / cosines) ** 2 / predictive.df))
     area = heights @ weights * (upper - lower) / np.pi
     variance = np.where(central, rare - area, area) - rare**2
     return ExactExceedance(probability, np.sqrt(rare * (1 - rare)), np.sqrt(variance.clip(0)))
+
+
+@functools.cache
+def _quadrature() -> tuple[Floats, Floats]:
+    nodes, weights = special.roots_sh_legendre(128)
+    return nodes, weights

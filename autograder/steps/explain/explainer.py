@@ -35,6 +35,7 @@ from autograder.steps.explain.place.definitions import Code, Definition, names_i
 from autograder.steps.explain.place.pointing import pointer
 from autograder.steps.explain.place.search import find_place
 from autograder.steps.explain.probing import Subject
+from autograder.steps.explain.remembering import Remembering
 from autograder.steps.explain.task_results import task_result
 from autograder.steps.explain.wording import say
 from autograder.steps.run.trusted import runner_for
@@ -94,6 +95,7 @@ class Explainer:
     ) -> None:
         self._lab, self._examiner, self._fresh = lab, examiner, fresh
         self._diagnostician, self._limits = diagnostician, limits
+        self._runner = functools.cache(self._known_answer)
         self._rights = functools.cache(self._right_answers)
         self._model = functools.cache(self._model_definition)
         self._given = functools.cache(self._given_functions)
@@ -183,9 +185,9 @@ class Explainer:
         defined = {getattr(node, "name", "") for cell in self._lab.code for node in cell.body}
         return (defined - helpers) | {t.function for t in self._lab.tasks if t is not task}
 
-    def _runner(self, task: Task, variant: Variant) -> Runner:
+    def _known_answer(self, task: Task, variant: Variant) -> Runner:
         lab = self._lab.notebook_with(task)
-        return runner_for(lab, source_of(lab, task, variant), self._limits)
+        return Remembering(runner_for(lab, source_of(lab, task, variant), self._limits))
 
     def _right_answers(self, task: Task) -> list[Runner]:
         runners = []

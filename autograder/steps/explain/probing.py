@@ -186,6 +186,10 @@ class Subject:
     def _known(self, runner: Runner, batch: Batch) -> list[Any]:
         # The model's cost is not counted as a student's is, so that an odd input costs no request.
         self.runner.charge(sum(5e-5 + 5e-8 * size_of(call) for call in batch.calls))
+        # Those that replace the student's wrong answers are what its notebook has already.
+        usual = self.candidate.stand_ins
+        own = {name: f for name, f in batch.stand_ins.items() if f is not usual.get(name)}
+        batch = replace(batch, stand_ins=own)
         with np.errstate(all="ignore"):
             return _or_failures(lambda: runner.call(batch), len(batch.calls))
 

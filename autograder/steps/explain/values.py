@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from autograder.base.formulas import Formula
 from autograder.base.wire import Opaque
 from autograder.rule.types import Array
 
@@ -63,6 +64,11 @@ def bulk(arguments: Arguments) -> tuple[int, int]:
 
 def is_stream(value: Any) -> bool:
     return isinstance(value, np.random.Generator)
+
+
+def is_hidden(argument: Any) -> bool:
+    """A supplied function whose code belongs to the hidden tests."""
+    return callable(argument) and not isinstance(argument, Formula)
 
 
 def is_whole(value: Any) -> bool:

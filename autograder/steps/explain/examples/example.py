@@ -8,7 +8,6 @@ from typing import Any
 
 from autograder.base.calls import GIVEN_AXES, Batch
 from autograder.course.results import Example, Phrase
-from autograder.rule import Formula
 from autograder.steps.explain.examples.code import (
     Source,
     Unwritable,
@@ -25,6 +24,7 @@ from autograder.steps.explain.values import (
     failed,
     flat,
     is_finite,
+    is_hidden,
     is_stream,
     is_whole,
     numbers,
@@ -64,7 +64,7 @@ def example_for(subject: Subject) -> Example | None:
 def untried_example(subject: Subject) -> Example | None:
     """For an answer that is missing, or that running again would only stop again."""
     call = next(v.stages[-1].call for v in subject.scored.verdicts if v.fault)
-    if call is None or any(map(_is_hidden, call.arguments)):
+    if call is None or any(map(is_hidden, call.arguments)):
         return None
     is_small = size_of(call.arguments) <= MOST_MARKING_NUMBERS
     arguments = tuple(call.arguments) if is_small else rounded(cut_to(call.arguments, 4), 2)
@@ -81,7 +81,7 @@ def untried_example(subject: Subject) -> Example | None:
 def _example(subject: Subject, probe: Probe) -> Example | None:
     if subject.exact and probe.wrong:
         return _of_values(subject, probe)
-    supplied = any(map(_is_hidden, probe.arguments))
+    supplied = any(map(is_hidden, probe.arguments))
     calls = list(_small_calls(subject, probe))
     if subject.random and not supplied and not subject.task.plots and not failed(probe.yours):
         for call in calls:
@@ -92,11 +92,6 @@ def _example(subject: Subject, probe: Probe) -> Example | None:
         if failed(yours) == failed(probe.yours) and (code := _code(subject, probe, call)):
             return Example(code, note=_what_to_see(subject, yours, supplied))
     return None
-
-
-def _is_hidden(argument: Any) -> bool:
-    """A supplied function whose code belongs to the hidden tests."""
-    return callable(argument) and not isinstance(argument, Formula)
 
 
 def _what_to_see(subject: Subject, yours: Any, supplied: bool) -> Phrase:
@@ -163,7 +158,7 @@ def _of_values(subject: Subject, probe: Probe) -> Example | None:
     limit = MOST_MARKING_NUMBERS if probe.marking else MOST_NUMBERS
     if size_of(best.arguments) > limit or not (code := _code(subject, probe, best.arguments)):
         return None
-    supplied = any(map(_is_hidden, probe.arguments))
+    supplied = any(map(is_hidden, probe.arguments))
     note = _what_to_see(subject, best.yours, supplied) if supplied or failed(best.yours) else None
     if failed(best.yours):
         return Example(code, "", displayed(best.right), note)
@@ -188,7 +183,7 @@ def _of_statistic(subject: Subject, probe: Probe, call: Arguments) -> Example | 
 
 
 def _code(subject: Subject, probe: Probe, call: Arguments) -> str:
-    replies: dict[int, list[Any]] = {i: [] for i, item in enumerate(call) if _is_hidden(item)}
+    replies: dict[int, list[Any]] = {i: [] for i, item in enumerate(call) if is_hidden(item)}
     arguments = [STREAM if is_stream(item) else item for item in call]
     arguments = [AXES if isinstance(x, str) and x == GIVEN_AXES else x for x in arguments]
     if replies:

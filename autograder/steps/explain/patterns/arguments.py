@@ -13,6 +13,7 @@ from autograder.steps.explain.values import (
     SEQUENCES,
     Arguments,
     Tolerance,
+    bulk,
     failed,
     flat,
     is_finite,
@@ -88,7 +89,7 @@ def as_if_given(subject: Subject) -> Phrase | None:
     agreeing = [p for p in subject.probes if p.agrees and _can_refute(p.arguments)][:MOST_PROBES]
     if subject.random and len({repr(p.yours) for p in telling}) < 3:
         return None  # so could one share of a few draws
-    cheapest = min(telling, key=lambda p: (size_of(p.arguments) < 8, size_of(p.arguments)))
+    cheapest = min(telling, key=lambda p: (size_of(p.arguments) < 8, bulk(p.arguments)))
 
     def gives(probe: Probe, change: Change) -> bool:
         try:

@@ -181,8 +181,7 @@ class Code:
     def statements(self) -> list[tuple[int, ast.stmt]]:
         found: list[tuple[int, ast.stmt]] = []
         for number, source in self.cells.items():
-            with suppress(SyntaxError, ValueError, RecursionError, MemoryError):
-                found += [(number, statement) for statement in parse_cell(source).body]
+            found += [(number, statement) for statement in _statements(source)]
         return found
 
     @cached_property
@@ -205,6 +204,13 @@ class Code:
                     found.append(Definition(number, self.cells[number], statement))
                     names += sorted(names_in(statement) - {*names, *others})
         return found
+
+
+@lru_cache(maxsize=200)  # most cells are the lab's own
+def _statements(source: str) -> list[ast.stmt]:
+    with suppress(SyntaxError, ValueError, RecursionError, MemoryError):
+        return parse_cell(source).body
+    return []
 
 
 def _defines(statement: ast.stmt) -> str:
