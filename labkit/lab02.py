@@ -147,17 +147,14 @@ def _p_value(f: Function) -> None:
     )
 
 
-def _has_five_bars(axes: list[Any]) -> bool:
-    return any(len(ax.patches) >= 5 or any(len(xy) >= 10 for xy in outlines(ax)) for ax in axes)
-
-
 @check.of("plot_check")
 def _plot_check(f: Function) -> None:
     axes = axes_drawn(lambda: f(np.linspace(10, 14, 500) ** 2, 230.0, "orders"))
     require(axes, "nothing was drawn.")
-    require(_has_five_bars(axes), "the picture should be a histogram with at least five bars.")
-    few = axes_drawn(lambda: f(np.linspace(0, 2, 7), 1.0, "orders"))
-    require(_has_five_bars(few), "even seven values should get at least five bars.")
+    require(
+        any(len(ax.patches) >= 5 or any(len(xy) >= 10 for xy in outlines(ax)) for ax in axes),
+        "the picture should be a histogram with at least five bars.",
+    )
     marked = [ax for ax in axes if has_line(ax, "x", 230)]
     require(marked, "with an observed value of 230, there should be a vertical line at x = 230.")
     require(

@@ -16,8 +16,9 @@ MU = reals(-900, 900, "n", floats_only=True)
 SIGMA = reals(0.5, 300, "n", also=[0.01], floats_only=True)
 
 any_draws = Domain(n=size(1, 40), mu=MU, sigma=SIGMA, rng=generator)
-# One question in tiny and huge units, where an epsilon, a floor or a cap shows.
-RESCALED = [(u * np.array([1, -2, 4]), u * np.array([2, 5, 1]), 2 * u) for u in (1e-18, 1e9)]
+# One question in tiny and huge units, where an epsilon, a floor or a cap shows. The tiny one is
+# a power of 2, so that an answer may shift the means and the threshold without losing them.
+RESCALED = [(u * np.array([1, -2, 4]), u * np.array([2, 5, 1]), 2 * u) for u in (2**-42, 1e9)]
 # Draws that `np.allclose` calls equal, but whose tails differ.
 CLOSE_DRAWS = np.array([1024, 1024 + 1 / 128, 1024 + 1 / 256]), np.full(3, 1 / 128), 1024
 any_question = Domain(

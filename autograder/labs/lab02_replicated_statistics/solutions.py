@@ -128,8 +128,7 @@ def picture_bar_by_bar(replicated: Array, observed: float, name: str) -> None:
 def picture_with_extras(replicated: Array, observed: float, name: str) -> None:
     """A density with a shaded tail, a second line for the average, and a longer label."""
     ax = plt.gca()
-    bins = max(5, len(np.histogram_bin_edges(replicated, "auto")) - 1)
-    ax.hist(replicated, bins=bins, density=True)
+    ax.hist(replicated, bins="auto", density=True)
     ax.axvspan(observed, replicated.max(), alpha=0.1)
     ax.axvline(replicated.mean(), linestyle=":")
     ax.vlines(observed, 0, ax.get_ylim()[1], label="observed")

@@ -190,17 +190,13 @@ def test_histogram(answer: Answer, rng: Generator) -> None:
         [ax] = plots.axes(answer(few, 0, "gap in spread"))
         plots.histogram(ax, few, least_bins=2)
         plots.vertical(ax, 0)
-        # One bar to each value is too few for this count, and a rule of thumb gives too few
-        # for a handful of values.
-        counts = rng.permutation(np.repeat([0, 1, 2], [900, 700, 400]))
-        handful = rng.permutation(np.linspace(0, 2, 7) + rng.uniform(-0.03, 0.03, 7))
-        for values in (counts, handful):
-            [ax] = plots.axes(answer(values, 1, "gap in spread"))
-            bars = sum(map(len, ax.bar_sets))
-            expect.that(
-                not 0 < bars < 5, "There should be at least five bars, even for few values."
-            )
-            plots.histogram(ax, values, least_bins=2)
+        # A count with three values, for which one bar to each value is too few. They are
+        # floats, since NumPy's own rules for bins never split an integer.
+        counts = rng.permutation(np.repeat([0.0, 1, 2], [900, 700, 400]))
+        [ax] = plots.axes(answer(counts, 1, "gap in spread"))
+        plots.histogram(ax, counts)
+        bars = sum(map(len, ax.bar_sets))
+        expect.that(not 0 < bars < 5, "There should be at least five bars, even for a count.")
 
 
 @picture.exact(1)

@@ -110,11 +110,6 @@ def nearly_exponential(rng: Generator) -> Array:
     return np.asarray(weights / weights.sum())
 
 
-def whole_weights(rng: Generator) -> Array:
-    """Whole numbers without ties, small enough for a lost fraction to show."""
-    return np.asarray(rng.permutation(np.arange(1, 31) + np.round(1.13 ** np.arange(30))))
-
-
 def days_of_every_kind(rng: Generator, draws: int, days: int) -> Array:
     """Log likelihoods whose tails run from light to very heavy. Every other one is truncated."""
     shapes = np.resize([1.6, -0.6, 0.3, 0.8, 0.6], days) + rng.uniform(-0.1, 0.1, days)

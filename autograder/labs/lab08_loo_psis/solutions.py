@@ -58,9 +58,9 @@ def weights_by_softmax(loglik_i: Array) -> Any:
 
 
 @task.raw.correct
-def weights_by_reciprocals(loglik_i: Array) -> Any:
-    """One over the likelihood, in units of the lowest."""
-    ratios = 1 / np.exp(loglik_i - loglik_i.min())
+def weights_about_the_mean(loglik_i: Array) -> Any:
+    """One over the likelihood, after centring its log."""
+    ratios = 1 / np.exp(loglik_i - loglik_i.mean())
     return ratios / ratios.sum()
 
 
@@ -135,7 +135,7 @@ def tail_by_partition(weights: Array) -> Any:
 def smoothing_in_a_loop(weights: Array) -> Any:
     """A plain loop over the tail, from the largest weight down."""
     length, cutoff, k, scale = fit_tail(weights)
-    smoothed, largest = np.array(weights, float), weights.max()
+    smoothed, largest = np.array(weights), weights.max()
     for rank, s in enumerate(np.argsort(-weights)[:length]):
         above = (rank + 0.5) / length
         smoothed[s] = min(cutoff + scale * (above**-k - 1) / k, largest)
@@ -144,8 +144,7 @@ def smoothing_in_a_loop(weights: Array) -> Any:
 
 @task.smooth.correct
 def smoothing_by_scipy(weights: Array) -> Any:
-    """SciPy's quantile function, changing an argument of floats in place."""
-    weights = np.asarray(weights, float)
+    """SciPy's quantile function, changing the argument in place."""
     length, cutoff, k, scale = fit_tail(weights)
     quantiles = stats.genpareto.ppf(np.arange(0.5, length) / length, k, cutoff, scale)
     weights[weights.argsort()[-length:]] = quantiles.clip(max=weights.max())

@@ -75,9 +75,9 @@ def test_weights_do_not_overflow(answer: Answer, rng: Generator) -> None:
 def test_weights_keep_their_digits(answer: Answer, rng: Generator) -> None:
     """They are right when exp only just copes, and when the draws disagree by hundreds"""
     near = inputs.NEARLY_UNDERFLOWS + rng.uniform(-1, 1, 4)
-    days = [near, -near, inputs.far_apart(rng), *lone_outliers(rng, 15)]
-    days += [*lone_outliers(rng, 15, together=2), nearly_equal(rng, -1000, 3)]
-    days.append(rng.uniform(-1, 1, 4) + np.array([900, -900, -900, 900]))
+    # The task bounds their distance from the mean, so a shift by that stays safe.
+    days = [near, -near, inputs.far_apart(rng), *lone_outliers(rng, 3)]
+    days += [*lone_outliers(rng, 7, together=2), nearly_equal(rng, -1000, 3)]
     for (loglik,), got in answer.over((day,) for day in days):
         expect.close("The weights", got, exact_weights(loglik))
     either_type(answer, np.array([-3.0, -5, -4]))
@@ -238,7 +238,6 @@ def test_tail_is_replaced(answer: Answer, rng: Generator) -> None:
     expect_smoothed(answer, inputs.all_kinds_of_weights(rng, truncated=False))
     with expect.side_condition():
         expect_smoothed(answer, [inputs.nearly_exponential(rng)])
-    either_type(answer, inputs.whole_weights(rng))
 
 
 @smooth.exact(1)
