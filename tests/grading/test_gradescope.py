@@ -27,7 +27,7 @@ from autograder.operations.sample_class import filled_in
 
 WRONG = {
     "simulated_exceedance": "def simulated_exceedance(mu, sigma, t, rng):\n"
-    "    return np.mean(rng.normal(mu, sigma.mean()) > t)",
+    "    return np.mean(np.random.default_rng(1).normal(mu, sigma) > t)",
     "averaged_se": "def averaged_se(mu, sigma, t):\n    return stats.norm.sf(t, mu, sigma).std()",
 }
 # Answers its task correctly only if every one of these is refused.
@@ -107,10 +107,10 @@ def test_indirect_dependencies_are_pinned_and_other_systems_are_left_out():
 
 def test_results_follow_the_specification(bench):
     report = results(bench.grade(filled_in(bench.lab(), WRONG)).result, "after_published")
-    # The average sigma keeps the checks that the share varies (0.75) and is new each time (0.5).
-    assert [test["score"] for test in report["tests"]] == [2, 1.25, 3, 1, 0, 3, 2, 5]
+    # The fixed seed loses only the check that each call is new, which has 0.5 of the 3 points.
+    assert [test["score"] for test in report["tests"]] == [2, 2.5, 3, 1, 0, 3, 2, 5]
     assert "✓ From call to call it varies" in report["tests"][1]["output"]
-    assert "✓ Each call simulates new nights" in report["tests"][1]["output"]
+    assert "✗ Each call simulates new nights" in report["tests"][1]["output"]
     assert report["tests"][4] | {"output": ""} == {
         "number": "5",
         "name": "The error of the averaged probability",

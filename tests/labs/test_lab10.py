@@ -122,16 +122,19 @@ def test_hidden_intervals_hold_when_almost_no_mass_is_left(successes, upper):
     assert hidden.exact_intervals(successes, 500, upper, 0.99) == pytest.approx(expected, abs=1e-6)
 
 
+def clearance(experiment):
+    true_p, trials, upper, level, *_ = experiment
+    ends = hidden.exact_intervals(np.arange(trials + 1), trials, upper, level)
+    return np.abs(ends - true_p).min()
+
+
 def test_hidden_experiments_stay_off_the_intervals_ends():
     for seed in range(200):
         rng = np.random.default_rng(seed)
-        drawn = [*hidden.experiments(rng), *hidden.unforeseen_experiments(rng)]
-        for true_p, trials, upper, level, *_ in drawn:
-            ends = hidden.exact_intervals(np.arange(trials + 1), trials, upper, level)
-            assert np.abs(ends - true_p).min() > 0.005
-    for true_p, trials, upper, level, _ in hidden.OTHER_EXPERIMENTS:
-        ends = hidden.exact_intervals(np.arange(trials + 1), trials, upper, level)
-        assert np.abs(ends - true_p).min() > 0.0005  # Task 7 is right to four decimals
+        assert min(map(clearance, hidden.experiments(rng))) > 0.005
+        # These are close on purpose, but Task 7 is right to four decimals.
+        assert min(map(clearance, hidden.unforeseen_experiments(rng))) > 2e-4
+    assert min(map(clearance, hidden.OTHER_EXPERIMENTS)) > 0.0005
 
 
 def test_laplace_in_the_plane_matches_the_reference(answers):

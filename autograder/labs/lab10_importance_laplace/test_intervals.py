@@ -131,7 +131,7 @@ OTHER_EXPERIMENTS = [
     (0.9, 20, 1, 0.6, 199),
     (0.0, 3, 1, 0.99, 7),
     (1.0, 3, 1, 0.99, 7),
-    (0.0013, 400, 1, 0.9, 1499),  # many trials, but too few successes for a normal curve
+    (0.00145, 400, 1, 0.9, 1499),  # many trials, but too few successes for a normal curve
 ]
 
 

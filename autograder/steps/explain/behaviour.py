@@ -79,6 +79,15 @@ class Behaviour:
         }
         return {statistic: 2 * spread for statistic, spread in spreads.items() if spread > 2}
 
+    def with_a_stray(
+        self, known: "Behaviour", noise: Mapping[Statistic, float]
+    ) -> dict[Statistic, float]:
+        """More noise for the statistic that is farthest off, since two runs do not show it all."""
+        pairs = self.paired_scores(known) or {}
+        gaps = {key: float(np.abs(ours - theirs).max()) for key, (ours, theirs) in pairs.items()}
+        ranked = sorted(gaps, key=lambda key: gaps[key] / noise.get(key, USUAL_NOISE))
+        return {**noise, **{key: noise.get(key, USUAL_NOISE) + gaps[key] for key in ranked[-1:]}}
+
     def paired_scores(self, known: "Behaviour") -> Scores | None:
         """Both sides' random statistics on the stages both ran. None if an exact one differs."""
         pairs: defaultdict[Statistic, list[Array]] = defaultdict(list)

@@ -54,8 +54,11 @@ class Diagnostician:
     ) -> tuple[Behaviour, dict[Statistic, float]]:
         """A second run of a mistake shows whether it is `noisy` enough to explain a gap."""
         run = self._runs(task, mistake, only, "known")
-        if noisy and answer.paired_scores(run):
-            return run, run.unusual_noise(self._runs(task, mistake, only, "known again"))
+        if noisy and (pairs := answer.paired_scores(run)):
+            noise = run.unusual_noise(self._runs(task, mistake, only, "known again"))
+            if noise and only:  # one stage cannot rule out a mistake that is so noisy
+                return run, dict.fromkeys(pairs, math.inf)
+            return run, answer.with_a_stray(run, noise) if noise or only else noise
         return run, {}
 
     def _shared_run(
