@@ -13,6 +13,10 @@ MANY_DRAWS = 4100  # more than the notebook's, so that a cap shows
 # exp of this is not 0, but has lost nearly all its digits.
 NEARLY_UNDERFLOWS = -742
 
+# A weight of SLIGHT makes up for a lead of LEAD, and exp(-LEAD) still has all its digits. So the
+# usual shift by the largest is exact, while a floor, an epsilon or a dropped term shows.
+SLIGHT, LEAD = 1e-305, 703
+
 # Nothing here overflows, so that overflow costs only its own check's share. Log likelihoods are
 # always floats, because a right answer may work on them in place.
 _loglik = reals(-12, 4, "draws", also=[-90], floats_only=True)
@@ -85,6 +89,9 @@ def all_kinds_of_weights(rng: Generator, *, truncated: bool) -> list[Array]:
     def weights(draws: int, low: float, high: float) -> Array:
         return some_weights(rng, draws, rng.uniform(low, high), truncated=truncated)
 
+    # A floor under the cutoff shows on these two, whether absolute or a share of the largest.
+    tiny, dwarfed = weights(40, 0.3, 0.6) * 2.0**-998, weights(45, 0.3, 0.6)
+    dwarfed[dwarfed.argmax()] *= 2.0**400
     return [
         weights(awkward_count(rng, 80, 150), 0.5, 0.9),
         weights(awkward_count(rng, 500, 900), 0.5, 0.9),
@@ -96,6 +103,8 @@ def all_kinds_of_weights(rng: Generator, *, truncated: bool) -> list[Array]:
         weights(241, 0.3, 0.6) * 1e9,
         1 + weights(60, 0.3, 0.6) / 100,  # all but equal
         weights(awkward_count(rng, 10_100, 10_300), -0.7, -0.6),
+        tiny,
+        dwarfed,
     ]
 
 
@@ -135,6 +144,12 @@ def twin_draws(rng: Generator) -> tuple[Array, Array, Array]:
     """Pairs of draws that share a mean, one with next to no noise. Some pairs have weight 0."""
     weights = np.outer(gapped_weights(rng, 13), [0.4, 0.6]).ravel()
     return np.arange(0, 260, 20, dtype=float).repeat(2), np.resize([1e-6, 1], 26), weights
+
+
+def leading_pair(rng: Generator) -> Array:
+    """Two logs lie 707 and 705 above the mean: exp just copes, and a clip would tie them."""
+    rest = rng.uniform(-1, 1, 10)
+    return rng.permutation(np.append([707, 705], rest - rest.mean() - (707 + 705) / 10))
 
 
 def far_apart(rng: Generator) -> Array:

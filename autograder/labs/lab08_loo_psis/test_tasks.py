@@ -78,6 +78,7 @@ def test_weights_keep_their_digits(answer: Answer, rng: Generator) -> None:
     # The task bounds their distance from the mean, so a shift by that stays safe.
     days = [near, -near, inputs.far_apart(rng), *lone_outliers(rng, 3)]
     days += [*lone_outliers(rng, 7, together=2), nearly_equal(rng, -1000, 3)]
+    days.append(-300 - inputs.leading_pair(rng))
     for (loglik,), got in answer.over((day,) for day in days):
         expect.close("The weights", got, exact_weights(loglik))
     either_type(answer, np.array([-3.0, -5, -4]))
@@ -186,8 +187,10 @@ def test_density_does_not_underflow(answer: Answer, rng: Generator) -> None:
         # Each draw in turn is far behind or far ahead, and a weight of 1e-200 still counts.
         usual, weights = rng.uniform(-1, 1, 4), np.array([0.2, 0.5, 1e-200, 0.3])
         cases = [(each, weights) for gap in (-900, 900) for each in each_apart(usual, gap)]
-        for (loglik, _), got in answer.over(cases):
-            expect.close("The log density", got, special.logsumexp(loglik, b=weights))
+        ahead = usual - [inputs.LEAD, inputs.LEAD, 0, inputs.LEAD]
+        cases.append((ahead, np.array([0.2, 0.5, inputs.SLIGHT, 0.3])))
+        for (loglik, shares), got in answer.over(cases):
+            expect.close("The log density", got, special.logsumexp(loglik, b=shares))
 
 
 def expect_density(answer: Answer, days: list[Array], rng: Generator) -> None:
@@ -275,6 +278,7 @@ def test_psis_far_from_zero(answer: Answer, rng: Generator) -> None:
     for levels in ([0, -1000, 1000], [-1000, -1000]):
         loglik = inputs.some_loglik(rng, 60, len(levels)) + levels
         loglik[[7, 8], -1] += -45, 520  # and two draws lie far from the rest
+        loglik[[3, 40], 0] -= 660, 657  # on the first day, two dwarf the rest
         (scores, k), exact = read.parts(answer(loglik), 2), exact_psis(loglik)
         expect.close("The log densities", scores, exact[0])
         expect.close("The values of k", k, exact[1])
