@@ -8,9 +8,10 @@ import numpy as np
 from autograder.rule import Array, Domain, Generator
 from autograder.rule.domain import integers, one_of, reals, record, size
 
-from .inputs import prior_of
+from .inputs import prior_of, reordered
 
 FAR = 2.0**20
+REORDERED = reordered(prior_of(8, 4, 2, 3, 5, 7))
 floats = partial(reals, floats_only=True)
 place, precision = floats(-50, 50), floats(1e-4, 1e4)
 prior = record(
@@ -66,7 +67,7 @@ mu = Domain(
     theta=floats(-50, 50, "J"),
     omega=precision,
     prior=prior,
-    including=rescaled("theta", "omega", "prior"),
+    including=[*rescaled("theta", "omega", "prior"), (np.array([2.0, -5]), 0.5, REORDERED)],
 )
 precisions = Domain(
     **GROUPS,
@@ -78,6 +79,7 @@ precisions = Domain(
         *rescaled("theta", "mu", "groups", "prior"),
         # So far from 0 that `np.isclose` sees no distance.
         (FAR + np.array([1, -2]), FAR, [FAR + np.array([0, 2])] * 2, prior_of(0, 1, 2, 3, 5, 7)),
+        (np.array([2.0, -5]), 3.0, [np.array([0.0, 2]), np.array([-3.0])], REORDERED),
     ],
 )
 

@@ -75,6 +75,11 @@ def prior_of(*values: float) -> dict[str, float]:
     return dict(zip(names, map(float, values), strict=True))
 
 
+def reordered(prior: dict[str, float]) -> dict[str, float]:
+    """An equal dict, in which no entry keeps its position."""
+    return dict(reversed(prior.items()))
+
+
 def alike_groups(rng: Generator) -> Problem:
     """Small groups that are pooled strongly, so that theta, mu and omega depend on each other."""
     unit, centre = rng.uniform(6, 12), rng.uniform(-3, 3)
@@ -128,6 +133,11 @@ def any_state(rng: Generator, n_groups: int) -> tuple[State, Problem]:
     prior = prior_of(*rng.uniform([-9, 2, 1.5, 4, 3, 7], [-3, 6, 2.5, 6, 4, 9], (6,)).round(1))
     mu, lam, omega = rng.uniform([26, 0.1, 0.4], [32, 0.3, 0.8], 3).round(2).tolist()
     return State(rng.uniform(5, 25, n_groups).round(1), mu, lam, omega), Problem(groups, prior)
+
+
+def long_chains(rng: Generator) -> Array:
+    """Two chains that sit apart, with no ties, and rank probabilities down to 5e-5."""
+    return np.asarray(rng.permuted(np.arange(12_000.0).reshape(2, -1), axis=1))
 
 
 def rough_chains(rng: Generator, kind: str) -> Array:

@@ -36,8 +36,12 @@ def read_states(values: list[Any], n_groups: int) -> State:
     return State(read.arrays(thetas, n_groups, "theta"), *others)
 
 
-def long_steps(answer: Answer, rng: Generator, units: Sequence[float]) -> list[sweeps.Step]:
+def long_steps(
+    answer: Answer, rng: Generator, units: Sequence[float], *, reorder: bool = False
+) -> list[sweeps.Step]:
     cases = [inputs.tug_of_war(rng, unit) for unit in units]
+    if reorder:
+        cases[-1][1].prior = inputs.reordered(cases[-1][1].prior)
     values = answer.each([(*state, p.groups, p.prior, rng) for state, p in cases])
     after = np.column_stack(read_states(values, 3))
     return [
@@ -54,7 +58,7 @@ def test_newest_values(answer: Answer, rng: Generator) -> None:
     sweeps.drawn_once(UNKNOWNS, steps)
     if all(step.explained.all() for step in steps):
         with expect.side_condition():
-            sweeps.drawn_once(UNKNOWNS, long_steps(answer, rng, [1e-7, 1e12]))
+            sweeps.drawn_once(UNKNOWNS, long_steps(answer, rng, [1e-7, 1e12, 10], reorder=True))
 
 
 def expect_valid_sweep(answer: Answer, problem: Problem, runs: int, rng: Generator) -> None:
@@ -76,10 +80,16 @@ def test_sweep_on_large_groups(answer: Answer, rng: Generator) -> None:
     """With large groups, a sweep turns exact posterior draws into new ones"""
     expect_valid_sweep(answer, inputs.large_groups(rng), 80, rng)
     # Very firm priors fix mu at 0 and both precisions at 1, so each theta is exactly normal.
-    y, firm = rng.normal(0, 2, 100), inputs.FIRM
-    prior = inputs.prior_of(0, 1 / firm**2, firm, firm, firm, firm)
+    y, firm = rng.normal(0, 2, 100), inputs.FIRM**2
+    prior = inputs.prior_of(0, 1 / firm, firm, firm, firm, firm)
     values = answer.repeat(4, y / 2, 0.0, 1.0, 1.0, list(y[:, None]), prior, rng)
     draws.normal("theta", read_states(values, 100).theta, y / 2, np.sqrt(0.5))
+    # Some 13 of these lie beyond 3 sds, so a clip there shows. The groups are few, because a right
+    # answer may work out every conditional anew for each of them.
+    y = y[:40]
+    with expect.side_condition():
+        values = answer.repeat(120, y / 2, 0.0, 1.0, 1.0, list(y[:, None]), prior, rng)
+        draws.normal("many draws of theta", read_states(values, 40).theta, y / 2, np.sqrt(0.5))
 
 
 @sweep.stochastic(0.75)
@@ -194,6 +204,12 @@ def test_independent_chains(answer: Answer, rng: Generator) -> None:
     kept = read.array(answer(shake, np.zeros((many, 2)), 0, 1, rng), (many, 1, 2))
     with expect.side_condition():
         draws.unshared("the chains", kept[:, 0])
+        # Only the first sweep moves a whole number, so chains that share a warm-up end alike.
+        once = Formula("lambda state, rng: state + (np.mod(state, 1) == 0) * rng.random(2)")
+        twins = np.tile([[0.0, 1], [2, 3]], (3, 1))
+        calls = [(once, twins, n_warmup, 1, rng) for n_warmup in (1, 200)]
+        for _, got in answer.over(calls):
+            draws.unshared("the chains", read.array(got, (6, 1, 2))[:, 0])
 
 
 def all_fresh(answer: Answer, starts: Array, rng: Generator) -> bool:

@@ -175,6 +175,9 @@ def expect_rank_rhat(answer: Answer, rng: Generator, *kinds: str) -> None:
 def test_chains_in_different_places(answer: Answer, rng: Generator) -> None:
     """It is right for skewed chains with ties that sit apart or drift"""
     expect_rank_rhat(answer, rng, "apart", "drift")
+    with expect.side_condition():
+        draws = inputs.long_chains(rng)
+        expect.close("Rank-normalised R-hat", answer(draws), reference.rhat(draws))
 
 
 @rank.exact(0.75)
