@@ -141,6 +141,20 @@ def test_extreme_targets(answer: Answer, rng: Generator) -> None:
             not len(gaps) or np.ptp(gaps) < 0.05,
             "The log weights differ from log target minus log proposal by more than one constant.",
         )
+    expect_no_weight(answer, rng)
+
+
+def expect_no_weight(answer: Answer, rng: Generator) -> None:
+    """Every draw misses the target. Normalising is allowed, so NaN or an error is let pass."""
+    try:
+        _, logs = weighted_draws(answer.attempt(bounded(50, 1, 0), 0.0, 1.0, 6, rng), 6)
+    except Malformed:
+        return
+    with expect.side_condition():
+        expect.that(
+            not np.isfinite(logs).any(),
+            "Where the target is 0, a draw's log weight should be -inf.",
+        )
 
 
 @draw.repeats_differ(0.5)
@@ -186,6 +200,9 @@ def test_standard_error(answer: Answer, rng: Generator) -> None:
     """The standard error follows its formula"""
     for example in supplied_draws(rng):
         expect_summary(answer, example, slice(1, 2))
+    values, log_weights = example
+    with expect.side_condition():  # in tiny units, where a floor under the variance shows
+        expect_summary(answer, (values * 2.0**-24, log_weights), slice(1, 2))
 
 
 @summary.exact(0.5)
@@ -206,6 +223,8 @@ any_draws = Domain(
         (np.array([7.0, 1, -2, 9]), np.array([-np.inf, -1000, -1001, -np.inf])),
         (np.array([3.0, -4, 5]), np.array([998.0, -np.inf, 1000])),
         (np.array([5.0, 2]), np.array([-np.inf, 0])),
+        # Below a finite stand-in for -inf, such as -1e4.
+        (np.array([5.0, 2, -1]), np.array([-10_050, -np.inf, -10_051])),
         (np.array([5.0, 2, -1, 8]), np.array([-1000.0, 1000, 999, -1000])),
         (np.array([5.0, 2, -1]), np.array([-3.0, -2000, -2])),
         (np.array([4e8, -3e8, 1e8]), np.array([0.0, 1, -1])),

@@ -76,6 +76,16 @@ def walled(k: float, c: float) -> Formula:
     )
 
 
+def sunken(k: float, c: float) -> Formula:
+    """A blunt peak that is -inf at 0 and 1, and lies below a stand-in for that, such as -1e4."""
+    return Formula(
+        "lambda x: np.where(abs(np.subtract(x, 0.5)) == 0.5, -np.inf, "
+        "-10_050 - 2 * np.log1p((np.multiply(k, x) - c) ** 2 / 4))[()]",
+        k=k,
+        c=c,
+    )
+
+
 def skewed(k: float, c: float) -> Formula:
     """A one-sided difference gets this peak wrong."""
     return Formula(
@@ -110,6 +120,7 @@ def test_narrow_peak(answer: Answer, rng: Generator) -> None:
         # Nine sds from an end is well away from it, though near it as a share of the range.
         for mode in rng.uniform([0.088, 0.906], [0.094, 0.912]):
             expect_peak(answer, walled, mode, 0.0104, 0, 1)
+        expect_peak(answer, sunken, rng.uniform(0.4, 0.6), 0.0104, 0, 1)
 
 
 @laplace.exact(0.375)
@@ -119,6 +130,9 @@ def test_peaks_far_from_zero(answer: Answer, rng: Generator) -> None:
     expect_peak(answer, skewed, mode, rng.uniform(0.0104, 0.011), mode - 0.13, mode + 0.07)
     expect_peak(answer, skewed, rng.uniform(-290, -270), rng.uniform(9, 10), -400, -220)
     expect_peak(answer, partial(blunt, top=-20), 0, rng.uniform(9, 10), -rng.uniform(67, 73), 90)
+    with expect.side_condition(0.5):
+        # A search lands on this mode all but exactly, so a step in proportion to it vanishes.
+        expect_peak(answer, blunt, 0, rng.uniform(0.9, 1), -8, 8)
 
 
 def expect_log_odds(answer: Answer, calls: list[tuple[Density, float]]) -> None:
@@ -152,6 +166,9 @@ def test_extreme_log_odds(answer: Answer, rng: Generator) -> None:
         low = Formula("lambda p: 9000 * np.log(p)")
         cut = Formula("lambda p: np.where(np.less(p, 0.5), 0.7, -np.inf)[()]")
         expect_log_odds(answer, [*ends, (high, -0.25), (high, 6.0), (low, -9.0), (cut, 1.0)])
+        # The result is near 0, so a Jacobian that drops its term in exp(-|u|) has nowhere to hide.
+        tails = [sign * size for size in (10.1, 12.1, 13.1) for sign in (-1, 1)]
+        expect_log_odds(answer, [(Formula("lambda p: a + p / 8", a=abs(u)), u) for u in tails])
 
 
 def expect_distances(answer: Answer, rng: Generator, centre: float, sd: float) -> None:
