@@ -46,6 +46,11 @@ def wide_posterior(rng: Generator, count: int) -> tuple[Array, Array, Array]:
     return x, beta, rng.uniform(45, 55) * np.exp(0.9 * shared)
 
 
+def two_camps(rng: Generator) -> Array:
+    """Means of which 40% are -100, 40% are 100, and one takes their average far beyond both."""
+    return rng.permutation(np.repeat([-100, 0, 100, 1e6], [800, 400, 800, 1]))
+
+
 def regression(rng: Generator, rows: int, terms: int) -> Regression:
     """Few nights and a correlated prior that disagrees with them, so that every term counts."""
     X = random_design(rng, rows, terms)
@@ -124,6 +129,12 @@ any_limits = Domain(
         (np.full((2, 256), -5.0), 0, 900),
         (np.linspace(500, 1000, PAST_CAPS)[:, None], 0, 900),
         (np.array([[-1e-13, 0], [0, 0], [0, 1e-13]]), 0, 0),
+        # Excesses that cancel, in each data set and on each night. Then limits on one side or none.
+        *(
+            (np.array([[50.0, 950, 500], [950, 50, 500], [500, 500, 500]]), low, high)
+            for low in (100, -np.inf)
+            for high in (900, np.inf)
+        ),
     ],
 )
 any_regression = Domain(

@@ -7,7 +7,6 @@ import numpy as np
 
 import reference
 from autograder.rule import Answer, Array, Generator, Task, either_type, expect, quantiles, read
-from autograder.rule.domain import PAST_CAPS
 
 from . import inputs
 from .inputs import (
@@ -112,7 +111,8 @@ def test_interval_of_the_mean(answer: Answer, rng: Generator) -> None:
 @intervals.exact(0.25, extra=True)
 def test_intervals_use_every_draw(answer: Answer, rng: Generator) -> None:
     """Both intervals use every draw once, at any level, and for any x"""
-    settings = (201, 1, 0.2), (1000, 2, 0.95), (PAST_CAPS, 7, 0.998), (2000, 3, 0.683)
+    # In the longest, a level or a tail that is rounded to three decimals moves each end five ranks.
+    settings = (201, 1, 0.2), (1000, 2, 0.95), (20_001, 7, 0.9985), (2000, 3, 0.683)
     for count, terms, level in settings:
         x, beta = rng.uniform(-2, -0.5, terms), rng.gamma(2, 0.05, (count, terms))
         beta, sigma = beta[np.argsort(beta @ x)], np.full(count, 1e-7)
@@ -144,6 +144,17 @@ def test_intervals_use_every_draw(answer: Answer, rng: Generator) -> None:
     if (got := answer.attempt(*few, np.full(9, 0.01), 0.95, rng)) is not None:
         for ends in both_intervals(got):
             quantiles.enclose(ends, 4, 36)
+    # Noise moves the 30% and 70% points inwards here, by 0.67 sds.
+    mu = inputs.two_camps(rng)
+    with expect.side_condition(0.5):
+        got = answer(np.ones(1), mu[:, None], np.full(len(mu), 9.0), 0.4, rng)
+        found, night = both_intervals(got)
+        expect_quantiles(found, mu, 0.4)
+        expect.that(
+            np.all(np.abs(night) < 100),
+            "The night's interval should come from the simulated nights alone. Here it is "
+            "narrower than the mean's.",
+        )
 
 
 @intervals.stochastic(1)

@@ -106,7 +106,8 @@ def test_interval_varies_as_it_should(answer: Answer, rng: Generator) -> None:
 @interval.exact(0.5, extra=True)
 def test_every_draw_is_used_once(answer: Answer, rng: Generator) -> None:
     """With almost no noise, the ends are quantiles of all the draws' means, at any level"""
-    for n_draws, level in ((4401, 0.9545), (4401, 0.998), (601, 0.99), (601, 0.23), (601, 0.03)):
+    # In the longest, a level or a tail that is rounded to three decimals moves each end five ranks.
+    for n_draws, level in ((4401, 0.9545), (20_001, 0.9985), (601, 0.99), (601, 0.23), (601, 0.03)):
         spacing, tail = 0.002, (1 - level) / 2
         mu, sigma = inputs.noiseless_draws(rng, n_draws, spacing)
         ends = read_ends(answer(mu, sigma, level, rng), 3)
@@ -117,11 +118,14 @@ def test_every_draw_is_used_once(answer: Answer, rng: Generator) -> None:
             np.allclose(ends[:, 0], ends[:, 1], rtol=0, atol=0.2 * spacing),
             "Two nights with the same draws in opposite orders should get the same interval.",
         )
-    # One noisy draw cannot move a quartile, however many nights there are for each draw.
+    # One noisy draw cannot move a quartile, however many nights there are for each draw. Nor can
+    # its far-off means, which take the first two nights' averages outside their intervals.
     for nights in (21, 30):
         means, sigma = rng.uniform(400, 800, nights), np.full(21, 1e-4)
-        sigma[rng.integers(21)] = 90
-        ends = read_ends(answer(np.tile(means, (21, 1)), sigma, 0.5, rng), nights)
+        mu, noisy = np.tile(means, (21, 1)), rng.integers(21)
+        sigma[noisy] = 90
+        mu[noisy, :2] += [-2000, 2000]
+        ends = read_ends(answer(mu, sigma, 0.5, rng), nights)
         expect.close("The ends, when one draw alone is noisy", ends, [means, means], atol=12)
     narrow = answer(rng.normal(600, 1, (51, 64)), np.full(51, 60.0), 0.04, rng)
     quantiles.in_order(*read_ends(narrow, 64))
