@@ -30,6 +30,8 @@ repeat = Task("repeat_experiment", "Repeat the whole experiment")
 needed = Task("draws_needed", "The draws needed")
 
 COLUMNS = "simulated", "averaged"
+MANY_REPEATS = 3000  # some 45 pairs share a seed below 100,000, and `unshared` allows 19
+SLOW_REPEAT = 300  # steps of Python
 
 
 @simulate.stochastic(1.25)
@@ -252,8 +254,11 @@ def test_every_repeat_has_new_nights(answer: Answer, rng: Generator) -> None:
         averaged_exceedance=Formula("lambda mu, sigma, threshold: 2 + 1e7 * float(mu[0])"),
     )
     draw = Formula("lambda n_draws, rng: (rng.random(n_draws), np.ones(n_draws))")
-    if (table := telling.attempt(draw, 0.5, 2, draws.REPEATS, rng)) is not None:
-        columns = read.columns(table, COLUMNS, draws.REPEATS)
+    # A right answer that grows its table row by row could run out of time on so many.
+    slow = telling.loops((draw, 0.5, 2, 2, rng), (draw, 0.5, 2, 12, rng), 10 * SLOW_REPEAT)
+    n_repeats = draws.REPEATS if slow else MANY_REPEATS
+    if (table := telling.attempt(draw, 0.5, 2, n_repeats, rng)) is not None:
+        columns = read.columns(table, COLUMNS, n_repeats)
         told = [c for c in columns if c.min() >= 2 or np.abs(c - c.round(6)).max() > 1e-7]
         with expect.side_condition():
             for column in told:
