@@ -204,7 +204,9 @@ def test_observed_line(answer: Answer, rng: Generator) -> None:
     """A vertical line marks the observed value, in view, on an axis that is named"""
     replicated = rng.uniform(-90, -60) + rng.gamma(4, 8, 60)
     above, below = replicated.max() + rng.uniform(15, 25), replicated.min() - rng.uniform(400, 500)
-    for observed, name in ((above, "rainy quantile"), (below, "gap in spread")):
+    # Tidying a name, or cutting it short, changes the second.
+    names = "rainy quantile", "sd_gap: rainy - dry (orders/night, 0.9 of the data)"
+    for observed, name in zip((above, below), names, strict=True):
         [ax] = plots.axes(answer(replicated, float(observed), name))
         # Saying how a line is misplaced keeps one mistake from being taken for another.
         if upright := ax.vertical + ax.cut_off["x"]:
@@ -215,7 +217,8 @@ def test_observed_line(answer: Answer, rng: Generator) -> None:
             expect.that(not level, "The line at `observed` is horizontal.")
         plots.vertical(ax, observed)
         with expect.side_condition(0.5):
-            expect.that(name in ax.labels["x"].lower(), "The x axis should be labelled `name`.")
+            label = " ".join(ax.labels["x"].lower().split())  # it may be wrapped
+            expect.that(name in label, "The x axis should be labelled `name`.")
 
 
 @gap.exact(1.5)
