@@ -84,6 +84,14 @@ def many_nights(rng: Generator) -> Problem:
     return Problem(X, X @ (b0 + sd * np.array([3, -2])) + noise, rain, prior, [(-2, 1), (0.1, 3.4)])
 
 
+def one_coefficient(rng: Generator) -> Problem:
+    """As `many_nights`, with the slope's part taken out of the orders."""
+    both = many_nights(rng)
+    slope = np.polyfit(both.X[:, 1], both.y, 1)[0]
+    prior = both.prior | {name: both.prior[name][:1] for name in ("b0", "sd0")}
+    return Problem(both.X[:, :1], both.y - slope * both.X[:, 1], both.rain, prior, both.log_range)
+
+
 def strong_prior(rng: Generator, n_dry: int, n_rainy: int, terms: int) -> Problem:
     """Every part of the prior, and of the data, visibly changes the conditionals."""
     rain = rng.permutation(np.repeat([0, 1], [n_dry, n_rainy]))

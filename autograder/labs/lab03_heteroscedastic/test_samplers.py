@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 from scipy import special
 
+from autograder.base.faults import Fault
 from autograder.rule import (
     Answer,
     Array,
@@ -91,6 +92,18 @@ def test_sweep_on_many_nights(answer: Answer, rng: Generator) -> None:
     draws.confined("the coefficients", beta, 1e-6)
     with expect.side_condition():
         expect_vague_prior(answer, rng)
+    with expect.side_condition():
+        expect_one_coefficient(answer, rng)
+
+
+def expect_one_coefficient(answer: Answer, rng: Generator) -> None:
+    """An error is let pass: SciPy's multivariate normal gives a number here, which `@` refuses."""
+    problem = inputs.one_coefficient(rng)
+    try:
+        expect_valid_sweep(answer, problem, 40, rng)
+    except Fault as fault:  # of any call, since a sweep may pick its order at random
+        if fault.fatal:
+            raise
 
 
 def expect_vague_prior(answer: Answer, rng: Generator) -> None:
@@ -164,6 +177,12 @@ def test_which_sweeps_are_kept(answer: Answer, rng: Generator) -> None:
         )
     with expect.side_condition():
         expect_long_chain(answer, clock, rng)
+    # One coefficient still makes a column. An error is let pass, as for a sweep.
+    single = inputs.one_coefficient(rng)
+    start = single.prior["b0"], np.full(2, single.unit)
+    with expect.side_condition():
+        if (got := answer.attempt(*start, *single.arguments, 1, 3, rng)) is not None:
+            pairs([got], (3, 1), (3, 2))
 
 
 def expect_long_chain(answer: Answer, clock: Clock, rng: Generator) -> None:

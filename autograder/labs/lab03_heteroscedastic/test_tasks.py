@@ -1,12 +1,13 @@
 """Lab 3's hidden tests."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
 
 import reference
-from autograder.rule import Answer, Array, Generator, Task, expect, read
+from autograder.rule import Answer, Array, Generator, Malformed, Task, expect, read
 from autograder.rule.domain import each_apart
 
 from . import domains, inputs
@@ -127,9 +128,17 @@ def test_density_far_out(answer: Answer, rng: Generator) -> None:
     # One draw alone is far off. Then a density that has lost its digits, and yet is not 0.
     mu, sd = rng.normal(600, 0.3, (3, 2)), rng.uniform(50, 50.01, (3, 2))
     cases = [(np.array([640.0, 590]), apart, sd) for apart in each_apart(mu, 2500)]
+    cases.append((np.array([2519.0, -1320]), mu, sd))
+    # A cap on the distance shows at 140 sds, which extended precision still reaches.
+    cases.append((600 + 50 * np.array([140.0, -140]), mu, sd))
     with expect.side_condition(0.5):
-        for (y, *forecast), got in answer.over([*cases, (np.array([2519.0, -1320]), mu, sd)]):
+        for (y, *forecast), got in answer.over(cases):
             expect.close("The log densities", got, reference.NormalMixture(*forecast).logpdf(y))
+        # The task does not ask for a finite value this far out, but one that comes must be right.
+        y = 600 + 50 * np.array([1e6, -1e6])
+        with suppress(Malformed):
+            found = read.array(answer.attempt(y, mu, sd), 2)
+            expect.close("The log densities", found, reference.NormalMixture(mu, sd).logpdf(y))
 
 
 def expect_covered(got: Any, y: Array, mu: Array, sd: Array, level: float) -> None:

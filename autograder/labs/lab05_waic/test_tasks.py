@@ -44,7 +44,9 @@ def test_loglik_far_out(answer: Answer, rng: Generator) -> None:
         y[1] += np.round(distance * sigma.min())
         expect_loglik(answer, [(y, mu, sigma)])
     # At about 38.5 standard deviations, a density is not yet 0 but has lost its digits.
-    expect_loglik(answer, [(np.array([38.4, -38.5]), np.zeros((3, 2)), rng.uniform(1, 1.001, 3))])
+    mu, sigma = np.zeros((3, 2)), rng.uniform(1, 1.001, 3)
+    # A million out, any cap on the distance shows.
+    expect_loglik(answer, [(np.array(y), mu, sigma) for y in ([38.4, -38.5], [1e6, -1e6])])
 
 
 def expect_lppd(answer: Answer, cases: list[tuple[Array, ...]]) -> None:
