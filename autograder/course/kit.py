@@ -18,9 +18,19 @@ def notebook_code(notebook: Notebook) -> list[ast.Module]:
 
 def kit_files(folders: LabFolders, code: Iterable[ast.Module]) -> dict[str, Path]:
     """The lab's own files, and those modules of labkit that its notebook comes to import."""
-    # Other notebooks and editors' backups in source/ may hold the answers.
-    own = {name: path for name, path in files_in(folders.source).items() if ".ipynb" not in name}
+    stems = tuple(path.stem for path in folders.notebooks)
+    files = files_in(folders.source).items()
+    own = {name: path for name, path in files if not _may_hold_answers(name, path, stems)}
     return dict(sorted((labkit_files(folders, code) | own).items()))
+
+
+def _may_hold_answers(name: str, path: Path, stems: tuple[str, ...]) -> bool:
+    """Another notebook, an editor's backup, or what was exported or checked from the source."""
+    if ".ipynb" in name:
+        return True
+    return path.name.startswith(stems) and (
+        name.endswith("_feedback.html") or b"BEGIN SOLUTION" in path.read_bytes()
+    )
 
 
 def labkit_files(folders: LabFolders, code: Iterable[ast.Module]) -> dict[str, Path]:

@@ -2,6 +2,7 @@
 
 from numpy.random import Generator
 
+from autograder.base.faults import Fault
 from autograder.base.formulas import Formula
 from autograder.rule import domain, draws, expect, read, recording
 from autograder.rule.answer import Answer
@@ -20,6 +21,7 @@ __all__ = [
     "Between",
     "Domain",
     "Expected",
+    "Fault",
     "Findings",
     "Formula",
     "Generator",

@@ -6,6 +6,7 @@ import subprocess
 import sys
 from dataclasses import replace
 
+import nbconvert
 import nbformat
 import pytest
 from courses import LAB1, lost
@@ -19,6 +20,7 @@ from autograder.base.start_cells import kit_cell
 from autograder.course import one_file
 from autograder.course.edition import edition
 from autograder.course.folder import Course
+from autograder.course.lab import load_lab
 from autograder.operations.release import handed_out
 from autograder.operations.sample_class import filled_in, model_notebook
 from autograder.steps.repair.reading import read_cells
@@ -95,6 +97,21 @@ def test_running_it_again_restores_its_own_folder_without_a_word(tmp_path, misha
     command = [sys.executable, "-S", "-c", "\n".join([cell, setup, mishap, cell, use])]
     assert subprocess.check_output(command, cwd=tmp_path, env=env, text=True) == "1 whole\n"
     assert not list(temporary.iterdir())
+
+
+def test_what_was_made_from_the_source_notebook_is_not_handed_out(tiny):
+    folders = tiny.lab.folders
+    source = nbformat.read(folders.notebook, 4)
+    files = {
+        f"{LAB}.html": nbconvert.HTMLExporter().from_notebook_node(source)[0],
+        f"{LAB}-Copy1.py": nbconvert.PythonExporter().from_notebook_node(source)[0],
+        f"{LAB}_feedback.html": "<p>Expected: 4</p>",
+        f"{LAB}_notes.html": "<p>For students</p>",
+    }
+    for name, text in files.items():
+        (folders.source / name).write_text(text, encoding="utf-8")
+    [notebook] = handed_out(tiny.course, load_lab(tiny.course, LAB)).values()
+    assert carried(notebook).keys() & files.keys() == {f"{LAB}_notes.html"}
 
 
 def test_a_file_too_large_to_carry_stays_beside_it(tiny, monkeypatch):

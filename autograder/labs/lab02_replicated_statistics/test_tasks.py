@@ -202,7 +202,8 @@ def test_histogram(answer: Answer, rng: Generator) -> None:
 @picture.exact(1)
 def test_observed_line(answer: Answer, rng: Generator) -> None:
     """A vertical line marks the observed value, in view, on an axis that is named"""
-    replicated = rng.uniform(-90, -60) + rng.gamma(4, 8, 60)
+    # So many that a line of a fixed height is lost beside the bars.
+    replicated = rng.uniform(-90, -60) + rng.gamma(4, 8, PAST_CAPS)
     above, below = replicated.max() + rng.uniform(15, 25), replicated.min() - rng.uniform(400, 500)
     # Tidying a name, or cutting it short, changes the second.
     names = "rainy quantile", "sd_gap: rainy - dry (orders/night, 0.9 of the data)"

@@ -5,10 +5,10 @@ from typing import Any
 import numpy as np
 from scipy import special
 
-from autograder.base.faults import Fault
 from autograder.rule import (
     Answer,
     Array,
+    Fault,
     Formula,
     Generator,
     Malformed,

@@ -6,6 +6,7 @@ import numpy as np
 
 FAINTEST = 0.02  # alpha
 MARGIN = 1e-6  # of the axes' size: a line on the frame is in view
+SHORTEST = 0.01  # of the axes' size: a line in view that is shorter is a speck
 
 
 class Curve(NamedTuple):
@@ -117,9 +118,15 @@ class Marks:
         low, high = self._view()
         seen = bool(np.all((most >= low) & (least <= high)))
         flat = most - least <= 1e-12 * np.abs(most)
-        if flat[0] != flat[1]:
+        if flat[0] != flat[1] and not (seen and self._speck(least, most, int(flat[0]))):
             lines = self.vertical if flat[0] else self.horizontal
             lines.append((float(least[0 if flat[0] else 1]), seen))
+
+    def _speck(self, least: Any, most: Any, along: int) -> bool:
+        """Whether too little of a line lies inside the limits to be seen as one."""
+        ends = np.clip([least, most], *self._limits)
+        on_axes = (self.ax.transData - self.ax.transAxes).transform(ends)
+        return bool(np.ptp(on_axes[:, along]) < SHORTEST)
 
     def _staircase(self, outline: Any) -> None:
         """Notes the bars under an outline that has only level and upright edges."""
