@@ -37,7 +37,7 @@ def graded(tmp_path_factory, bench):
         "Unreadable_2_assignsubmission_file/x.ipynb": b"",
     }
     roster = write_rows(tiny.root / "list.csv", [["Name"], [NAME], [ATTACK]])
-    outcome = tiny.grade(write_zip(tiny.root / "d.zip", files), roster=roster)
+    outcome = tiny.grade(write_zip(tiny.root / "d.zip", files), roster=roster, figures=True)
     return tiny, outcome.results[0].student
 
 

@@ -235,10 +235,12 @@ def test_every_repeat_redraws(answer: Answer, rng: Generator) -> None:
 def test_every_repeat_has_new_nights(answer: Answer, rng: Generator) -> None:
     """Every repeat simulates one new night for each draw"""
     # In tiny units, where a floor under sigma or a rounded threshold shows.
-    mu, n_draws = draws.TINY * rng.uniform(5, 8), 211
-    table = answer(known_posterior(mu, draws.TINY), mu + 0.4 * draws.TINY, n_draws, 12, rng)
+    # They are powers of 2, so that an answer which shifts both by a hundred loses no digit.
+    unit, n_draws = 2.0**-42, 211
+    mu = unit * int(rng.integers(5, 9))
+    table = answer(known_posterior(mu, unit), mu + 0.375 * unit, n_draws, 12, rng)
     shares, averages = read.columns(table, COLUMNS, 12)
-    expect.close("The averaged column", averages, np.full(12, special.ndtr(-0.4)))
+    expect.close("The averaged column", averages, np.full(12, special.ndtr(-0.375)))
     expect.that(
         np.allclose(shares, np.round(shares * n_draws) / n_draws, rtol=0, atol=6e-5),
         f"The simulated column should hold shares of {n_draws} nights, one for each draw.",

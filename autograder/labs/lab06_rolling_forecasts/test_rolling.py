@@ -174,6 +174,7 @@ def test_draws_reach_the_table(answer: Answer, rng: Generator) -> None:
         expect.mean(f"Mean z-scores of mu and of sigma at origin {origin}", scores, 0, 1)
         expect.spread(f"Sd of the z-scores of mu and of sigma at origin {origin}", scores, 1)
     # More origins than the notebook's, unevenly spaced, and windows of over a month.
+    days["orders"] -= 2000  # and whole intervals below 0
     draws_passed_on(answer, days, [first, 50, 90, 135, 180, 240], int(rng.integers(32, 38)), 7, rng)
 
 

@@ -22,8 +22,8 @@ def beta_kernel(rng: Generator) -> Formula:
     )
 
 
-def peaks(rng: Generator) -> list[tuple[Density, float, float, float, float]]:
-    """Skewed peaks on different scales, each with its bounds, its mode and its variance.
+def peaks(rng: Generator) -> list[tuple[Density, float, float, float]]:
+    """Skewed peaks on different scales, each with its bounds and a point at its top.
 
     The second has a higher peak outside its bounds, nearer to where an optimiser would start.
     """
@@ -36,27 +36,29 @@ def peaks(rng: Generator) -> list[tuple[Density, float, float, float, float]]:
     )
     kernel = beta_kernel(rng)
     a, b = (kernel.formula_constants[name] for name in "ab")
-    # z - log(1 + exp(3 z)) peaks where exp(3 z) is 1/2, with curvature 2.
+    # z - log(1 + exp(3 z)) peaks where exp(3 z) is 1/2. A search that starts there is short.
     return [
-        (kernel, 0.0, 1.0, a / (a + b), a * b / (a + b) ** 3),
-        (two_peaks, centre - 9, centre + 16, centre - scale * np.log(2) / 3, scale**2 / 2),
+        (kernel, 0.0, 1.0, a / (a + b)),
+        (two_peaks, centre - 9, centre + 16, centre - scale * np.log(2) / 3),
     ]
 
 
 @laplace.exact(0.75)
 def test_mode(answer: Answer, rng: Generator) -> None:
     """The mode is the peak between the bounds"""
-    for log_density, low, high, exact, variance in peaks(rng):
+    for log_density, low, high, start in peaks(rng):
+        exact = reference.laplace(log_density, start)
         mode, _ = read.parts(answer(log_density, low, high), 2)
-        expect.close("The mode", mode, exact, rtol=0, atol=0.02 * np.sqrt(variance))
+        expect.close("The mode", mode, exact.mode[0], rtol=0, atol=0.02 * exact.sd[0])
 
 
 @laplace.exact(1.5)
 def test_variance(answer: Answer, rng: Generator) -> None:
     """The variance is one over the curvature at the mode"""
-    for log_density, low, high, _, exact in peaks(rng):
+    for log_density, low, high, start in peaks(rng):
+        exact = reference.laplace(log_density, start)
         _, variance = read.parts(answer(log_density, low, high), 2)
-        expect.close("The variance", variance, exact, rtol=0.02)
+        expect.close("The variance", variance, exact.covariance[0, 0], rtol=0.02)
 
 
 def blunt(k: float, c: float, top: float = -900) -> Formula:

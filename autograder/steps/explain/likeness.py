@@ -42,7 +42,8 @@ def really_is(subject: Subject, mistake: Runner) -> bool:
     if subject.random:
         if any(p.wrong for p in probes) and all(_alike(p, p.yours, value) for p, value in pairs):
             return True
-        return all(_same_distribution(subject, mistake, *given) for given in _inputs(subject))
+        inputs = _inputs(subject, {probe: _distance(probe.yours, value) for probe, value in pairs})
+        return all(_same_distribution(subject, mistake, *given) for given in inputs)
     if not all(_alike(probe, probe.yours, value) for probe, value in pairs):
         return False
     telling = [p for p in subject.wrong if not failed(p.yours) and np.isfinite(flat(p.yours)).all()]
@@ -117,10 +118,19 @@ def _departs_alike(yours: Any, theirs: Any, right: Any) -> bool:
     return True
 
 
-def _inputs(subject: Subject) -> Iterator[tuple[Probe, Arguments]]:
-    """Few runs on a large input and many on a small one each show what the other cannot."""
+def _distance(yours: Any, theirs: Any) -> float:
+    ours, known = flat(yours), flat(theirs)
+    return float(np.abs(ours - known).mean()) if ours.size == known.size > 0 else 0
+
+
+def _inputs(subject: Subject, distances: dict[Probe, float]) -> Iterator[tuple[Probe, Arguments]]:
+    """Few runs on a large input and many on a small one each show what the other cannot.
+
+    Both may give a constant, so first comes the input on which one run of each differed most.
+    """
     blamed = sorted((p for p in subject.probes if p.blamed), key=lambda p: size_of(p.arguments))
-    for probe in dict.fromkeys(blamed[-1:] + blamed[:1]):
+    apart = sorted((p for p in blamed if distances.get(p, 0) > 0), key=distances.__getitem__)
+    for probe in dict.fromkeys(apart[-1:] + blamed[-1:] + blamed[:1]):
         yield probe, probe.arguments
     for probe in blamed[-1:]:
         if size_of(small := cut_to(probe.arguments, 6)) < size_of(probe.arguments):
