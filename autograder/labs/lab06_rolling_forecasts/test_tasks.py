@@ -79,7 +79,9 @@ def test_interval_has_the_right_tails(answer: Answer, rng: Generator) -> None:
     n_draws, nights = 4001, 3
     for level in (0.9, 0.6):
         mu, sigma, exact = inputs.skewed_draws(rng, n_draws, nights)
-        lower, upper = read_ends(answer(mu, sigma, level, rng), nights)
+        # The last night straddles 0, so any special treatment of negative orders shows.
+        shift = np.append(np.zeros(nights - 1), exact.mean[-1])
+        lower, upper = read_ends(answer(mu - shift, sigma, level, rng), nights) + shift
         law = quantiles.law(n_draws, np.full(nights, (1 - level) / 2))
         expect.follows(f"Probability below the {level:.0%} interval", exact.cdf(lower), law)
         expect.follows(f"Probability above the {level:.0%} interval", exact.exceedance(upper), law)
