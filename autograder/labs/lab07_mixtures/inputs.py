@@ -167,6 +167,25 @@ def rare_specialists(rng: Generator) -> Array:
     return np.asarray(rng.permutation(logs) + rng.uniform(-8, -5, nights))
 
 
+def needed_once(rng: Generator) -> Array:
+    """A model that one night needs. Its weight is below 0.001, and yet worth about 0.04."""
+    nights = int(rng.integers(300, 310))
+    logs = np.array([np.zeros(nights), rng.uniform(-6.3, -5.7, nights)])
+    logs[:, rng.integers(nights)] = -6, np.log(nights / 0.75) - 6
+    return np.asarray(rng.permutation(logs) + rng.uniform(-8, -5, nights))
+
+
+def useless_rivals(rng: Generator) -> Array:
+    """Six models that are worse on every night, so that a floor of 1e-5 costs about 0.013.
+
+    None is seldom needed: among so many, a sound search over log weights would lose that one.
+    """
+    nights = int(rng.integers(230, 240))
+    worse = rng.uniform(-0.3, 0.3, (6, nights)) - np.array([1.5, 2, 3, 4, 6, 8])[:, None]
+    logs = np.vstack([np.zeros(nights), worse])
+    return np.asarray(rng.permutation(logs) + rng.uniform(-8, -5, nights))
+
+
 def runner_up(rng: Generator) -> Array:
     """Five specialists, and a model that is the best on no night, yet earns much of the weight.
 

@@ -86,10 +86,11 @@ def expect_large_inputs(answer: Answer, rng: Generator) -> None:
     n_draws, weights = 300, np.append(0.88, np.full(300, 0.0004))
     models = read.array(answer(np.arange(301.0).reshape(-1, 1, 1), weights, n_draws, rng), n_draws)
     expect.proportion("Share of rows from the 300 light models", np.mean(models > 0), 0.12, n_draws)
-    many, n_draws = np.arange(30_000.0).reshape(1, -1, 1), 1000
+    # Only the last third lie at 0 or above, so passing over negative rows shows too.
+    many, n_draws = np.arange(-20_000.0, 10_000).reshape(1, -1, 1), 1000
     rows = read.array(answer(many, np.ones(1), n_draws, rng), n_draws)
     label = "Share from the last third of 30,000 rows"
-    expect.proportion(label, np.mean(rows >= 20_000), 1 / 3, n_draws)
+    expect.proportion(label, np.mean(rows >= 0), 1 / 3, n_draws)
     # Rows recur more often if they are taken from a pool that was itself drawn.
     recurring = n_draws - many.size * (1 - (1 - 1 / many.size) ** n_draws)
     label = "Share of rows that repeat an earlier one"

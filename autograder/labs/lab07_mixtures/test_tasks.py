@@ -268,6 +268,8 @@ def test_stacking_specialists(answer: Answer, rng: Generator) -> None:
     for nights in ([0, 1, 1], [0, 1, 1, 2]):
         suits = np.arange(4)[:, None] == np.array(nights)
         expect_stacking(answer, rng.permutation(3 * suits + rng.uniform(-2, -1.5, suits.shape)))
+    with expect.side_condition(0.5):
+        expect_stacking(answer, inputs.runner_up(rng))
 
 
 @stacking.exact(0.75)
@@ -275,7 +277,7 @@ def test_stacking_with_spare_models(answer: Answer, rng: Generator) -> None:
     """It finds the best blend when one model is a copy and another is useless"""
     expect_stacking(answer, inputs.specialists(rng, 7))
     with expect.side_condition(0.5):
-        expect_stacking(answer, inputs.runner_up(rng))
+        expect_stacking(answer, inputs.useless_rivals(rng))
 
 
 @stacking.exact(0.5, extra=True)
@@ -285,3 +287,4 @@ def test_stacking_goes_all_the_way(answer: Answer, rng: Generator) -> None:
     expect_stacking(answer, inputs.rare_specialists(rng))
     with expect.side_condition(0.5):
         expect_stacking(answer, inputs.slow_loser(rng))
+        expect_stacking(answer, inputs.needed_once(rng))
