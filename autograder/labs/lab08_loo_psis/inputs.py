@@ -127,9 +127,12 @@ def days_of_every_kind(rng: Generator, draws: int, days: int) -> Array:
 
 
 def weighted_draws(rng: Generator) -> tuple[Array, Array, Array]:
-    """Busy draws are also noisy and heavy, so no pair can be split and no weight ignored."""
+    """Busy draws are also noisy and heavy, so no pair can be split and no weight ignored.
+
+    The heavy ones straddle 0, so any special treatment of negative outcomes shows.
+    """
     order = rng.permutation(12)
-    mu = rng.uniform(300, 600) + 35 * order + rng.uniform(-5, 5, 12)
+    mu = rng.uniform(-300, -250) + 35 * order + rng.uniform(-5, 5, 12)
     sigma = rng.uniform(7, 9) * 1.35**order
     return mu, sigma, special.softmax(rng.uniform(0.12, 0.16) * order)
 

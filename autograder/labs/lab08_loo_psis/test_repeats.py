@@ -40,6 +40,8 @@ def test_repeats_use_new_draws(answer: Answer, rng: Generator) -> None:
     for n_repeats, n_draws, days in cases:
         stream = Stream(inputs.some_loglik(rng, (n_repeats + 1) * n_draws, days))
         exact = rng.uniform(-9, -6, days) + np.where(np.arange(days) % 2, -6, 4)
+        if days == 3:  # a log likelihood of 0 counts as any other
+            stream.rows[::20, 0] = 0
         if days == 4:  # scores above 0 and far below it, and k from below 0 to above 1
             levels = np.array([20, 20, -1000, 0])
             stream = Stream(inputs.days_of_every_kind(rng, len(stream.rows), days) + levels)
