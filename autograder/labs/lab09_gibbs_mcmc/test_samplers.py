@@ -166,8 +166,12 @@ def test_which_states_are_kept(answer: Answer, rng: Generator) -> None:
         expect_counted(answer, rng, (1, 0, 1, 1), (6, 0, 1, 1), (1, 3, 2, 3), (2, 1, 3, 1))
         # Longer than any that the notebook runs, so the sweep stays in the student's process.
         add_one = Formula("lambda state, rng: np.add(state, 1)")
-        kept = answer(add_one, np.zeros((1, 1)), 1100, 2100, rng)
-        expect.close("The kept states", kept, np.arange(1101.0, 3201).reshape(1, -1, 1))
+        # Either part may dwarf the other, and the state passes through 0 in each.
+        lengths = (1100, 2100), (2100, 2), (1, 300)
+        runs = [(add_one, np.full((1, 1), -5.0), *pair, rng) for pair in lengths]
+        for (_, _, n_warmup, n_draws, _), kept in answer.over(runs):
+            states = n_warmup - 4.0 + np.arange(n_draws)
+            expect.close("The kept states", kept, states.reshape(1, -1, 1))
         starts = rng.normal(size=(2, 3)) * [1e-3, 1, 1e12]
         kept = read.array(answer(stay, starts, 1, 3, rng), (2, 3, 3))
         expect.close("The kept states", kept, np.repeat(starts[:, None], 3, axis=1))
