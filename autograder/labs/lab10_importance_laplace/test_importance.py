@@ -122,6 +122,7 @@ def test_extreme_targets(answer: Answer, rng: Generator) -> None:
         (bounded(0, 1e10, 0), 0, 1e10, 20, rng),  # so wide that its density is tiny
         (bounded(0, 1e-10, 0), 0, 1e-10, 20, rng),
         (bounded(mean, sd, 1500), mean, sd, 20, rng),
+        (bounded(0.5, 0.5, 0, 0), 0.5, 0.5, 20, rng),  # a uniform, whose log density is exactly 0
         (smooth, mean, sd, 1, rng),
     ]
     for (log_target, mean, sd, count, _), got in answer.over(calls):

@@ -68,6 +68,11 @@ def blunt(k: float, c: float, top: float = -900) -> Formula:
     )
 
 
+def heavy_tailed(k: float, c: float) -> Formula:
+    """Its top is exactly 0. A step of a third of an sd is too long for it, and a fifth is not."""
+    return Formula("lambda x: -1.3 * np.log(1 + (np.multiply(k, x) - c) ** 2 / 2.6)", k=k, c=c)
+
+
 def walled(k: float, c: float) -> Formula:
     """A blunt peak between 0 and 1. Just beyond them the density rises far above it."""
     return Formula(
@@ -135,6 +140,11 @@ def test_peaks_far_from_zero(answer: Answer, rng: Generator) -> None:
     with expect.side_condition(0.5):
         # A search lands on this mode all but exactly, so a step in proportion to it vanishes.
         expect_peak(answer, blunt, 0, rng.uniform(0.9, 1), -8, 8)
+        # Here such a step is too long, and next so is one in proportion to the range.
+        mode = rng.uniform(2000, 2500)
+        expect_peak(answer, heavy_tailed, mode, rng.uniform(0.03, 0.035), mode - 0.4, mode + 0.7)
+        mode, sd = rng.uniform(3, 6), rng.uniform(1, 2)
+        expect_peak(answer, heavy_tailed, mode, sd, mode - 44 * sd, mode + 55.9 * sd)
 
 
 def expect_log_odds(answer: Answer, calls: list[tuple[Density, float]]) -> None:
@@ -168,6 +178,9 @@ def test_extreme_log_odds(answer: Answer, rng: Generator) -> None:
         low = Formula("lambda p: 9000 * np.log(p)")
         cut = Formula("lambda p: np.where(np.less(p, 0.5), 0.7, -np.inf)[()]")
         expect_log_odds(answer, [*ends, (high, -0.25), (high, 6.0), (low, -9.0), (cut, 1.0)])
+        # A log density of exactly 0, everywhere or at one point, is a value like any other.
+        uniform, rising = Formula("lambda p: 0.0 * p"), Formula("lambda p: np.log(2 * p)")
+        expect_log_odds(answer, [(uniform, 1.0), (uniform, -far), (rising, 0.0)])
         # The result is near 0, so a Jacobian that drops its term in exp(-|u|) has nowhere to hide.
         tails = [sign * size for size in (10.1, 12.1, 13.1) for sign in (-1, 1)]
         expect_log_odds(answer, [(Formula("lambda p: a + p / 8", a=abs(u)), u) for u in tails])
