@@ -31,7 +31,14 @@ any_question = Domain(
 any_share = Domain(
     estimate=reals(0, 1, also=[0.5, 1e-4]),
     n_draws=integers(2, 10**6),
-    including=[(1, 2), (0.5, 10**8), (1e-6, 10**6), (1 - 1e-6, 10**6)],
+    including=[
+        (1, 2),
+        (0.5, 10**8),
+        (1e-6, 10**6),
+        (1 - 1e-6, 10**6),
+        # Rare hits or misses. With only one, a Poisson variance equals that with the divisor S - 1.
+        *((count / n, n) for n in (50, 125, 1000, 5000) for count in (4, n - 4)),
+    ],
 )
 varied_tails = Domain(
     n=size(2, PAST_CAPS),

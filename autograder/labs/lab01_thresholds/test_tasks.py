@@ -55,7 +55,8 @@ def test_nights_from_any_draws(answer: Answer, rng: Generator) -> None:
     calls = answer.over(inputs.any_draws.cases(rng))
     scores = [(read.array(got, case.n) - case.mu) / case.sigma for case, got in calls]
     expect.standard_normal("the z-scores of the orders", np.concatenate(scores))
-    mu, sigma = wide_draws(rng, 2)
+    _, sigma = wide_draws(rng, 2)
+    mu = 0.1 * sigma  # every mean is positive, but many nights are not
     pairs = read.arrays(answer.repeat(120, mu, sigma, rng), 2)
     draws.across_calls("the z-scores of the orders", (pairs - mu) / sigma)
     quiet = read.array(answer(np.zeros(5), draws.tiny_sds(5), rng), 5)
@@ -80,6 +81,7 @@ def test_share_is_centred(answer: Answer, rng: Generator) -> None:
     for n, z in ((3000, 0.8), (9000, -1.8)):
         calls.append((*draws_at(rng, high, np.full(n, z)), high, rng))
     calls.append((np.full(600, high - 5), np.resize([0.5, 50], 600), high, rng))  # equal means
+    calls.append((np.full(200, 5.0), np.full(200, 50.0), -5, rng))  # only noise goes below 0
     whole = True
     for call, got in answer.over(calls):
         q, share = tails(*call[:3]), read.number(got)
@@ -112,10 +114,14 @@ def test_share_varies_as_it_should(answer: Answer, rng: Generator) -> None:
 @simulated.exact(0.5, extra=True)
 def test_every_draw_counts_once(answer: Answer, rng: Generator) -> None:
     """Every draw is used exactly once"""
-    for n, threshold in ((7, rng.uniform(-9, -1)), (1, 0), (PAST_CAPS + 7, rng.uniform(500, 800))):
+    settings = (7, rng.uniform(-9, -1)), (1, 0), (2, 0), (PAST_CAPS + 7, rng.uniform(500, 800))
+    for n, threshold in settings:
         above = (np.arange(n) % 3 == 0) | (np.arange(n) > 4200)
         mu, sigma = draws_at(rng, threshold, np.where(above, 9, -9), scale=0.001)
-        got, share = read.number(answer(mu, sigma, threshold, rng)), above.mean()
+        result = (answer.attempt if n == 1 else answer)(mu, sigma, threshold, rng)
+        if n == 1 and result is None:  # for one draw SciPy's `rvs` gives a number, with no length
+            continue
+        got, share = read.number(result), above.mean()
         if abs(got - share) > 5e-4 * share * (1 - share) + 1e-12:  # allows four decimals
             expect.that(
                 False,
@@ -210,9 +216,12 @@ def test_repeats_are_independent_estimates(answer: Answer, rng: Generator) -> No
 def test_every_repeat_redraws(answer: Answer, rng: Generator) -> None:
     """Every repeat has new posterior draws, which both estimates use"""
     threshold = rng.uniform(-9, -1)
-    for n_draws, n_repeats in ((int(rng.integers(260, 300)), 7), (1, 1), (1, 4), (PAST_CAPS, 1)):
+    for n_draws, n_repeats in ((int(rng.integers(260, 300)), 7), (2, 1), (1, 4), (PAST_CAPS, 1)):
         posterior = recording.Recorded(decisive_posterior(threshold), "draw_posterior")
-        table = answer(posterior, threshold, n_draws, n_repeats, rng)
+        call = answer.attempt if n_draws == 1 else answer
+        table = call(posterior, threshold, n_draws, n_repeats, rng)
+        if n_draws == 1 and table is None:  # as for the simulated share
+            continue
         shares, averages = read.columns(table, COLUMNS, n_repeats)
         above = np.concatenate([[], *(mu > threshold for mu, _ in posterior.values)])
         expect.that(

@@ -102,7 +102,7 @@ FEW_NIGHTS = np.array([[612, 745, 530, 688], [701, 655, 590, 802]])
 any_table = Domain(S=size(1, 2100), n=size(1, 240), orders=ORDERS)
 any_level = Domain(
     S=size(1, 2100),
-    n=size(1, 240),
+    n=size(2, 240),  # pandas takes a `rain` of length 1 for a list of keys
     orders=ORDERS,
     rain=RAIN,
     level=reals(0, 1, floats_only=True),

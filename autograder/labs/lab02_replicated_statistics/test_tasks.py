@@ -56,8 +56,9 @@ def test_replicates_of_any_design(answer: Answer, rng: Generator) -> None:
     ):
         posterior = NumberedPosterior(rng, rows, terms)
         got = answer(posterior.draw, posterior.X, n_replicates, rng)
-        # SciPy's `rvs` drops the axis of a single row by itself.
-        orders = np.atleast_2d(read.array(got, rows if n_replicates == 1 else (n_replicates, rows)))
+        # SciPy's `rvs` drops the axis of a single row by itself, and gives one night as a number.
+        shape = n_replicates, rows
+        orders = read.array(got, max(shape) if 1 in shape else shape).reshape(shape)
         numbers, z = posterior.traced(orders)
         reused |= len(np.unique(numbers)) < n_replicates and np.abs(z).max() < 7
         scores.append(z.ravel())
@@ -75,6 +76,9 @@ def test_replicates_of_any_design(answer: Answer, rng: Generator) -> None:
     draws.confined(
         "the nights", read.array(answer(quiet, np.eye(3, 2), 4, rng), (4, 3)), draws.TINY
     )
+    # Every mean is positive, but many nights are not.
+    low = Formula("lambda n_draws, rng: (np.full((n_draws, 2), 2.0), np.full(n_draws, 50.0))")
+    draws.continuous("the nights", read.array(answer(low, np.ones((20, 2)), 4, rng), (4, 20)))
     # If one seed starts both the posterior draws and the noise, each night is twice its mean.
     unit = Formula("lambda n_draws, rng: (rng.standard_normal((n_draws, 1)), np.ones(n_draws))")
     with expect.side_condition():

@@ -11,7 +11,7 @@ from autograder.rule.domain import PAST_CAPS, integers, met_exactly, one_of, rea
 
 floats = partial(reals, floats_only=True)
 NIGHTS: dict[str, Any] = {
-    "n": size(1, 400),
+    "n": size(2, 400),  # pandas takes a `rain` of length 1 for a list of keys
     "p": size(1, 12),
     "X": floats(-5, 5, "n", "p"),
     "y": floats(-900, 900, "n"),

@@ -82,8 +82,8 @@ def test_sweep_on_many_nights(answer: Answer, rng: Generator) -> None:
         answer.repeat(10, y / 2, variances, np.eye(50), y, rain, prior, rng), (50,), (2,)
     )
     draws.normal("beta", beta, y / 2, np.sqrt(2))
-    # One night all but fixes the sum of 40 coefficients, though each correlation is weak.
-    zeros, night = np.zeros(40), (np.full((1, 40), 20.0), np.zeros(1), np.zeros(1, int))
+    # Two nights all but fix the sum of 40 coefficients, though each correlation is weak.
+    zeros, night = np.zeros(40), (np.full((2, 40), 20.0), np.zeros(2), np.zeros(2, int))
     prior |= {"b0": zeros, "sd0": np.ones(40)}
     beta, _ = pairs(answer.repeat(3, zeros, variances, *night, prior, rng), (40,), (2,))
     draws.confined("the sums of the coefficients", beta.sum(axis=1), 0.1)
@@ -94,6 +94,19 @@ def test_sweep_on_many_nights(answer: Answer, rng: Generator) -> None:
         expect_vague_prior(answer, rng)
     with expect.side_condition():
         expect_one_coefficient(answer, rng)
+    with expect.side_condition():
+        expect_separate_noise(answer, rng)
+
+
+def expect_separate_noise(answer: Answer, rng: Generator) -> None:
+    """With terms that are all 0, only shared random numbers can link beta to the variances."""
+    X, y, rain = np.zeros((4, 2)), rng.normal(0, 1, 4), np.arange(4) % 2
+    prior = {"b0": np.zeros(2), "sd0": np.array([2.0, 1]), "a0": 30.0, "d0": 30.0}
+    values = answer.repeat(60, prior["b0"], np.ones(2), X, y, rain, prior, rng)
+    beta, variances = pairs(values, (2,), (2,))
+    logs = np.log(chains.positive(variances, "The variances"))
+    label = "Correlation of beta with the variances, where they should be independent"
+    expect.uncorrelated(label, beta[:, [0, 0, 1, 1]], logs[:, [0, 1, 0, 1]])
 
 
 def expect_one_coefficient(answer: Answer, rng: Generator) -> None:
@@ -219,6 +232,8 @@ def test_independent_chains(answer: Answer, rng: Generator) -> None:
     rainy = chains.positive(sigmas[:, 1], "The standard deviations")
     scores = expect.normal_scores(special.gammaincc(prior["a0"], prior["d0"] / rainy**2))
     expect.standard_normal("the normal scores of the sd of a group with no nights", scores)
+    label = "Correlation of beta with the variances, where they should be independent"
+    expect.uncorrelated(label, betas, scores[:, None])
     draws.continuous("`betas`", betas)
     draws.continuous("`sigmas`", sigmas)
 
@@ -234,11 +249,16 @@ def test_chain_is_new(rng: Generator) -> tuple[object, ...]:
 def test_gaps_without_noise(answer: Answer, rng: Generator) -> None:
     """With almost no noise, each gap is that of its own draw's means, unrounded and unclipped"""
     calls = []
-    for n_draws, sizes in ((3, (4, 3)), (1, (2, 2)), (5, (2, 3)), (7, (140, 110)), (4100, (2, 2))):
+    for n_draws, sizes in ((1, (2, 2)), (3, (4, 3)), (5, (2, 3)), (7, (140, 110)), (4100, (2, 2))):
         rain = rng.permutation(np.repeat([0, 1], sizes))
         mu = rng.normal(0, 1, (n_draws, len(rain))) * rng.uniform(1, 60, (n_draws, 2))[:, rain]
         calls.append((mu.round(3), np.full(mu.shape, 1e-8), rain, rng))
-    for (mu, _, rain, _), got in answer.over(calls):
+    single, *others = calls
+    for (mu, _, rain, _), got in answer.over(others):
+        expect.close("The gaps", got, statistics.sd_gap(rain)(mu), atol=1e-4)
+    # An error is let pass: SciPy's `rvs` drops the axis of a single draw by itself.
+    if (got := answer.attempt(*single)) is not None:
+        mu, _, rain, _ = single
         expect.close("The gaps", got, statistics.sd_gap(rain)(mu), atol=1e-4)
 
 
@@ -270,7 +290,7 @@ def test_each_night_is_normal(answer: Answer, rng: Generator) -> None:
     n_draws, rain = 4000, np.array([1, 0, 0, 1])
     # A pair's sd is its difference over root 2. With the pair far apart and one noisy night in
     # each data set, the gap gives that night's noise away.
-    mu, sd = np.tile([4000.0, 0, 4000, 0], (n_draws, 1)), np.full((n_draws, 4), 1e-8)
+    mu, sd = np.tile([4001.0, 1, 4001, 1], (n_draws, 1)), np.full((n_draws, 4), 1e-8)
     noisy, spread = rng.integers(4, size=n_draws), rng.uniform(20, 200, n_draws)
     sd[np.arange(n_draws), noisy] = spread
     found = read.array(answer(mu, sd, rain, rng), n_draws)
