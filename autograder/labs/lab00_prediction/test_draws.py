@@ -4,6 +4,7 @@ import numpy as np
 from scipy import special
 
 from autograder.rule import Answer, Array, Generator, draws, expect, read
+from autograder.rule.domain import PAST_CAPS
 
 from . import inputs
 from .inputs import correlated_scale, random_design, wide_sigma
@@ -14,7 +15,7 @@ from .test_tasks import betas, nights, sigmas
 def test_sigma_distribution(answer: Answer, rng: Generator) -> None:
     """The draws are independent, and 1 / sigma² is Gamma with shape a and rate d"""
     wide = rng.uniform(2, 3), rng.uniform(5e3, 2e4), int(rng.integers(1500, 2000))
-    for a, d, n_draws in (wide, (rng.uniform(101, 110), 300.0, 9000)):
+    for a, d, n_draws in (wide, (rng.uniform(101, 110), 300.0, PAST_CAPS)):
         sigma = read.array(answer(a, d, n_draws, rng), n_draws)
         if sigma.min() <= 0:
             expect.that(False, "A standard deviation is positive, but some of these are not.")
@@ -156,8 +157,9 @@ def test_nights_for_any_design(answer: Answer, rng: Generator) -> None:
     expect.standard_normal("the z-scores of the orders", np.concatenate(scores))
     quiet = answer(np.ones((3, 1)), np.zeros((2, 1)), draws.tiny_sds(2), rng)
     draws.confined("the orders", read.array(quiet, (2, 3)), draws.tiny_sds(2)[:, None])
-    # Integers, as for the coefficients.
-    X, beta, sigma = rng.integers(1, 4, (6, 2)), rng.integers(1, 9, (10, 2)), rng.integers(1, 4, 10)
+    # Integers, as for the coefficients. Every mean is positive, but many nights are not.
+    X, beta = rng.integers(1, 4, (6, 2)), rng.integers(1, 9, (10, 2))
+    sigma = rng.integers(200, 400, 10)
     if (got := answer.attempt(X, beta, sigma, rng)) is not None:
         draws.continuous("the orders", read.array(got, (10, 6)))
 

@@ -175,6 +175,7 @@ def test_interval_varies_as_it_should(answer: Answer, rng: Generator) -> None:
     """From call to call it varies as one simulated night per draw should"""
     n_draws, x, sd = 81, np.array([1, rng.uniform(1.5, 2.5), -1]), rng.uniform(40, 90)
     b = rng.normal([500, 40, 20], 15)
+    b[0] += 0.1 * sd - b @ x  # every mean is positive, but the lower end is not
     calls = answer.repeat(170, x, np.tile(b, (n_draws, 1)), np.full(n_draws, sd), 0.5, rng)
     ends = np.stack([both_intervals(call)[1] for call in calls])
     quantiles.quartiles_vary(ends, b @ x, sd, n_draws)

@@ -78,10 +78,15 @@ def test_counts_of_long_studies(answer: Answer, rng: Generator) -> None:
     label = "Share of studies in which all trials but one or two agree"
     expect.proportion(label, np.isin(counts, near).mean(), exact, 700)
     # However long the studies, under a very wide prior most are all successes or all failures.
-    counts = read.array(answer(5001, 0.02, 50, rng), 50)
-    exact = 2 * np.exp(reference.beta_binomial_log_marginal(0, 5001, 0.02, 0.02))
+    # A limit on p, or an approximate binomial, moves them a step or two inwards.
+    n_draws = 50 if answer.loops((3, 1, 3, rng), (300, 1, 3, rng), 297) else 400
+    counts = read.array(answer(5001, 0.02, n_draws, rng), n_draws)
+    exact = 2 * np.exp(reference.beta_binomial_log_marginal(np.arange(2), 5001, 0.02, 0.02))
     label = "Share of studies in which all trials agree"
-    expect.proportion(label, np.mean(counts % 5001 == 0), exact, 50)
+    expect.proportion(label, np.mean(counts % 5001 == 0), exact[0], n_draws)
+    label = "Share of studies in which just one trial fails, and in which just one succeeds"
+    shares = np.mean(counts[:, None] == [5000, 1], axis=0)
+    expect.proportion(label, shares, np.full(2, exact[1] / 2), n_draws)
     # The two ends are equally likely. An epsilon under a ratio of gammas favours one of them.
     counts = read.array(answer(3, 0.02, 1500, rng), 1500)
     exact = np.exp(reference.beta_binomial_log_marginal(np.array([0, 3]), 3, 0.02, 0.02))
@@ -170,6 +175,8 @@ def test_probability_from_overwhelming_evidence(answer: Answer, rng: Generator) 
     cases = [(sign * each, rng.uniform(0.2, 0.8)) for each in strengths for sign in (1, -1)]
     # A Bayes factor that just fits a float, or is capped to fit, overflows with the prior odds.
     cases += [(708.9, 0.9), (1000, 0.9), (1000, 1 - 1e-6), (-708.9, 0.1), (-1000, 1e-6)]
+    # exp overflows from 709.8, but underflows only from -745.2: a guard may confuse the two.
+    cases += [(sign * each, 0.5) for each in (709.79, 710, 730, 745) for sign in (1, -1)]
     # Evidence that just about cancels the prior shows any limit put on either.
     for log_odds in (rng.uniform(-9, -8), rng.uniform(-36, -34), -80, rng.uniform(11, 13)):
         cases.append((rng.uniform(-1, 1) - log_odds, 1 / (1 + np.exp(-log_odds))))
