@@ -73,13 +73,15 @@ class ReleaseCurrentFeedback(ExchangeReleaseFeedback):  # type: ignore[misc]
     def copy_files(self) -> None:
         course = open_course(Path(self.coursedir.root))
         lab = course.find_known_lab(self.coursedir.assignment_id)
+        causes = {s.student: s.cause for s in refresh_pages(course, lab).standings()}
         left_out = []
-        for standing in refresh_pages(course, lab).standings():
-            page = course.feedback(standing.student, lab)
-            if standing.cause or not all(page.with_name(n).exists() for n in EXCHANGE_FILES):
-                cause = standing.cause or "it did not come through the exchange"
-                self.log.warning("No feedback released to %s: %s", standing.student, cause)
-                left_out.append(standing.student)
+        # nbgrader goes through every folder, and a group's members have one each.
+        for student in sorted({*causes, *course.students_with("feedback", lab)}):
+            page, cause = course.feedback(student, lab), causes.get(student)
+            if cause or not all(page.with_name(name).exists() for name in EXCHANGE_FILES):
+                cause = cause or "it did not come through the exchange"
+                self.log.warning("No feedback released to %s: %s", student, cause)
+                left_out.append(student)
         excluded = ",".join([self.coursedir.student_id_exclude, *left_out])
         with temp_attrs(self.coursedir, student_id_exclude=excluded):
             super().copy_files()

@@ -34,6 +34,7 @@ from autograder.steps.run.sandbox import Sandbox
 
 @dataclass
 class ClassOutcome:
+    title: str = ""  # in English, whatever language a student worked in
     results: list[Result] = field(default_factory=list)
     unchanged: int = 0
     waiting: int = 0  # written answers
@@ -41,6 +42,7 @@ class ClassOutcome:
     grader_faults: list[tuple[str, str]] = field(default_factory=list)
     # By student, the code total with the marks that a person gave, where that differs.
     overridden: dict[str, float] = field(default_factory=dict)
+    settled: set[tuple[str, str]] = field(default_factory=set)  # student and cell, marked by hand
     moved: list[str] = field(default_factory=list)
     notes: list[Note] = field(default_factory=list)
     platform: str = ""
@@ -176,13 +178,16 @@ def grade_upload(
 
 
 def _outcome(group: LabClass, collected: Collected, regraded: set[str]) -> ClassOutcome:
-    outcome = ClassOutcome(refused=list(collected.strays.items()), platform=collected.platform)
+    refused = list(collected.strays.items())
+    outcome = ClassOutcome(group.lab.title, refused=refused, platform=collected.platform)
     for standing in (group.standing(s) for s in collected.students if s in group.students):
         if standing.result:
             outcome.results.append(standing.result)
             marks = ((task, standing.marks.get(task.cell)) for task in standing.result.tasks)
             if change := sum(m.score - t.points for t, m in marks if m and m.score is not None):
                 outcome.overridden[standing.result.student] = standing.result.points + change
+            by_hand = (cell for cell, mark in standing.marks.items() if mark.by_person)
+            outcome.settled |= {(standing.result.student, cell) for cell in by_hand}
             outcome.unchanged += standing.student not in regraded
             outcome.waiting += sum(item.written for item in standing.waiting)
         elif standing.who.undecided:

@@ -253,8 +253,10 @@ def test_feedback_by_every_route_holds_marks_and_no_secret(tiny, tmp_path):
             gradebook.db.commit()
 
     tiny.submit("by-email", "right", "Another student's words")
+    write_rows(tiny.root / "groups.csv", [["id", "group"], ["by-email", "Red"], ["b", "Red"]])
     nbgrader("collect")
     tiny.grade()
+    assert tiny.course.feedback("b", LAB).exists()
     pages = {}
     comment("By our command")
     tiny.cli("feedback", LAB)

@@ -32,8 +32,8 @@ def print_class(console: Console, outcome: ClassOutcome) -> None:
     if outcome.platform:
         console.print(f"Read as a download from {outcome.platform.title()}.")
     if results:
-        console.print(plain(results[0].title, "italic"))
-        console.print(_table(results, outcome.overridden))
+        console.print(plain(outcome.title, "italic"))
+        console.print(_table(results, outcome))
         console.print("● full marks  ◐ part marks  ○ none", style="dim")
     for title, problems in (
         ("Not graded, and not recorded as zero:", outcome.refused),
@@ -60,7 +60,8 @@ def print_class(console: Console, outcome: ClassOutcome) -> None:
     )
 
 
-def _table(results: list[Result], overridden: dict[str, float]) -> Table:
+def _table(results: list[Result], outcome: ClassOutcome) -> Table:
+    overridden = outcome.overridden
     table = Table(box=None, pad_edge=False)
     table.add_column("Student", overflow="fold")
     table.add_column("Tasks", no_wrap=True)
@@ -71,7 +72,7 @@ def _table(results: list[Result], overridden: dict[str, float]) -> Table:
             ("●", "green") if task.full else ("◐", "yellow") if task.points else ("○", "red")
             for task in result.tasks
         ]
-        total, notes = overridden.get(result.student, result.points), _notes(result)
+        total, notes = overridden.get(result.student, result.points), _notes(result, outcome)
         if result.student in overridden:
             notes.insert(0, f"with a person's marks (the checks gave {marks(result.points)})")
         row = plain(result.student), Text.assemble(*symbols), marks(total)
@@ -79,9 +80,9 @@ def _table(results: list[Result], overridden: dict[str, float]) -> Table:
     return table
 
 
-def _note(task: TaskResult) -> str:
+def _note(task: TaskResult, is_settled: bool) -> str:
     if task.held:
-        return f"waits for staff: {task.held}"
+        return task.held if is_settled else f"waits for staff: {task.held}"
     if task.fault in FAULTS:
         return FAULTS[task.fault]
     if task.explanation is None or task.fault == "unwritten":
@@ -90,10 +91,9 @@ def _note(task: TaskResult) -> str:
     return textwrap.shorten(headline, LONGEST_NOTE, placeholder="...")
 
 
-def _notes(result: Result) -> list[str]:
-    notes = [
-        f"{number}: {note}" for number, task in enumerate(result.tasks, 1) if (note := _note(task))
-    ]
+def _notes(result: Result, outcome: ClassOutcome) -> list[str]:
+    each = (_note(task, (result.student, task.cell) in outcome.settled) for task in result.tasks)
+    notes = [f"{number}: {note}" for number, note in enumerate(each, 1) if note]
     if unwritten := sum(task.fault == "unwritten" for task in result.tasks):
         notes.append(f"{unwritten} not attempted")
     if result.repairs:
