@@ -76,6 +76,14 @@ def test_replicates_of_any_design(answer: Answer, rng: Generator) -> None:
     draws.confined(
         "the nights", read.array(answer(quiet, np.eye(3, 2), 4, rng), (4, 3)), draws.TINY
     )
+    # With as many nights as replicates, sigma fits along the wrong axis too.
+    uneven = Formula(
+        "lambda n_draws, rng: (np.zeros((n_draws, 1)), np.resize([1e-30, 9], n_draws))"
+    )
+    noisy = np.abs(read.array(answer(uneven, np.ones((4, 1)), 4, rng), (4, 4))) > 1e-20
+    expect.that(
+        (noisy == noisy[:, :1]).all(), "The nights of one replicate should share its sigma."
+    )
     # Every mean is positive, but many nights are not.
     low = Formula("lambda n_draws, rng: (np.full((n_draws, 2), 2.0), np.full(n_draws, 50.0))")
     draws.continuous("the nights", read.array(answer(low, np.ones((20, 2)), 4, rng), (4, 20)))

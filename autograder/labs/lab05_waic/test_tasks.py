@@ -240,6 +240,7 @@ def test_weights_without_underflow(answer: Answer, rng: Generator) -> None:
     twins = rng.uniform(-9000, -8000) + np.array([0, 0.004, -11])
     cases = [close, apart, scattered, nearly, twins, nearly_equal(rng, -8000, 3)]
     cases += [3 * logs - 1200 for logs in lone_outliers(rng, 7, together=2)]
+    cases.append(rng.permutation(3) - 2.0**21)  # below a usual start for a running maximum
     # Densities above 1 make a total positive. These are small enough for exp as they stand.
     high = rng.uniform(600, 700) + rng.permutation(3)
     cases += [high, np.array([high[0], -2500, high[1], -300])]

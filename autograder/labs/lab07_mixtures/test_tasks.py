@@ -46,7 +46,8 @@ def test_weights_for_many_nights(answer: Answer, rng: Generator) -> None:
 def test_weights_match_the_exact_ones(answer: Answer, rng: Generator) -> None:
     """The weights agree with exact WAIC on the training nights, within Monte Carlo error"""
     n_draws = 500
-    cases = (["interaction", "linear", "quadratic"], 40), (["linear", "interaction"], 0)
+    # Undoing a sort of these three is not the same as doing it again.
+    cases = (["quadratic", "interaction", "linear"], 40), (["linear", "interaction"], 0)
     for models, n_test in cases:
         n_train = int(rng.integers(50, 65))
         days = inputs.changing_business(rng, n_train, n_test)
@@ -229,6 +230,7 @@ def test_probabilities_for_many_nights(answer: Answer, rng: Generator) -> None:
             got = answer.using(pseudo_weights=softmax).attempt(*case)
             got = answer(*case) if got is None else got
             expect.close("The weights", got, reference.bma_weights(*case).values)
+    either_type(answer, np.array([-5.0, -4, -7]), np.array([0.2, 0.3, 0.5]))
 
 
 def softmax(elpd: Array) -> Array:
