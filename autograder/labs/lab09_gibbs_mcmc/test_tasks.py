@@ -32,7 +32,7 @@ def test_unequal_groups(answer: Answer, rng: Generator) -> None:
         expect.close("The means", means, exact.mean)
         expect.close("The variances", variances, exact.variance)
     with expect.side_condition():  # groups that share their average, but not their size
-        tied = [3 + np.array(gaps) for gaps in ([-2.0, 2], [-1.0, 0, 1], [1.0, 5], [-3.0, 1, 1, 1])]
+        tied = [np.array(y, float) for y in ([1, 5], [2, 3, 4], [4, 8], [0, 4, 4, 4], [7, 9])]
         exact = Problem(tied, problem.prior).model.theta_conditional(state)
         expect.close("The means", read.parts(answer(*state[1:], tied), 2)[0], exact.mean)
     # The task does not promise integers, so an error is let pass, but a wrong value is not.
