@@ -95,9 +95,9 @@ def test_interval_varies_as_it_should(answer: Answer, rng: Generator) -> None:
     ends = read.arrays([end for call in calls for end in read.parts(call, 2)], (), "Each end")
     quantiles.quartiles_vary(ends.reshape(-1, 2), centre, sd, n_draws)
     draws.continuous("the ends", ends)
-    # With no spread in the means, the ends show the shape of the noise itself.
-    lower, upper = read_ends(answer(np.full((4001, 1), centre), np.full(4001, sd), 0.5, rng), 1)
-    outside = special.ndtr(np.append(lower - centre, centre - upper) / sd)
+    # With no spread in the means, the ends show the shape of the noise itself, on both sides of 0.
+    lower, upper = read_ends(answer(np.full((4001, 1), sd / 8), np.full(4001, sd), 0.5, rng), 1)
+    outside = special.ndtr(np.append(lower - sd / 8, sd / 8 - upper) / sd)
     label = "Probability on each side of the 50% interval"
     expect.follows(label, outside, quantiles.law(4001, np.full(2, 0.25)))
     mu = quantiles.far_means(centre, sd)
