@@ -14,10 +14,6 @@ from labkit.design import chapter_prior, design_matrix
 # exp of this is not 0, but has lost nearly all its digits.
 NEARLY_UNDERFLOWS = -742
 
-# A weight of SLIGHT makes up for a lead of LEAD, and exp(-LEAD) still has all its digits. So the
-# usual shift by the largest is exact, while a floor, an epsilon or a dropped term shows.
-SLIGHT, LEAD = 1e-305, 703
-
 # Nothing here underflows, so that underflow costs only its own check's share. What the notebook
 # always holds as floats stays so, because a right answer may work on it in place.
 totals = Domain(models=size(1, 12), elpd=reals(-14, 5, "models", floats_only=True))
@@ -32,12 +28,6 @@ evidence = Domain(
     log_marginals=reals(-10, 4, "models", floats_only=True),
     prior=weights("models", zeros=False),
 )
-
-
-def leading_pair(rng: Generator) -> Array:
-    """Two logs lie 707 and 705 above the mean: exp just copes, and a clip would tie them."""
-    rest = rng.uniform(-1, 1, 10)
-    return rng.permutation(np.append([707, 705], rest - rest.mean() - (707 + 705) / 10))
 
 
 def changing_business(rng: Generator, n_train: int, n_test: int) -> pd.DataFrame:

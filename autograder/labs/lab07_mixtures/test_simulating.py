@@ -6,7 +6,7 @@ import numpy as np
 from scipy import stats
 
 from autograder.rule import Answer, Array, Generator, expect, read, recording
-from autograder.rule.domain import gapped_weights
+from autograder.rule.domain import LEAD, SLIGHT, gapped_weights
 from autograder.rule.draws import picks
 
 from . import inputs
@@ -154,8 +154,8 @@ def test_mean_log_density(answer: Answer, rng: Generator) -> None:
     for slight in (1e-4, 1e-30):
         shares = weights * (1 - slight) + [slight, 0, 0, 0]
         cases.append((np.zeros(3), draws, logs, shares, 100, rng))
-    behind = ordinary - np.outer(weights > 0, [inputs.LEAD, 0, 0])
-    for slight in (0, inputs.SLIGHT):
+    behind = ordinary - np.outer(weights > 0, [LEAD, 0, 0])
+    for slight in (0, SLIGHT):
         cases.append((np.zeros(3), draws, behind, np.append(slight, weights[1:]), 100, rng))
     with expect.side_condition(0.5):
         for case, result in answer.over(cases):

@@ -7,7 +7,14 @@ from scipy import special
 
 import reference
 from autograder.rule import Answer, Array, Generator, Task, either_type, expect, read, recording
-from autograder.rule.domain import each_apart, lone_outliers, nearly_equal
+from autograder.rule.domain import (
+    LEAD,
+    SLIGHT,
+    each_apart,
+    leading_pair,
+    lone_outliers,
+    nearly_equal,
+)
 from labkit.lab07_evidence import waic_elpd
 
 from . import inputs
@@ -36,7 +43,7 @@ def test_weights_for_many_nights(answer: Answer, rng: Generator) -> None:
     cases.append(rng.uniform(-1100, -900) + np.array([0, 0.004, -11]))  # close, but not tied
     cases += [logs - 600 for logs in lone_outliers(rng, 7, together=2)]
     cases.append(nearly_equal(rng, -1000, 3))
-    cases.append(inputs.leading_pair(rng) - 1500)
+    cases.append(leading_pair(rng) - 1500)
     for (elpd,), got in answer.over((case,) for case in cases):
         expect.close("The weights", got, reference.pseudo_weights(elpd).values)
     either_type(answer, np.array([-1001.0, -1000, -1003]))
@@ -174,8 +181,8 @@ def test_density_with_zero_weights(answer: Answer, rng: Generator) -> None:
             expect_density(answer, log_densities, weights)
         # A weight that rounds to 1, beside one that matters only on the first night.
         expect_density(answer, np.array([[-600.0, -5], [-4, -6]]), np.array([1, 1e-200]))
-        for slight in (0, inputs.SLIGHT):
-            log_densities = rng.uniform(-5, -4, (2, 2)) - [[inputs.LEAD, 0], [0, 0]]
+        for slight in (0, SLIGHT):
+            log_densities = rng.uniform(-5, -4, (2, 2)) - [[LEAD, 0], [0, 0]]
             expect_density(answer, log_densities, np.array([1.0, slight]))
 
 
@@ -214,7 +221,7 @@ def test_probabilities_for_many_nights(answer: Answer, rng: Generator) -> None:
     cases.append((np.array([-500, 1, 1, rng.uniform(30, 32)]), np.array([4, 2, 1, 1e-13])))
     cases.append((np.array([0, rng.uniform(68, 70)]), np.array([1, 1e-30])))
     cases.append((np.array([rng.uniform(574, 577), 0]), np.array([1e-250, 1])))
-    cases.append((np.array([0, inputs.LEAD + rng.uniform(-1, 1)]), np.array([1, inputs.SLIGHT])))
+    cases.append((np.array([0, LEAD + rng.uniform(-1, 1)]), np.array([1, SLIGHT])))
     cases.append((rng.normal(0, 0.5, 3), np.array([1.004, 1, 0.997])))  # all but uniform
     for centre in (rng.uniform(-1500, -1000), rng.uniform(-9900, -9000)):
         expect_probabilities(answer, [(centre + offsets, odds) for offsets, odds in cases])

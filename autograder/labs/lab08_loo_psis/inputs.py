@@ -13,10 +13,6 @@ MANY_DRAWS = 4100  # more than the notebook's, so that a cap shows
 # exp of this is not 0, but has lost nearly all its digits.
 NEARLY_UNDERFLOWS = -742
 
-# A weight of SLIGHT makes up for a lead of LEAD, and exp(-LEAD) still has all its digits. So the
-# usual shift by the largest is exact, while a floor, an epsilon or a dropped term shows.
-SLIGHT, LEAD = 1e-305, 703
-
 # Nothing here overflows, so that overflow costs only its own check's share. Log likelihoods are
 # always floats, because a right answer may work on them in place.
 _loglik = reals(-12, 4, "draws", also=[-90], floats_only=True)
@@ -147,12 +143,6 @@ def twin_draws(rng: Generator) -> tuple[Array, Array, Array]:
     """Pairs of draws that share a mean, one with next to no noise. Some pairs have weight 0."""
     weights = np.outer(gapped_weights(rng, 13), [0.4, 0.6]).ravel()
     return np.arange(0, 260, 20, dtype=float).repeat(2), np.resize([1e-6, 1], 26), weights
-
-
-def leading_pair(rng: Generator) -> Array:
-    """Two logs lie 707 and 705 above the mean: exp just copes, and a clip would tie them."""
-    rest = rng.uniform(-1, 1, 10)
-    return rng.permutation(np.append([707, 705], rest - rest.mean() - (707 + 705) / 10))
 
 
 def far_apart(rng: Generator) -> Array:

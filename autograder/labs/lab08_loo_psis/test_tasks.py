@@ -9,7 +9,14 @@ from scipy import special
 
 import reference
 from autograder.rule import Answer, Array, Generator, Task, draws, either_type, expect, read
-from autograder.rule.domain import each_apart, lone_outliers, nearly_equal
+from autograder.rule.domain import (
+    LEAD,
+    SLIGHT,
+    each_apart,
+    leading_pair,
+    lone_outliers,
+    nearly_equal,
+)
 from labkit.design import chapter_prior, design_matrix
 
 from . import inputs
@@ -78,7 +85,7 @@ def test_weights_keep_their_digits(answer: Answer, rng: Generator) -> None:
     # The task bounds their distance from the mean, so a shift by that stays safe.
     days = [near, -near, inputs.far_apart(rng), *lone_outliers(rng, 3)]
     days += [*lone_outliers(rng, 7, together=2), nearly_equal(rng, -1000, 3)]
-    days.append(-300 - inputs.leading_pair(rng))
+    days.append(-300 - leading_pair(rng))
     for (loglik,), got in answer.over((day,) for day in days):
         expect.close("The weights", got, exact_weights(loglik))
     either_type(answer, np.array([-3.0, -5, -4]))
@@ -187,8 +194,8 @@ def test_density_does_not_underflow(answer: Answer, rng: Generator) -> None:
         # Each draw in turn is far behind or far ahead, and a weight of 1e-200 still counts.
         usual, weights = rng.uniform(-1, 1, 4), np.array([0.2, 0.5, 1e-200, 0.3])
         cases = [(each, weights) for gap in (-900, 900) for each in each_apart(usual, gap)]
-        ahead = usual - [inputs.LEAD, inputs.LEAD, 0, inputs.LEAD]
-        cases.append((ahead, np.array([0.2, 0.5, inputs.SLIGHT, 0.3])))
+        ahead = usual - [LEAD, LEAD, 0, LEAD]
+        cases.append((ahead, np.array([0.2, 0.5, SLIGHT, 0.3])))
         for (loglik, shares), got in answer.over(cases):
             expect.close("The log density", got, special.logsumexp(loglik, b=shares))
 

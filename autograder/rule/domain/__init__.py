@@ -1,9 +1,12 @@
 """Inputs that cover a task's domain, from a description of each argument."""
 
 from autograder.rule.domain.awkward import (
+    LEAD,
     PAST_CAPS,
+    SLIGHT,
     each_apart,
     gapped_weights,
+    leading_pair,
     lone_outliers,
     met_exactly,
     nearly_equal,
@@ -25,8 +28,10 @@ from autograder.rule.domain.plain import (
 
 __all__ = [
     "CHARACTERS",
+    "LEAD",
     "PAST_CAPS",
     "SEPARATORS",
+    "SLIGHT",
     "Case",
     "Domain",
     "dicts",
@@ -35,6 +40,7 @@ __all__ = [
     "gapped_weights",
     "generator",
     "integers",
+    "leading_pair",
     "lists",
     "lone_outliers",
     "met_exactly",

@@ -7,6 +7,10 @@ from autograder.rule.types import Array
 
 PAST_CAPS = 10_500  # a count beyond the round ones at which an answer may thin or reuse its draws
 
+# A weight of SLIGHT makes up for a lead of LEAD, and exp(-LEAD) still has all its digits. So the
+# usual shift by the largest is exact, while a floor, an epsilon or a dropped term shows.
+SLIGHT, LEAD = 1e-305, 703
+
 
 def each_apart(values: Array, gap: float, axis: int = 0) -> list[Array]:
     """A copy for each entry, row or column, in which that one alone is moved by `gap`.
@@ -17,6 +21,12 @@ def each_apart(values: Array, gap: float, axis: int = 0) -> list[Array]:
     for place, copy in enumerate(copies):
         np.moveaxis(copy, axis, 0)[place] += gap
     return copies
+
+
+def leading_pair(rng: Generator) -> Array:
+    """Two logs lie 707 and 705 above the mean: exp just copes, and a clip would tie them."""
+    rest = rng.uniform(-1, 1, 10)
+    return rng.permutation(np.append([707, 705], rest - rest.mean() - (707 + 705) / 10))
 
 
 def lone_outliers(rng: Generator, count: int, together: int = 1) -> list[Array]:
